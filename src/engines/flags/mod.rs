@@ -1,0 +1,1 @@
+//! Edits a command line by flag name.

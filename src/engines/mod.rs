@@ -1,0 +1,5 @@
+//! Pure functions on values. They know nothing of files or YAML text.
+
+pub(crate) mod checks;
+pub(crate) mod flags;
+pub(crate) mod remarks;

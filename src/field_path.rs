@@ -1,0 +1,73 @@
+//! The way to a field, as messages print it: `spec.volumes[name=data].secret`.
+
+use std::fmt;
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Segment {
+    Key(String),
+    Index(usize),
+    /// The list element whose field `key` has this text. Unlike an index, it names the same element in a
+    /// patch, in its base and in the result.
+    Element {
+        key: String,
+        value: String,
+    },
+}
+
+impl Segment {
+    pub(crate) fn key(key: &str) -> Self {
+        Self::Key(key.to_owned())
+    }
+
+    /// Names a list element by the first of `keys` that it has, else by its position.
+    pub(crate) fn element(element: &Value, keys: &[&str], index: usize) -> Self {
+        let named = keys.iter().find_map(|&key| {
+            let value = scalar_text(element.get(key)?)?;
+            Some(Self::Element { key: key.to_owned(), value })
+        });
+        named.unwrap_or(Self::Index(index))
+    }
+}
+
+/// A string, number or boolean as plain text.
+pub(crate) fn scalar_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        Value::Null | Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct FieldPath(pub(crate) Vec<Segment>);
+
+impl FieldPath {
+    pub(crate) fn of_keys(keys: &[&str]) -> Self {
+        Self(keys.iter().map(|key| Segment::key(key)).collect())
+    }
+
+    pub(crate) fn join(&self, segment: Segment) -> Self {
+        Self(self.0.iter().cloned().chain([segment]).collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Key(key) if key.is_empty() || key.contains(['.', '[', ' ', '\n']) => write!(f, "[{key:?}]")?,
+                Segment::Key(key) if position == 0 => write!(f, "{key}")?,
+                Segment::Key(key) => write!(f, ".{key}")?,
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Element { key, value } => write!(f, "[{key}={value}]")?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,6 @@
+//! The `krm-patch` command.
+
+mod engines;
+mod field_path;
+mod limits;
+mod yaml;
