@@ -29,6 +29,17 @@ impl Segment {
         });
         named.unwrap_or(Self::Index(index))
     }
+
+    fn position_in(&self, list: &Value) -> Option<usize> {
+        match self {
+            Self::Key(_) => None,
+            Self::Index(index) => Some(*index),
+            Self::Element { key, value } => list
+                .as_array()?
+                .iter()
+                .rposition(|element| element.get(key).and_then(scalar_text).as_ref() == Some(value)),
+        }
+    }
 }
 
 /// A string, number or boolean as plain text.
@@ -54,6 +65,20 @@ impl FieldPath {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn find<'a>(&self, root: &'a Value) -> Option<&'a Value> {
+        self.0.iter().try_fold(root, |value, segment| match segment {
+            Segment::Key(key) => value.get(key),
+            _ => value.get(segment.position_in(value)?),
+        })
+    }
+
+    pub(crate) fn find_mut<'a>(&self, root: &'a mut Value) -> Option<&'a mut Value> {
+        self.0.iter().try_fold(root, |value, segment| match segment {
+            Segment::Key(key) => value.get_mut(key),
+            _ => value.get_mut(segment.position_in(value)?),
+        })
     }
 }
 

@@ -3,4 +3,5 @@
 mod engines;
 mod field_path;
 mod limits;
+mod schema;
 mod yaml;

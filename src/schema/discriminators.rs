@@ -1,0 +1,166 @@
+//! Fields that the API server accepts only beside certain values of another field, the discriminator.
+
+use serde_json::{Map, Value};
+
+use crate::field_path::scalar_text;
+
+pub(crate) struct Dependent {
+    /// The built-in type that has the fields.
+    pub(crate) owner: &'static str,
+    /// The list in whose elements `field` stands, when it is not the owner's own.
+    pub(crate) list: Option<&'static str>,
+    pub(crate) field: &'static str,
+    /// The values of `field` that the row is about. Empty means any.
+    pub(super) values: &'static [&'static str],
+    pub(crate) discriminator: &'static str,
+    /// What the discriminator means when it is absent.
+    default: &'static str,
+    fit: Fit,
+    /// A list that makes the field fit whenever it has elements.
+    excused_by: Option<&'static str>,
+    pub(crate) loss: Loss,
+}
+
+#[derive(Clone, Copy)]
+enum Fit {
+    Needs(&'static [&'static str]),
+    NotWith(&'static [&'static str]),
+}
+
+/// What it means to drop the field when a patch changes the discriminator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Loss {
+    Harmless,
+    /// Why the author should hear of it.
+    Notable(&'static str),
+    /// Why the author must ask for it.
+    Dangerous(&'static str),
+}
+
+const fn row(owner: &'static str, field: &'static str, on: (&'static str, &'static str), fit: Fit) -> Dependent {
+    let (discriminator, default) = on;
+    let loss = Loss::Harmless;
+    Dependent { owner, list: None, field, values: &[], discriminator, default, fit, excused_by: None, loss }
+}
+
+const fn service(field: &'static str, fit: Fit) -> Dependent {
+    row("ServiceSpec", field, ("type", "ClusterIP"), fit)
+}
+
+const fn indexed_job(field: &'static str) -> Dependent {
+    row("JobSpec", field, ("completionMode", "NonIndexed"), Needs(&["Indexed"]))
+}
+
+const fn headless(field: &'static str) -> Dependent {
+    let loss = Loss::Notable("the Service is no longer headless, and an existing one must be deleted first");
+    Dependent { values: &["None"], loss, ..service(field, NotWith(&["NodePort", "LoadBalancer", "ExternalName"])) }
+}
+
+use Fit::{Needs, NotWith};
+
+#[rustfmt::skip]
+pub(super) static DEPENDENTS: &[Dependent] = &[
+    row("DeploymentStrategy", "rollingUpdate", ("type", "RollingUpdate"), Needs(&["RollingUpdate"])),
+    row("StatefulSetUpdateStrategy", "rollingUpdate", ("type", "RollingUpdate"), Needs(&["RollingUpdate"])),
+    row("SeccompProfile", "localhostProfile", ("type", ""), Needs(&["Localhost"])),
+    row("AppArmorProfile", "localhostProfile", ("type", ""), Needs(&["Localhost"])),
+    Dependent { list: Some("ports"), ..service("nodePort", NotWith(&["ClusterIP"])) },
+    service("externalTrafficPolicy", NotWith(&["ExternalName"])),
+    Dependent { excused_by: Some("externalIPs"), ..service("externalTrafficPolicy", NotWith(&["ClusterIP"])) },
+    service("loadBalancerClass", Needs(&["LoadBalancer"])),
+    service("allocateLoadBalancerNodePorts", Needs(&["LoadBalancer"])),
+    Dependent {
+        loss: Loss::Dangerous("the node ports would be open to every address"),
+        ..service("loadBalancerSourceRanges", NotWith(&["NodePort"]))
+    },
+    Dependent {
+        loss: Loss::Notable("this allow-list no longer applies"),
+        ..service("loadBalancerSourceRanges", NotWith(&["ClusterIP", "ExternalName"]))
+    },
+    service("healthCheckNodePort", Needs(&["LoadBalancer"])),
+    row("ServiceSpec", "healthCheckNodePort", ("externalTrafficPolicy", "Cluster"), Needs(&["Local"])),
+    headless("clusterIP"),
+    headless("clusterIPs"),
+    service("clusterIP", NotWith(&["ExternalName"])),
+    service("clusterIPs", NotWith(&["ExternalName"])),
+    service("ipFamilies", NotWith(&["ExternalName"])),
+    service("ipFamilyPolicy", NotWith(&["ExternalName"])),
+    row("IngressClassParametersReference", "namespace", ("scope", "Cluster"), Needs(&["Namespace"])),
+    row("CustomResourceConversion", "webhook", ("strategy", "None"), Needs(&["Webhook"])),
+    row("PriorityLevelConfigurationSpec", "limited", ("type", ""), Needs(&["Limited"])),
+    row("PriorityLevelConfigurationSpec", "exempt", ("type", ""), Needs(&["Exempt"])),
+    row("LimitResponse", "queuing", ("type", ""), Needs(&["Queue"])),
+    indexed_job("backoffLimitPerIndex"),
+    indexed_job("maxFailedIndexes"),
+    indexed_job("successPolicy"),
+    row("TopologySpreadConstraint", "minDomains", ("whenUnsatisfiable", ""), Needs(&["DoNotSchedule"])),
+    Dependent {
+        values: &["Enabled", "IfPossible"],
+        ..row("VolumeMount", "recursiveReadOnly", ("readOnly", "false"), Needs(&["true"]))
+    },
+];
+
+pub(crate) fn dependents(owner: &str) -> impl Iterator<Item = &'static Dependent> {
+    DEPENDENTS.iter().filter(move |row| row.owner == owner)
+}
+
+impl Dependent {
+    /// The discriminator's value in `owner`, or its default.
+    pub(crate) fn mode(&self, owner: &Map<String, Value>) -> String {
+        let written = owner.get(self.discriminator).and_then(scalar_text).filter(|text| !text.is_empty());
+        written.unwrap_or_else(|| self.default.to_owned())
+    }
+
+    /// Whether the discriminator in `owner` leaves no room for the field, be it there or not.
+    pub(crate) fn is_ruled_out(&self, owner: &Map<String, Value>) -> bool {
+        let mode = self.mode(owner);
+        let fits = match self.fit {
+            Needs(modes) => modes.contains(&mode.as_str()),
+            NotWith(modes) => !modes.contains(&mode.as_str()),
+        };
+        let excuse = self.excused_by.and_then(|list| owner.get(list)?.as_array());
+        !fits && excuse.is_none_or(Vec::is_empty)
+    }
+
+    /// Whether `holder`, the owner or an element of `list`, sets the field.
+    pub(crate) fn is_set_in(&self, holder: &Map<String, Value>) -> bool {
+        let value = match holder.get(self.field) {
+            Some(Value::Array(list)) => list.first(),
+            other => other,
+        };
+        match value {
+            None | Some(Value::Null) => false,
+            Some(Value::String(text)) if self.values.is_empty() => !text.is_empty(),
+            Some(Value::String(text)) => self.values.contains(&text.as_str()),
+            // Port 0 asks for none.
+            Some(Value::Number(number)) if self.field.ends_with("Port") => number.as_i64() != Some(0),
+            Some(_) => self.values.is_empty(),
+        }
+    }
+
+    /// The maps in `owner` that may have the field.
+    pub(crate) fn holders<'a>(&self, owner: &'a Map<String, Value>) -> Vec<&'a Map<String, Value>> {
+        match self.list {
+            None => vec![owner],
+            Some(list) => {
+                owner.get(list).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_object).collect()
+            }
+        }
+    }
+
+    /// Why the field does not fit in `owner`: "rollingUpdate needs type: RollingUpdate, but type is Recreate".
+    pub(crate) fn misfit(&self, owner: &Map<String, Value>) -> String {
+        let Self { field, discriminator, .. } = self;
+        let field = match self.values {
+            [] => (*field).to_owned(),
+            values => format!("{field}: {}", values.join(" or ")),
+        };
+        let mode = Some(self.mode(owner)).filter(|mode| !mode.is_empty()).unwrap_or_else(|| "not set".to_owned());
+        match self.fit {
+            Needs(modes) => {
+                format!("{field} needs {discriminator}: {}, but {discriminator} is {mode}", modes.join(" or "))
+            }
+            NotWith(_) => format!("{field} does not go with {discriminator}: {mode}"),
+        }
+    }
+}

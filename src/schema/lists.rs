@@ -1,0 +1,83 @@
+//! How a list merges.
+
+use super::builtin::Shape;
+use super::custom::{OpenApi, StatedList};
+use super::{Schema, Standing};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum ListRule<'a> {
+    /// A patch replaces the list.
+    Atomic,
+    /// A patch adds the values that are not there.
+    Set,
+    Keyed(ListKeys<'a>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ListKeys<'a> {
+    pub(crate) names: Vec<&'a str>,
+    pub(crate) matching: Matching,
+    pub(crate) keyed_by: KeyedBy,
+}
+
+/// How a patch's element finds the base's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Matching {
+    AllKeys,
+    /// By number and protocol, else by the number alone, else by name.
+    Port,
+    /// By both keys, else by `topologyKey` alone.
+    SpreadConstraint,
+    /// The one key is inside `metadata`.
+    MetadataName,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum KeyedBy {
+    /// A built-in type or a CRD.
+    Kubernetes,
+    /// The config's `mergeKeys`.
+    Config,
+    /// Other tools replace this list, which a patch's author may be counting on.
+    Us,
+}
+
+impl<'a> Schema<'a> {
+    pub(crate) fn list_rule(self) -> ListRule<'a> {
+        if let Some(declared) = self.declared.filter(|declared| !declared.keys.is_empty()) {
+            return self.keyed(declared.keys.iter().map(String::as_str).collect(), KeyedBy::Config);
+        }
+        match self.custom.and_then(OpenApi::stated_list) {
+            Some(StatedList::Atomic) => ListRule::Atomic,
+            Some(StatedList::Set) => ListRule::Set,
+            Some(StatedList::Keyed(names)) => self.keyed(names, KeyedBy::Kubernetes),
+            None => self.builtin_list_rule(),
+        }
+    }
+
+    fn builtin_list_rule(self) -> ListRule<'a> {
+        match (self.standing, self.builtin) {
+            (Standing::Custom, _) => ListRule::Atomic,
+            (Standing::Recognised, Shape::Keyed(_, names)) => self.keyed(names.to_vec(), KeyedBy::Us),
+            (_, Shape::Keyed(_, names)) => self.keyed(names.to_vec(), KeyedBy::Kubernetes),
+            (_, Shape::Set(_)) => ListRule::Set,
+            _ if self.element().type_name() == Some("PersistentVolumeClaim") => ListRule::Keyed(ListKeys {
+                names: vec!["name"],
+                matching: Matching::MetadataName,
+                keyed_by: KeyedBy::Us,
+            }),
+            _ => ListRule::Atomic,
+        }
+    }
+
+    fn keyed(self, names: Vec<&'a str>, keyed_by: KeyedBy) -> ListRule<'a> {
+        let matching = match (self.element().type_name(), names.as_slice()) {
+            (Some("ContainerPort"), ["containerPort", "protocol"]) | (Some("ServicePort"), ["port", "protocol"]) => {
+                Matching::Port
+            }
+            (Some("TopologySpreadConstraint"), ["topologyKey", "whenUnsatisfiable"]) => Matching::SpreadConstraint,
+            _ => Matching::AllKeys,
+        };
+        ListRule::Keyed(ListKeys { names, matching, keyed_by })
+    }
+}

@@ -1,0 +1,162 @@
+//! What is known of a resource's fields: their types, how their lists merge, and which exclude each other.
+
+mod builtin;
+mod custom;
+mod discriminators;
+#[rustfmt::skip]
+mod generated;
+mod lists;
+mod one_of;
+mod pod_specs;
+#[cfg(test)]
+mod tests;
+
+use builtin::Shape;
+pub(crate) use builtin::{is_builtin, is_cluster_scoped};
+use custom::OpenApi;
+pub(crate) use custom::{CustomSchema, DeclaredKeys};
+pub(crate) use discriminators::{Dependent, Loss, dependents};
+pub(crate) use generated::KUBERNETES_VERSION;
+pub(crate) use lists::{KeyedBy, ListKeys, ListRule, Matching};
+pub(crate) use one_of::{DISJOINT_MAPS, OneOf, one_of_groups};
+use serde_json::Value;
+
+/// Everything known of one version of one kind.
+#[derive(Clone, Debug)]
+pub(crate) struct KindSchema {
+    builtin: Shape,
+    standing: Standing,
+    pub(crate) custom: Option<CustomSchema>,
+    pub(crate) declared: DeclaredKeys,
+}
+
+impl KindSchema {
+    pub(crate) fn new(api_version: &str, kind: &str) -> Self {
+        let (group, version) = split_api_version(api_version);
+        let versions = builtin::versions(group, kind);
+        let (builtin, standing) = match (versions.iter().find(|known| known.version == version), versions.first()) {
+            (Some(exact), _) => (Shape::Object(exact.root), Standing::Builtin),
+            (None, Some(other)) => (Shape::Object(other.root), Standing::OtherVersion),
+            (None, None) if kind.is_empty() => (Shape::Any, Standing::Custom),
+            (None, None) => (Shape::Envelope, Standing::Custom),
+        };
+        Self { builtin, standing, custom: None, declared: DeclaredKeys::default() }
+    }
+
+    pub(crate) fn of(resource: &Value) -> Self {
+        let text = |key| resource.get(key).and_then(Value::as_str).unwrap_or_default();
+        Self::new(text("apiVersion"), text("kind"))
+    }
+
+    pub(crate) fn root(&self) -> Schema<'_> {
+        Schema {
+            builtin: self.builtin,
+            standing: self.standing,
+            custom: self.custom.as_ref().map(CustomSchema::root),
+            declared: Some(&self.declared),
+        }
+    }
+}
+
+/// The group and the version. The core group is empty.
+pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+/// How far the built-in types can be trusted at a place in a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// The API server holds the value to exactly this type.
+    Builtin,
+    /// A built-in kind in a version that we do not have, read as one that we have.
+    OtherVersion,
+    /// Part of a custom resource that looks like a pod spec. Its controller decides what is valid.
+    Recognised,
+    /// Part of a custom resource. Only `metadata` has built-in types, and no merge keys come with them.
+    Custom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ValueType {
+    Any,
+    String,
+    Integer,
+    Number,
+    Boolean,
+    IntOrString,
+    Quantity,
+    Map,
+    List,
+}
+
+/// What is known of one place in a resource. It is walked in step with the value: call `recognising` at each
+/// map before `field`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schema<'a> {
+    builtin: Shape,
+    standing: Standing,
+    custom: Option<OpenApi<'a>>,
+    declared: Option<&'a DeclaredKeys>,
+}
+
+impl<'a> Schema<'a> {
+    pub(crate) fn field(self, key: &str) -> Self {
+        let builtin = match self.builtin {
+            Shape::Map(values) => *values,
+            Shape::Envelope if key == "metadata" => Shape::Object(generated::OBJECT_META),
+            shape => shape.as_struct().and_then(|known| known.field(key)).unwrap_or(Shape::Any),
+        };
+        let declared = self.declared.and_then(|declared| declared.field(key));
+        self.step(builtin, self.custom.and_then(|custom| custom.field(key)), declared)
+    }
+
+    pub(crate) fn element(self) -> Self {
+        let builtin = match self.builtin {
+            Shape::List(element) | Shape::Set(element) | Shape::Keyed(element, _) => *element,
+            _ => Shape::Any,
+        };
+        self.step(builtin, self.custom.and_then(OpenApi::element), self.declared.and_then(DeclaredKeys::element))
+    }
+
+    fn step(self, builtin: Shape, custom: Option<OpenApi<'a>>, declared: Option<&'a DeclaredKeys>) -> Self {
+        // An OpenAPI document may refer to a built-in type without holding its definition.
+        match custom.and_then(OpenApi::reference).and_then(Shape::of_definition) {
+            Some(builtin) => Self { builtin, standing: Standing::OtherVersion, custom, declared },
+            None => Self { builtin, standing: self.standing, custom, declared },
+        }
+    }
+
+    pub(crate) fn standing(self) -> Standing {
+        self.standing
+    }
+
+    /// The name of the built-in type, without its group: `Volume`.
+    pub(crate) fn type_name(self) -> Option<&'static str> {
+        self.builtin.as_struct().map(builtin::Struct::short_name)
+    }
+
+    /// The fields of the built-in type, if this is one.
+    pub(crate) fn field_names(self) -> Option<impl Iterator<Item = &'static str>> {
+        Some(self.builtin.as_struct()?.fields.iter().map(|(name, _)| *name))
+    }
+
+    pub(crate) fn value_type(self) -> ValueType {
+        let builtin = match self.builtin {
+            Shape::Any => ValueType::Any,
+            Shape::Text => ValueType::String,
+            Shape::Integer => ValueType::Integer,
+            Shape::Number => ValueType::Number,
+            Shape::Boolean => ValueType::Boolean,
+            Shape::IntOrString => ValueType::IntOrString,
+            Shape::Quantity => ValueType::Quantity,
+            Shape::Object(_) | Shape::Map(_) | Shape::Envelope => ValueType::Map,
+            Shape::List(_) | Shape::Set(_) | Shape::Keyed(..) => ValueType::List,
+        };
+        self.custom.and_then(OpenApi::value_type).unwrap_or(builtin)
+    }
+
+    /// The value that a CRD gives this field when it is absent.
+    pub(crate) fn default_value(self) -> Option<&'a Value> {
+        self.custom?.default_value()
+    }
+}
