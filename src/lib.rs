@@ -3,5 +3,6 @@
 mod engines;
 mod field_path;
 mod limits;
+mod parallel;
 mod schema;
 mod yaml;

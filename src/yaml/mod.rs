@@ -1,1 +1,22 @@
 //! YAML text to values and back.
+//!
+//! A [`Source`] is a text with the position of each of its nodes. A [`Node`] is read in place, and becomes a
+//! `Value` only on request.
+
+mod error;
+mod load;
+mod node;
+mod rewrite;
+mod scalar;
+mod source;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+mod value;
+
+pub(crate) use error::Error;
+pub(crate) use node::{Node, NodeId};
+pub(crate) use rewrite::{Edit, Rewritten};
+pub(crate) use scalar::Dialect;
+pub(crate) use source::Source;

@@ -1,0 +1,70 @@
+//! Why a text cannot be read or rewritten.
+
+use std::fmt;
+
+use granit_parser::{ErrorKind, ScanError};
+
+use crate::limits;
+
+/// The message never quotes a value from the text, which may be a Secret's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Error {
+    /// Counted from 1.
+    pub(crate) line: usize,
+    pub(crate) message: String,
+}
+
+impl Error {
+    pub(super) fn new(line: usize, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+
+    pub(super) fn too_deep(line: usize) -> Self {
+        let limit = limits::NESTING;
+        Self::new(line, format!("maps and lists go deeper than the nesting limit of {limit} levels; flatten them"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<ScanError> for Error {
+    fn from(error: ScanError) -> Self {
+        let line = error.marker().line();
+        match error.kind() {
+            ErrorKind::RecursionLimitExceeded => Self::too_deep(line),
+            kind => Self::new(line, format!("invalid YAML: {}", explain(kind))),
+        }
+    }
+}
+
+/// Of the parser's own messages, only that for an unexpected character quotes the text.
+fn explain(kind: &ErrorKind) -> String {
+    use ErrorKind::*;
+    let explanation = match kind {
+        UnexpectedCharacter { .. } => {
+            "found a character that cannot stand here; put the value in double quotes, with control characters escaped"
+        }
+        UnknownAnchor => "an alias has no anchor before it; define the anchor, or quote a value that starts with `*`",
+        TabNotAllowed | TabInBlockIndentation | TabAtBlockScalarStart | TabInIndentation | TabInPlainScalar => {
+            "found a tab in the indentation; indent with spaces"
+        }
+        MappingValueNotAllowed | InvalidColonPlacement => {
+            "found a `:` where no key can stand; check the indentation, or quote a value that holds `: `"
+        }
+        SimpleKeyExpected | InvalidSimpleKey => "found a line that is not `key: value`; add the `: `, or indent it",
+        ExpectedBlockMappingKey => "expected the next key of a map; line it up with the keys above",
+        ExpectedBlockSequenceEntry => "expected the next `-` of a list; line it up with the elements above",
+        UnclosedQuotedScalar | DocumentIndicatorInQuotedScalar => "a quote is never closed; add the closing quote",
+        UnknownQuotedScalarEscape => "found an unknown escape in double quotes; double the `\\`, or use single quotes",
+        CommentNotSeparated => "a comment touches the text before it; put a space before the `#`",
+        ExpectedDocumentStart => "found more text after a document's end; put a `---` line between documents",
+        _ => return format!("{kind}; check the indentation, quotes and brackets on this line and those above"),
+    };
+    explanation.to_owned()
+}

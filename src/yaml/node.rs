@@ -1,0 +1,202 @@
+//! Reads a node in place, looking through aliases and `<<`.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Place;
+use std::fmt;
+use std::ops::Range;
+
+use super::tree::Slot;
+use super::{Dialect, Source};
+use crate::field_path::{FieldPath, Segment};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId {
+    index: u32,
+    /// The first alias on the way here. It tells the node from its twin under the anchor.
+    via: Option<u32>,
+}
+
+impl NodeId {
+    pub(super) fn at(index: usize) -> Self {
+        Self { index: index as u32, via: None }
+    }
+
+    pub(super) fn is_behind_alias(self) -> bool {
+        self.via.is_some()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub(super) source: &'a Source,
+    pub(super) id: NodeId,
+}
+
+/// One key of a map and its value, written in the map itself or inherited.
+#[derive(Clone)]
+pub(super) struct Entry<'a> {
+    pub(super) name: Cow<'a, str>,
+    pub(super) key: Node<'a>,
+    pub(super) value: Node<'a>,
+}
+
+impl<'a> Node<'a> {
+    pub(crate) fn id(self) -> NodeId {
+        self.id
+    }
+
+    pub(crate) fn line(self) -> usize {
+        self.slot().line as usize
+    }
+
+    pub(crate) fn is_map(self) -> bool {
+        self.resolved().slot().kind.is_map()
+    }
+
+    pub(crate) fn is_list(self) -> bool {
+        self.resolved().slot().kind.is_list()
+    }
+
+    /// The value of the key that is spelled `key`; of the last, if it is repeated.
+    pub(crate) fn get(self, key: &str) -> Option<Node<'a>> {
+        self.find(key).map(|(_, value)| value)
+    }
+
+    /// A map's keys as spelled, and their values. A key that the map itself repeats may come twice.
+    pub(crate) fn entries(self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        self.spelled_pairs().map(|(key, value)| (key.scalar().unwrap_or_default(), value))
+    }
+
+    pub(crate) fn elements(self) -> impl Iterator<Item = Node<'a>> {
+        self.children().take(if self.is_list() { usize::MAX } else { 0 })
+    }
+
+    /// A scalar's text, without quotes and escapes but unresolved: `0400`, `1.10`, `True`. An omitted value is empty.
+    pub(crate) fn scalar(self) -> Option<&'a str> {
+        self.source.tree.scalar(self.index(), self.source.text())
+    }
+
+    /// The line of the deepest key or element along `path` that exists.
+    pub(crate) fn line_of(self, path: &FieldPath) -> usize {
+        let (mut line, mut node) = (self.line(), self);
+        for segment in &path.0 {
+            let found = match segment {
+                Segment::Key(key) => node.find(key),
+                Segment::Index(index) => node.elements().nth(*index).map(|element| (element, element)),
+                Segment::Element { key, value } => node
+                    .elements()
+                    .find(|element| element.get(key).and_then(Node::scalar) == Some(value))
+                    .map(|element| (element, element)),
+            };
+            let Some((head, next)) = found else { break };
+            (line, node) = (head.line(), next);
+        }
+        line
+    }
+
+    fn find(self, name: &str) -> Option<(Node<'a>, Node<'a>)> {
+        self.spelled_pairs().filter(|(key, _)| key.scalar() == Some(name)).last()
+    }
+
+    fn spelled_pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+        let (own, merged) =
+            if self.merges() { (None, self.fields(Dialect::Kustomize)) } else { (Some(self.pairs()), Vec::new()) };
+        own.into_iter().flatten().chain(merged.into_iter().map(|entry| (entry.key, entry.value)))
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.id.index as usize
+    }
+
+    /// The node's own slot, which for an alias is not its anchor's.
+    pub(super) fn slot(self) -> &'a Slot {
+        self.source.tree.slot(self.index())
+    }
+
+    /// The indexes of this slot and of all beneath it.
+    pub(super) fn subtree(self) -> Range<usize> {
+        self.index()..self.index() + self.slot().size()
+    }
+
+    /// The node that an alias stands for, else this one.
+    pub(super) fn resolved(self) -> Self {
+        let target = self.source.tree.resolve(self.index());
+        if target == self.index() {
+            return self;
+        }
+        self.source.node(NodeId { index: target as u32, via: self.id.via.or(Some(self.id.index)) })
+    }
+
+    /// A list's elements, or a map's keys and values in turn.
+    pub(super) fn children(self) -> impl Iterator<Item = Node<'a>> {
+        let parent = self.resolved();
+        let Range { start, end } = parent.subtree();
+        let child = move |index: usize| {
+            (index < end).then(|| parent.source.node(NodeId { index: index as u32, via: parent.id.via }))
+        };
+        std::iter::successors(child(start + 1), move |previous| child(previous.subtree().end))
+    }
+
+    /// A map's keys and values as written, `<<` included.
+    pub(super) fn pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+        let mut children = self.is_map().then(|| self.children());
+        std::iter::from_fn(move || children.as_mut().and_then(|children| children.next().zip(children.next())))
+    }
+
+    pub(super) fn merges(self) -> bool {
+        self.resolved().slot().merges
+    }
+
+    pub(super) fn is_merge_key(self) -> bool {
+        self.source.tree.is_merge_key(self.index(), self.source.text())
+    }
+
+    /// What the value of a `<<` key names: itself, or each element of its list.
+    pub(super) fn merge_sources(self) -> impl Iterator<Item = Node<'a>> {
+        self.elements().chain((!self.is_list()).then_some(self))
+    }
+
+    /// The entries that count in a map: each name once, inherited ones included.
+    pub(super) fn fields(self, dialect: Dialect) -> Vec<Entry<'a>> {
+        let mut fields: Vec<Entry<'a>> = Vec::new();
+        let mut places: HashMap<Cow<'a, str>, usize> = HashMap::new();
+        // An entry takes the place of one of its name that was written before `overrides`.
+        let mut add = |entry: Entry<'a>, written: usize, overrides: usize, when: &mut Vec<usize>| match places
+            .entry(entry.name.clone())
+        {
+            Place::Vacant(place) => {
+                place.insert(fields.len());
+                fields.push(entry);
+                when.push(written);
+            }
+            Place::Occupied(place) => {
+                if let Some((field, when)) = fields.get_mut(*place.get()).zip(when.get_mut(*place.get()))
+                    && *when < overrides
+                {
+                    (*field, *when) = (entry, written);
+                }
+            }
+        };
+        let mut when = Vec::new();
+        for (position, (key, value)) in self.pairs().enumerate() {
+            if !key.is_merge_key() {
+                add(Entry { name: key.key_name(dialect), key, value }, position, position, &mut when);
+                continue;
+            }
+            // kubectl lets `<<` override the keys above it.
+            let overrides = if dialect == Dialect::Kubectl { position } else { 0 };
+            for entry in value.merge_sources().flat_map(|map| map.fields(dialect)) {
+                add(entry, position, overrides, &mut when);
+            }
+        }
+        fields
+    }
+}
+
+/// Shows no content, which may be a Secret's.
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} on line {}", self.slot().kind, self.line())
+    }
+}

@@ -1,0 +1,42 @@
+//! A text together with its nodes.
+
+use super::load::load;
+use super::tree::Tree;
+use super::{Error, Node, NodeId};
+use crate::limits;
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    text: String,
+    pub(super) tree: Tree,
+}
+
+impl Source {
+    /// Reads YAML or JSON, in any number of documents.
+    pub(crate) fn parse(text: String) -> Result<Self, Error> {
+        // This also keeps every offset within a slot's 32 bits.
+        if text.len() > limits::INPUT_BYTES {
+            let limit = limits::INPUT_BYTES >> 20;
+            return Err(Error::new(1, format!("the text is larger than the input limit of {limit} MiB; split it")));
+        }
+        let tree = load(&text)?.tree;
+        Ok(Self { text, tree })
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The root of each document that is not empty or null.
+    pub(crate) fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+        self.tree.documents.iter().map(|document| self.node_at(document.root)).filter(|root| !root.is_null())
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
+        Node { source: self, id }
+    }
+
+    pub(super) fn node_at(&self, index: usize) -> Node<'_> {
+        self.node(NodeId::at(index))
+    }
+}

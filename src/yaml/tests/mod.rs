@@ -1,0 +1,17 @@
+mod reading;
+
+use serde_json::Value;
+
+use super::{Dialect, Node, Source};
+
+fn parse(text: &str) -> Source {
+    Source::parse(text.to_owned()).unwrap_or_else(|error| panic!("line {}: {error}\n{text}", error.line))
+}
+
+fn root(source: &Source) -> Node<'_> {
+    source.documents().next().unwrap()
+}
+
+fn read(text: &str, dialect: Dialect) -> Value {
+    root(&parse(text)).to_value(dialect).unwrap()
+}

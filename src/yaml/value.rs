@@ -1,0 +1,121 @@
+//! The value that a node stands for.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::{Map, Number, Value};
+
+use super::scalar::{self, Meaning};
+use super::tree::{Kind, Tag};
+use super::{Dialect, Error, Node};
+
+impl<'a> Node<'a> {
+    /// Of a repeated key, the last value counts.
+    pub(crate) fn to_value(self, dialect: Dialect) -> Result<Value, Error> {
+        if self.is_list() {
+            return self.elements().map(|element| element.to_value(dialect)).collect();
+        }
+        if !self.is_map() {
+            return self.scalar_value(dialect);
+        }
+        let mut map = Map::with_capacity(self.pairs().count());
+        if self.merges() {
+            self.refuse_bad_merges()?;
+            for field in self.fields(dialect) {
+                map.insert(field.name.into_owned(), field.value.to_value(dialect)?);
+            }
+        } else {
+            for (key, value) in self.pairs() {
+                map.insert(key.key_name(dialect).into_owned(), value.to_value(dialect)?);
+            }
+        }
+        Ok(Value::Object(map))
+    }
+
+    /// Refuses a key that is spelled twice in one map, here or anywhere beneath.
+    pub(crate) fn refuse_duplicate_keys(self) -> Result<(), Error> {
+        self.refuse_duplicate_names(Dialect::Kustomize)
+    }
+
+    pub(super) fn refuse_duplicate_names(self, dialect: Dialect) -> Result<(), Error> {
+        let mut lines = HashMap::new();
+        for (key, _) in self.pairs().filter(|(key, _)| !key.is_merge_key()) {
+            if let Some(first) = lines.insert(key.key_name(dialect), key.line()) {
+                let name = key.scalar().unwrap_or_default();
+                let message = format!("duplicate key {name:?}, first given on line {first}; keep only one");
+                return Err(Error::new(key.line(), message));
+            }
+        }
+        self.children().filter(|child| child.scalar().is_none()).try_for_each(|it| it.refuse_duplicate_names(dialect))
+    }
+
+    fn refuse_bad_merges(self) -> Result<(), Error> {
+        let merged = self.pairs().filter(|(key, _)| key.is_merge_key()).flat_map(|(_, value)| value.merge_sources());
+        for source in merged {
+            if !source.is_map() {
+                let message = "`<<` merges something that is not a map; give it a map or a list of maps, or quote it";
+                return Err(Error::new(source.line(), message));
+            }
+            source.refuse_bad_merges()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_null(self) -> bool {
+        self.meaning(Dialect::Kustomize) == Some(Meaning::Null)
+    }
+
+    /// The name that this node gives its entry when it is a key.
+    pub(super) fn key_name(self, dialect: Dialect) -> Cow<'a, str> {
+        let resolved = match dialect {
+            Dialect::Kubectl => self.meaning(dialect).and_then(scalar::kubectl_key),
+            Dialect::Kustomize => None,
+        };
+        resolved.map_or(Cow::Borrowed(self.scalar().unwrap_or_default()), Cow::Owned)
+    }
+
+    fn meaning(self, dialect: Dialect) -> Option<Meaning> {
+        let (slot, text) = (self.resolved().slot(), self.scalar()?);
+        Some(match (slot.tag, slot.kind) {
+            (Tag::Resolved, _) => scalar::resolve(text, Dialect::Kubectl),
+            (Tag::None, Kind::Plain | Kind::Omitted) => scalar::resolve(text, dialect),
+            _ => Meaning::String,
+        })
+    }
+
+    fn scalar_value(self, dialect: Dialect) -> Result<Value, Error> {
+        let number = match self.meaning(dialect) {
+            None | Some(Meaning::Null) => return Ok(Value::Null),
+            Some(Meaning::Bool(value)) => return Ok(Value::Bool(value)),
+            Some(Meaning::String) => return Ok(Value::String(self.string(dialect)?.into_owned())),
+            Some(Meaning::Integer(value)) => Number::from_i128(value),
+            Some(Meaning::Float(value)) => scalar::float_to_number(value),
+        };
+        let message = "found an infinite or undefined number, which JSON cannot hold; quote it to make it a string";
+        number.map(Value::Number).ok_or_else(|| Error::new(self.line(), message))
+    }
+
+    fn string(self, dialect: Dialect) -> Result<Cow<'a, str>, Error> {
+        let (node, text) = (self.resolved(), self.scalar().unwrap_or_default());
+        if node.slot().tag == Tag::Binary {
+            let bytes = BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).map_err(|_| {
+                Error::new(self.line(), "a `!!binary` value is not base64; encode it, or remove the tag")
+            })?;
+            return Ok(Cow::Owned(String::from_utf8_lossy(&bytes).into_owned()));
+        }
+        // kubectl ends the file's last line before it parses.
+        let gains_break = dialect == Dialect::Kubectl && node.lacks_final_break();
+        Ok(if gains_break { Cow::Owned(format!("{text}\n")) } else { Cow::Borrowed(text) })
+    }
+
+    /// Whether this is a block scalar that would end in a line break if only the text did.
+    pub(super) fn lacks_final_break(self) -> bool {
+        let (slot, text) = (self.slot(), super::text::Text(self.source.text()));
+        slot.kind == Kind::BlockScalar
+            && slot.span().end == text.0.len()
+            && !text.block_header(slot.span().start).contains('-')
+            && self.scalar() != Some("")
+    }
+}
