@@ -1,1 +1,23 @@
 //! Edits a command line by flag name.
+//!
+//! `edit` works on a plain list of flags, which is all that kubeadm's `extraArgs` are. `argv` finds that list
+//! among the words of a command line, and `container` finds the words in a container.
+
+mod argv;
+mod container;
+mod edit;
+mod flag;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
+mod items;
+mod known;
+mod launcher;
+mod merge;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use argv::flags_of;
+pub(crate) use container::{edit_container, merge_into_container, repeated_single_value_flags};
+pub(crate) use edit::{Edit, Edited};
+pub(crate) use flag::Flag;
+pub(crate) use known::{FlagKind, Program};

@@ -1,0 +1,152 @@
+//! A container's `command` and `args`, read and written as one command line.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value};
+
+use super::argv::{Argv, List, Word};
+use super::edit::Edit;
+use super::known::FlagKind;
+use super::merge;
+use crate::engines::remarks::{Remarks, type_name};
+use crate::field_path::scalar_text;
+
+type Container = Map<String, Value>;
+
+pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &mut Remarks) {
+    rewrite(container, remarks, |words, image, remarks| {
+        let mut argv = Argv::parse_for(edit, words);
+        argv.refuse_if_opaque(edit, remarks);
+        if remarks.has_errors() {
+            return words.to_vec();
+        }
+        for flag in argv.ambiguous_flags(edit) {
+            remarks.error(format!(
+                "{flag} is followed by a word that may be its value; write {flag}=VALUE if it is, \
+                 or list {flag} under `switches` if it is not"
+            ));
+        }
+        let only_command = words.last().is_some_and(|word| word.list == List::Command);
+        let new = argv.edit_in_place(edit, argv.program(image), remarks);
+        argv.insert(new, if only_command { List::Command } else { argv.list_for_new_flags() });
+        if !remarks.has_errors() {
+            argv.refuse_if_misread(edit, remarks);
+            warn_of_new_ambiguity(&argv, edit, remarks);
+        }
+        argv.words()
+    });
+}
+
+/// A switch may have come to stand before a positional word, which the next run would have to guess about.
+fn warn_of_new_ambiguity(argv: &Argv, edit: &Edit, remarks: &mut Remarks) {
+    for flag in argv.ambiguous_flags(edit) {
+        remarks.warn(format!(
+            "{flag} now stands before a word that may be its value, which a second run would refuse; \
+             list {flag} under `switches`"
+        ));
+    }
+}
+
+/// Merges the flags of a patch's `command` and `args` into the container's.
+pub(crate) fn merge_into_container(
+    container: &mut Container,
+    command: Option<&[Value]>,
+    args: Option<&[Value]>,
+    remarks: &mut Remarks,
+) {
+    rewrite(container, remarks, |base, _, remarks| {
+        let mut patch = words_of(command.unwrap_or_default(), List::Command, remarks);
+        patch.extend(words_of(args.unwrap_or_default(), List::Args, remarks));
+        merge::merge(base, &patch, remarks)
+    });
+}
+
+/// The flags, as `--name`, that the container gives twice although its program heeds only the last.
+pub(crate) fn repeated_single_value_flags(container: &Container) -> Vec<String> {
+    let argv = Argv::parse(&read(container, &mut Remarks::default()), |_, _| false);
+    let Some(program) = argv.program(image(container)) else { return Vec::new() };
+    let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
+    argv.flags()
+        .map(|flag| program.canonical(&flag.name))
+        .filter(|name| program.flag_kind(name).is_some_and(FlagKind::last_wins))
+        .filter(|name| !seen.insert(name.clone()) && reported.insert(name.clone()))
+        .map(|name| format!("--{name}"))
+        .collect()
+}
+
+/// Leaves the container alone if its words cannot be read or `change` refuses.
+fn rewrite(
+    container: &mut Container,
+    remarks: &mut Remarks,
+    change: impl FnOnce(&[Word], Option<&str>, &mut Remarks) -> Vec<Word>,
+) {
+    let mut own = Remarks::default();
+    let before = read(container, &mut own);
+    if !own.has_errors() {
+        let after = change(&before, image(container), &mut own);
+        if !own.has_errors() {
+            warn_of_image_command(&before, &after, &mut own);
+            write(container, &before, &after);
+        }
+    }
+    remarks.0.append(&mut own.0);
+}
+
+fn warn_of_image_command(before: &[Word], after: &[Word], remarks: &mut Remarks) {
+    let message = match (before.first(), after.first()) {
+        (None, Some(Word { list: List::Args, .. })) => {
+            "the container had neither `command` nor `args`, so these `args` replace the image's CMD; \
+             if the image has one, give the container its words first"
+        }
+        (Some(_), None) => "no `args` are left, so the image's CMD applies again; set `command` to keep it out",
+        _ => return,
+    };
+    remarks.warn(message).at(List::Args.key());
+}
+
+fn image(container: &Container) -> Option<&str> {
+    container.get("image")?.as_str()
+}
+
+fn read(container: &Container, remarks: &mut Remarks) -> Vec<Word> {
+    let mut words = Vec::new();
+    for list in List::BOTH {
+        match container.get(list.key()) {
+            None | Some(Value::Null) => {}
+            Some(Value::Array(values)) => words.extend(words_of(values, list, remarks)),
+            Some(other) => {
+                remarks.error(format!("found {} where a list of words belongs", type_name(other))).at(list.key());
+            }
+        }
+    }
+    words
+}
+
+fn words_of(values: &[Value], list: List, remarks: &mut Remarks) -> Vec<Word> {
+    let word = |(index, value): (usize, &Value)| {
+        let Some(text) = scalar_text(value) else {
+            let message = format!("element {index} is {}, not a word; put it in quotes", type_name(value));
+            remarks.error(message).at(list.key());
+            return None;
+        };
+        Some(Word { text, value: value.clone(), list })
+    };
+    values.iter().enumerate().filter_map(word).collect()
+}
+
+fn write(container: &mut Container, before: &[Word], after: &[Word]) {
+    for list in List::BOTH {
+        let values = |words: &[Word]| -> Vec<Value> {
+            words.iter().filter(|word| word.list == list).map(|word| word.value.clone()).collect()
+        };
+        let new = values(after);
+        if new == values(before) {
+            continue;
+        }
+        if new.is_empty() {
+            container.shift_remove(list.key());
+        } else {
+            container.insert(list.key().to_owned(), Value::Array(new));
+        }
+    }
+}

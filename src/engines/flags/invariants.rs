@@ -1,0 +1,108 @@
+//! What must hold for every edit of every command line.
+
+use serde_json::{Map, Value};
+
+use super::{Edit, Flag, edit_container, merge_into_container};
+use crate::engines::remarks::{Remarks, Severity};
+
+/// The entry point for fuzzing. Each line is a word, and its first character says which list it joins.
+pub(crate) fn check(data: &[u8]) {
+    let mut lists: [Vec<&str>; 11] = Default::default();
+    let text = String::from_utf8_lossy(data);
+    for line in text.lines() {
+        let mut characters = line.chars();
+        if let Some(selector) = characters.next() {
+            lists[selector as usize % lists.len()].push(characters.as_str());
+        }
+    }
+    let [command, args, patch_command, patch_args, entries @ ..] = lists;
+    let [switches, remove, remove_items, set, prepend, add, add_items] =
+        entries.map(|words| words.into_iter().filter_map(Flag::parse).collect());
+    let base = container(&command, &args);
+    check_edit(&base, &Edit { switches, remove, remove_items, set, prepend, add, add_items });
+    check_merge(&base, &container(&patch_command, &patch_args));
+}
+
+pub(super) fn container(command: &[impl AsRef<str>], args: &[impl AsRef<str>]) -> Map<String, Value> {
+    let command: Vec<&str> = command.iter().map(AsRef::as_ref).collect();
+    let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
+    let lists = [("command", command), ("args", args)].into_iter().filter(|(_, words)| !words.is_empty());
+    lists.map(|(key, words)| (key.to_owned(), words.into())).collect()
+}
+
+pub(super) fn list<'a>(container: &'a Map<String, Value>, key: &str) -> Option<&'a [Value]> {
+    container.get(key)?.as_array().map(Vec::as_slice)
+}
+
+fn words(container: &Map<String, Value>) -> Vec<&str> {
+    ["command", "args"].iter().filter_map(|key| list(container, key)).flatten().filter_map(Value::as_str).collect()
+}
+
+/// Returns whether the edit was accepted.
+pub(super) fn check_edit(base: &Map<String, Value>, edit: &Edit) -> bool {
+    let mut remarks = Remarks::default();
+    edit.validate(&mut remarks);
+    if remarks.has_errors() {
+        return false;
+    }
+    let Some(once) = check_twice(base, |container, remarks| edit_container(container, edit, remarks)) else {
+        return false;
+    };
+    let named: Vec<&str> = edit.entries().map(|flag| flag.name.as_str()).collect();
+    check_rest_stays(&words(base), &words(&once), &named);
+    true
+}
+
+/// Returns whether the patch was accepted.
+pub(super) fn check_merge(base: &Map<String, Value>, patch: &Map<String, Value>) -> bool {
+    let (command, args) = (list(patch, "command"), list(patch, "args"));
+    let Some(once) = check_twice(base, |container, remarks| merge_into_container(container, command, args, remarks))
+    else {
+        return false;
+    };
+    if command.is_none() && !base.is_empty() && !words(patch).first().is_some_and(|word| word.contains("ini")) {
+        let flags: Vec<Flag> = words(patch).into_iter().filter_map(Flag::parse).collect();
+        check_rest_stays(&words(base), &words(&once), &flags.iter().map(|flag| flag.name.as_str()).collect::<Vec<_>>());
+    }
+    true
+}
+
+/// A refusal changes nothing, and a second run changes nothing more.
+fn check_twice(
+    base: &Map<String, Value>,
+    run: impl Fn(&mut Map<String, Value>, &mut Remarks),
+) -> Option<Map<String, Value>> {
+    let (mut once, mut first) = (base.clone(), Remarks::default());
+    run(&mut once, &mut first);
+    if first.has_errors() {
+        assert_eq!(&once, base, "a refusal changed the container");
+        return None;
+    }
+    let (mut twice, mut second) = (once.clone(), Remarks::default());
+    run(&mut twice, &mut second);
+    assert_eq!(twice, once, "the second run changed the container");
+    let warned = first.0.iter().any(|remark| remark.severity == Severity::Warning);
+    assert!(warned || !second.has_errors(), "the second run refused {once:?} without warning: {second:?}");
+    Some(once)
+}
+
+/// Every word that cannot belong to a named flag is still there, in order, and a word that may be the value of
+/// an unnamed flag still follows it.
+fn check_rest_stays(before: &[&str], after: &[&str], named: &[&str]) {
+    let is_named = |word: &str| Flag::parse(word).is_some_and(|flag| named.contains(&flag.name.as_str()));
+    let is_bare = |word: &str| Flag::parse(word).is_some_and(|flag| flag.value.is_none());
+    let is_value = |word: &&str| *word != "--" && Flag::parse(word).is_none();
+    let mut rest = after;
+    let mut index = 0;
+    while let Some(word) = before.get(index) {
+        let length = if index > 0 && is_bare(word) && before.get(index + 1).is_some_and(is_value) { 2 } else { 1 };
+        let unit = &before[index..index + length];
+        index += length;
+        if is_named(word) || (index == 2 && is_bare(before[0]) && is_named(before[0])) {
+            continue;
+        }
+        let found = rest.windows(length).position(|window| window == unit);
+        assert!(found.is_some(), "{unit:?} of {before:?} is lost, moved or parted in {after:?}");
+        rest = &rest[found.unwrap_or_default() + length..];
+    }
+}

@@ -1,0 +1,151 @@
+//! A patch's command line merged into a base's: its flags act as `set`, and its other words must agree.
+
+use std::collections::{HashMap, HashSet};
+
+use super::argv::{Argv, List, Piece, Word};
+use super::edit::Edit;
+use super::flag::Flag;
+use super::launcher::base_name;
+use crate::engines::remarks::Remarks;
+
+const REPLACE_INSTEAD: &str = "give the whole list with `args: replace`";
+
+pub(super) fn merge(base: &[Word], patch: &[Word], remarks: &mut Remarks) -> Vec<Word> {
+    if base.is_empty() {
+        return patch.to_vec();
+    }
+    let restates = |list| texts_in(patch, list).next().is_none() || texts_in(patch, list).eq(texts_in(base, list));
+    if List::BOTH.into_iter().all(restates) {
+        return base.to_vec();
+    }
+    let patch = Argv::parse(patch, |_, _| true);
+    if patch.runs_shell_script() {
+        remarks.error(format!("the patch runs a shell script, whose flags cannot be merged; {REPLACE_INSTEAD}"));
+        return base.to_vec();
+    }
+    let edit = Edit { set: patch.flags().cloned().collect(), ..Edit::default() };
+    let mut argv = Argv::parse_for(&edit, base);
+    argv.refuse_if_opaque(&edit, remarks);
+    if remarks.has_errors() {
+        return base.to_vec();
+    }
+    refuse_ambiguity(&argv, &patch, &edit, remarks);
+    let agreed_before = words_agree(&argv, &patch);
+    replace_executable(&mut argv, &patch, remarks);
+
+    // Check's `repeated-flag` speaks of the result, so what is known of the program would only say it twice.
+    let new = argv.edit_in_place(&edit, None, remarks);
+    let lists: HashMap<&str, List> =
+        patch.body.iter().rev().filter_map(|piece| Some((piece.flag.as_ref()?.name.as_str(), piece.list()))).collect();
+    let (in_command, in_args) = new.into_iter().partition(|flag| lists.get(flag.name.as_str()) == Some(&List::Command));
+    argv.insert(in_command, List::Command);
+    argv.insert(in_args, List::Args);
+    // Giving a switch a value shows that the word after it is positional.
+    if !(agreed_before && words_agree(&argv, &patch)) {
+        remarks.error(format!(
+            "the patch's positional words differ from the container's, and only flags merge; leave them out, \
+             quote a flag that holds commas inside [ ], or {REPLACE_INSTEAD}"
+        ));
+    }
+    if !remarks.has_errors() {
+        argv.refuse_if_misread(&edit, remarks);
+    }
+    argv.words()
+}
+
+fn texts_in(words: &[Word], list: List) -> impl Iterator<Item = &str> {
+    words.iter().filter(move |word| word.list == list).map(|word| word.text.as_str())
+}
+
+fn refuse_ambiguity(base: &Argv, patch: &Argv, edit: &Edit, remarks: &mut Remarks) {
+    // A switch that the patch only restates stays, whatever follows it.
+    let (in_base, in_patch) = (values_by_name(base), values_by_name(patch));
+    let changes = |flag: &&Flag| in_base.get(flag.name.as_str()) != in_patch.get(flag.name.as_str());
+    for flag in base.ambiguous_flags(edit).into_iter().filter(changes) {
+        remarks.error(format!(
+            "{flag} is followed by a word that may be its value; write {flag}=VALUE, or {REPLACE_INSTEAD}"
+        ));
+    }
+    if positional_words(patch).next().is_some() {
+        return;
+    }
+    let positional: HashSet<&str> = positional_words(base).filter(|w| w.is_certain).map(|w| w.text).collect();
+    for Piece { flag, words } in &patch.body {
+        if let (Some(flag), [_, value]) = (flag, words.as_slice())
+            && !in_base.contains_key(flag.name.as_str())
+            && positional.contains(value.text.as_str())
+        {
+            remarks.error(format!(
+                "the word after {flag} in the patch is also a positional word of the container; \
+                 write {flag}=VALUE if it is a value, or leave it out"
+            ));
+        }
+    }
+}
+
+struct Positional<'a> {
+    text: &'a str,
+    /// Not so after a flag without `=`, whose value it may be.
+    is_certain: bool,
+}
+
+fn positional_words(argv: &Argv) -> impl Iterator<Item = Positional<'_>> {
+    let previous = [None].into_iter().chain(argv.body.iter().map(Some));
+    argv.body.iter().zip(previous).filter(|(piece, _)| piece.flag.is_none()).filter_map(|(piece, previous)| {
+        Some(Positional { text: &piece.words.first()?.text, is_certain: previous.and_then(Piece::bare_flag).is_none() })
+    })
+}
+
+/// The patch may leave out the positional words, and those after `--`. Those that it gives are the base's.
+fn words_agree(base: &Argv, patch: &Argv) -> bool {
+    let texts = |words: &[Word]| words.iter().map(|word| word.text.clone()).collect::<Vec<_>>();
+    if !patch.tail.is_empty() && texts(&patch.tail) != texts(&base.tail) {
+        return false;
+    }
+    let mut given = positional_words(patch).map(|word| word.text).peekable();
+    // Behind an init wrapper, `args` may begin with the program.
+    if let Some(program) = base.executable.as_ref().filter(|word| word.list == List::Args) {
+        given.next_if_eq(&program.text.as_str());
+    }
+    given.peek().is_none()
+        || (positional_words(base).all(|word| given.next_if_eq(&word.text).is_some() || !word.is_certain)
+            && given.next().is_none())
+}
+
+fn replace_executable(base: &mut Argv, patch: &Argv, remarks: &mut Remarks) {
+    if let Some((wrapper, options)) = patch.wrapper.split_first() {
+        let base_options = base.wrapper.iter().skip(1).map(|word| &word.text);
+        if base.wrapper.is_empty() || !(options.is_empty() || options.iter().map(|word| &word.text).eq(base_options)) {
+            remarks.error(format!("the patch's init wrapper differs from the container's; {REPLACE_INSTEAD}"));
+            return;
+        }
+        base.wrapper[0] = Word { list: base.wrapper[0].list, ..wrapper.clone() };
+    }
+    let Some(new) = &patch.executable else { return };
+    let same_program = |word: &Word| base_name(&word.text) == base_name(&new.text);
+    let first_arg = base.body.first().and_then(|piece| piece.words.first());
+    let problem = match &base.executable {
+        _ if Flag::parse(&new.text).is_some() => {
+            "the patch's `command` begins with a flag, which would replace the executable; put the executable first"
+        }
+        Some(old) if !base.wrapper.is_empty() && patch.wrapper.is_empty() && !same_program(old) => {
+            "the patch's `command` could replace the init wrapper or the program behind it; restate the wrapper"
+        }
+        None if first_arg.is_some_and(same_program) => {
+            "the patch's `command` names the program that the container's `args` begin with; leave `command` out"
+        }
+        old => {
+            base.executable = Some(Word { list: old.as_ref().map_or(List::Command, |old| old.list), ..new.clone() });
+            return;
+        }
+    };
+    remarks.error(format!("{problem}, or {REPLACE_INSTEAD}")).at(List::Command.key());
+}
+
+fn values_by_name(argv: &Argv) -> HashMap<&str, Vec<&Option<String>>> {
+    let mut values: HashMap<_, Vec<_>> = HashMap::new();
+    for flag in argv.flags() {
+        values.entry(flag.name.as_str()).or_default().push(&flag.value);
+    }
+    values
+}
