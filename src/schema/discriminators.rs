@@ -25,6 +25,7 @@ pub(crate) struct Dependent {
 enum Fit {
     Needs(&'static [&'static str]),
     NotWith(&'static [&'static str]),
+    NeedsNumber,
 }
 
 /// What it means to drop the field when a patch changes the discriminator.
@@ -56,7 +57,15 @@ const fn headless(field: &'static str) -> Dependent {
     Dependent { values: &["None"], loss, ..service(field, NotWith(&["NodePort", "LoadBalancer", "ExternalName"])) }
 }
 
-use Fit::{Needs, NotWith};
+const fn requirement(owner: &'static str) -> Dependent {
+    row(owner, "values", ("operator", ""), NotWith(&["Exists", "DoesNotExist"]))
+}
+
+const fn metric(source: &'static str, kind: &'static [&'static str]) -> Dependent {
+    row("MetricSpec", source, ("type", ""), Needs(kind))
+}
+
+use Fit::{Needs, NeedsNumber, NotWith};
 
 #[rustfmt::skip]
 pub(super) static DEPENDENTS: &[Dependent] = &[
@@ -100,6 +109,34 @@ pub(super) static DEPENDENTS: &[Dependent] = &[
     },
 ];
 
+/// Rows about lists that a strategic patch replaces whole, so that only Check has a use for them.
+static UNMERGED_DEPENDENTS: &[Dependent] = &[
+    row("Toleration", "value", ("operator", "Equal"), NotWith(&["Exists"])),
+    row("Toleration", "tolerationSeconds", ("effect", ""), Needs(&["NoExecute"])),
+    requirement("LabelSelectorRequirement"),
+    requirement("NodeSelectorRequirement"),
+    requirement("ScopedResourceSelectorRequirement"),
+    metric("resource", &["Resource"]),
+    metric("containerResource", &["ContainerResource"]),
+    metric("pods", &["Pods"]),
+    metric("object", &["Object"]),
+    metric("external", &["External"]),
+    row("NetworkPolicyPort", "endPort", ("port", ""), NeedsNumber),
+    row("Subject", "user", ("kind", ""), Needs(&["User"])),
+    row("Subject", "group", ("kind", ""), Needs(&["Group"])),
+    row("Subject", "serviceAccount", ("kind", ""), Needs(&["ServiceAccount"])),
+    row("ExactDeviceRequest", "count", ("allocationMode", "ExactCount"), Needs(&["ExactCount"])),
+    row("CustomResourceDefinitionVersion", "deprecationWarning", ("deprecated", "false"), Needs(&["true"])),
+];
+
+/// Fields in which the API server cannot tell 0 from nothing.
+const ZERO_IS_UNSET: [&str; 3] = ["nodePort", "healthCheckNodePort", "count"];
+
+pub(crate) fn all_dependents() -> impl Iterator<Item = &'static Dependent> {
+    DEPENDENTS.iter().chain(UNMERGED_DEPENDENTS)
+}
+
+/// The rows of `owner` that a merge can break.
 pub(crate) fn dependents(owner: &str) -> impl Iterator<Item = &'static Dependent> {
     DEPENDENTS.iter().filter(move |row| row.owner == owner)
 }
@@ -117,6 +154,7 @@ impl Dependent {
         let fits = match self.fit {
             Needs(modes) => modes.contains(&mode.as_str()),
             NotWith(modes) => !modes.contains(&mode.as_str()),
+            NeedsNumber => owner.get(self.discriminator).is_some_and(Value::is_number),
         };
         let excuse = self.excused_by.and_then(|list| owner.get(list)?.as_array());
         !fits && excuse.is_none_or(Vec::is_empty)
@@ -132,8 +170,7 @@ impl Dependent {
             None | Some(Value::Null) => false,
             Some(Value::String(text)) if self.values.is_empty() => !text.is_empty(),
             Some(Value::String(text)) => self.values.contains(&text.as_str()),
-            // Port 0 asks for none.
-            Some(Value::Number(number)) if self.field.ends_with("Port") => number.as_i64() != Some(0),
+            Some(Value::Number(number)) if ZERO_IS_UNSET.contains(&self.field) => number.as_i64() != Some(0),
             Some(_) => self.values.is_empty(),
         }
     }
@@ -161,6 +198,7 @@ impl Dependent {
                 format!("{field} needs {discriminator}: {}, but {discriminator} is {mode}", modes.join(" or "))
             }
             NotWith(_) => format!("{field} does not go with {discriminator}: {mode}"),
+            NeedsNumber => format!("{field} needs a number in {discriminator}, but {discriminator} is {mode}"),
         }
     }
 }

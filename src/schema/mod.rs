@@ -8,6 +8,7 @@ mod generated;
 mod lists;
 mod one_of;
 mod pod_specs;
+mod stated;
 #[cfg(test)]
 mod tests;
 
@@ -15,10 +16,10 @@ use builtin::Shape;
 pub(crate) use builtin::{is_builtin, is_cluster_scoped};
 use custom::OpenApi;
 pub(crate) use custom::{CustomSchema, DeclaredKeys};
-pub(crate) use discriminators::{Dependent, Loss, dependents};
+pub(crate) use discriminators::{Dependent, Loss, all_dependents, dependents};
 pub(crate) use generated::KUBERNETES_VERSION;
 pub(crate) use lists::{KeyedBy, ListKeys, ListRule, Matching};
-pub(crate) use one_of::{DISJOINT_MAPS, OneOf, one_of_groups};
+pub(crate) use one_of::{DISJOINT_MAPS, OneOf, all_one_of_groups, is_set, one_of_groups};
 use serde_json::Value;
 
 /// Everything known of one version of one kind.

@@ -1,1 +1,107 @@
-//! The rules of Check.
+//! Finds what the API server would refuse in a resource, and some things that it accepts but nobody means.
+//!
+//! A false error blocks a release, so whatever a server might accept is at most a warning.
+
+mod conflicts;
+mod directives;
+mod duplicates;
+mod env;
+mod exclusions;
+mod fields;
+mod findings;
+mod place;
+mod pods;
+mod quantity;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use findings::{Finding, Findings};
+use place::Place;
+pub(crate) use rule::Rule;
+use serde_json::Value;
+
+use super::remarks::Remark;
+use crate::schema::{self, Dependent, OneOf, Schema};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Violation {
+    pub(crate) rule: Rule,
+    /// Its message ends with the rule's name in brackets.
+    pub(crate) remark: Remark,
+}
+
+pub(crate) fn check(resource: &Value, schema: Schema<'_>) -> Vec<Violation> {
+    find(resource, schema).into_iter().map(Finding::into_violation).collect()
+}
+
+/// The violations of `after` that `before` did not have, even if list elements have moved or been renamed since.
+pub(crate) fn new_violations(before: &Value, after: &Value, schema: Schema<'_>) -> Vec<Violation> {
+    let found = find(after, schema);
+    if found.is_empty() {
+        return Vec::new();
+    }
+    findings::subtract(found, find(before, schema)).into_iter().map(Finding::into_violation).collect()
+}
+
+fn find(resource: &Value, schema: Schema<'_>) -> Vec<Finding> {
+    let mut findings = Findings::about(resource);
+    Place::root(resource, schema).walk(&mut |place| {
+        fields::check_type(place, &mut findings);
+        if place.value.is_object() {
+            fields::check_keys(place, &mut findings);
+            if let Some(rules) = place.schema.type_name().and_then(|name| RULES_BY_TYPE.get(name)) {
+                rules.check(place, &mut findings);
+            }
+        }
+    });
+    findings.into_list()
+}
+
+type Inspection = fn(&Place<'_>, &mut Findings<'_>);
+
+/// The rules that compare the elements of lists or maps, by the type that has those.
+static INSPECTIONS: &[(&str, Inspection)] = &[
+    ("PodSpec", pods::check_images),
+    ("PodSpec", pods::check_mounts),
+    ("Container", env::check_order),
+    ("Container", pods::check_flags),
+    ("Container", conflicts::check_devices),
+    ("ResourceRequirements", conflicts::check_requests),
+];
+
+/// The rows of every table that are about one built-in type.
+#[derive(Default)]
+struct TypeRules {
+    groups: Vec<&'static OneOf>,
+    disjoint_maps: Vec<[&'static str; 2]>,
+    dependents: Vec<&'static Dependent>,
+    conflicts: Vec<&'static conflicts::Conflict>,
+    unique_keys: Vec<&'static duplicates::UniqueKey>,
+    inspections: Vec<Inspection>,
+}
+
+static RULES_BY_TYPE: LazyLock<HashMap<&str, TypeRules>> = LazyLock::new(|| {
+    let mut types = HashMap::<&str, TypeRules>::new();
+    schema::all_one_of_groups().for_each(|row| types.entry(row.owner).or_default().groups.push(row));
+    schema::DISJOINT_MAPS.iter().for_each(|(owner, maps)| types.entry(owner).or_default().disjoint_maps.push(*maps));
+    schema::all_dependents().for_each(|row| types.entry(row.owner).or_default().dependents.push(row));
+    conflicts::CONFLICTS.iter().for_each(|row| types.entry(row.owner).or_default().conflicts.push(row));
+    duplicates::UNIQUE_KEYS.iter().for_each(|row| types.entry(row.owner).or_default().unique_keys.push(row));
+    INSPECTIONS.iter().for_each(|(owner, inspect)| types.entry(owner).or_default().inspections.push(*inspect));
+    types
+});
+
+impl TypeRules {
+    fn check(&self, owner: &Place<'_>, findings: &mut Findings<'_>) {
+        exclusions::check_groups(&self.groups, owner, findings);
+        self.disjoint_maps.iter().for_each(|maps| exclusions::check_disjoint(*maps, owner, findings));
+        exclusions::check_dependents(&self.dependents, owner, findings);
+        self.conflicts.iter().for_each(|row| row.check(owner, findings));
+        self.unique_keys.iter().for_each(|row| row.check(owner, findings));
+        self.inspections.iter().for_each(|inspect| inspect(owner, findings));
+    }
+}

@@ -1,0 +1,46 @@
+//! `leaked-directive`: a strategic merge directive that a tool copied into its result.
+
+use super::findings::Findings;
+use super::place::Place;
+use super::{Rule, pods};
+use crate::engines::remarks::Severity;
+use crate::schema::{Standing, ValueType};
+
+pub(super) fn is_directive(key: &str) -> bool {
+    key.starts_with('$')
+        && matches!(
+            key.split_once('/').map_or(key, |(directive, _)| directive),
+            "$patch" | "$retainKeys" | "$setElementOrder" | "$deleteFromPrimitiveList"
+        )
+}
+
+pub(super) fn check(map: &Place<'_>, key: &str, findings: &mut Findings<'_>) {
+    let directive = map.field(key);
+    if let Some(severity) = severity(map, &directive) {
+        let advice = "remove it, or move the patch that left it into a krm-patch Patch, which carries it out";
+        let fault = format!("the patch directive {key} is left in the resource");
+        findings.add_as(severity, Rule::LeakedDirective, &directive, fault, advice);
+    }
+}
+
+fn severity(map: &Place<'_>, directive: &Place<'_>) -> Option<Severity> {
+    let reads_as_directive = match directive.key() {
+        Some("$patch") => matches!(directive.value.as_str(), Some("delete" | "replace" | "merge")),
+        _ => directive.value.is_array(),
+    };
+    match map.schema.standing() {
+        Standing::Builtin if map.schema.type_name().is_some() => Some(Severity::Error),
+        // Free-form data may be a patch, as a ControllerRevision's is.
+        Standing::Builtin if map.schema.value_type() == ValueType::Any => None,
+        _ if !reads_as_directive => None,
+        Standing::Builtin => Some(Severity::Error),
+        _ if map.ancestors().filter_map(Place::key).any(holds_patches) => None,
+        _ if pods::is_in_complete_spec(map) => Some(Severity::Error),
+        _ => Some(Severity::Warning),
+    }
+}
+
+/// Many custom resources hand patches to their controller: `patch`, `patchesStrategicMerge`, `podSpecPatch`.
+fn holds_patches(key: &str) -> bool {
+    key.starts_with("patch") || key.contains("Patch")
+}

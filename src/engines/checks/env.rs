@@ -1,0 +1,50 @@
+//! `env-order`: the kubelet expands `$(VAR)` from earlier variables only, and otherwise leaves it as text.
+
+use std::collections::HashMap;
+use std::iter;
+
+use super::Rule;
+use super::findings::Findings;
+use super::place::Place;
+
+pub(super) fn check_order(container: &Place<'_>, findings: &mut Findings<'_>) {
+    let env = container.field("env");
+    let mut first_positions = None;
+    for (position, variable) in env.elements().enumerate() {
+        let mut used: Vec<&str> = references(variable.text("value").unwrap_or_default()).collect();
+        used.sort_unstable();
+        used.dedup();
+        for name in used {
+            let first_positions = first_positions.get_or_insert_with(|| first_positions_in(&env));
+            if first_positions.get(name).is_some_and(|defined| *defined > position) {
+                let fault = format!("the value refers to {name:?} before its definition, so it is not expanded");
+                findings.add(Rule::EnvOrder, &variable, fault, "move the definition above this variable");
+            }
+        }
+    }
+}
+
+fn first_positions_in<'a>(env: &'a Place<'a>) -> HashMap<&'a str, usize> {
+    let mut positions = HashMap::new();
+    for (position, variable) in env.elements().enumerate() {
+        if let Some(name) = variable.text("name") {
+            positions.entry(name).or_insert(position);
+        }
+    }
+    positions
+}
+
+/// The names in `$(NAME)`. `$$` is a dollar sign.
+fn references(mut rest: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        loop {
+            (_, rest) = rest.split_once('$')?;
+            if let Some(reference) = rest.strip_prefix('(') {
+                let name;
+                (name, rest) = reference.split_once(')')?;
+                return Some(name);
+            }
+            rest = rest.strip_prefix('$').unwrap_or(rest);
+        }
+    })
+}

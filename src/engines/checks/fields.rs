@@ -1,0 +1,95 @@
+//! `wrong-type` and `unknown-field`: what the API server finds while it decodes a resource.
+
+use serde_json::Value;
+
+use super::findings::Findings;
+use super::place::Place;
+use super::{Rule, directives, pods};
+use crate::engines::remarks::{Severity, type_name};
+use crate::schema::{KUBERNETES_VERSION, Standing, ValueType};
+
+pub(super) fn check_type(place: &Place<'_>, findings: &mut Findings<'_>) {
+    let Some(expected) = unmet_expectation(place.schema.value_type(), place.value) else { return };
+    let Some(severity) = severity_of_mismatch(place, findings) else { return };
+    let found = if place.value.is_f64() && expected.contains("whole") { "a fraction" } else { type_name(place.value) };
+    findings.add_as(severity, Rule::WrongType, place, format!("found {found} where {expected} belongs"), advice(place));
+}
+
+/// What belongs in place of `value`, if it does not fit. Null fits everywhere, as the server reads it as unset.
+fn unmet_expectation(expected: ValueType, value: &Value) -> Option<&'static str> {
+    // kubectl sends 80.0 as 80.
+    let is_whole = || value.as_f64().is_some_and(|number| number.fract() == 0.0);
+    let (fits, expectation) = match expected {
+        ValueType::Any => return None,
+        ValueType::String => (value.is_string(), "a string"),
+        ValueType::Integer => (is_whole(), "a whole number"),
+        ValueType::Number => (value.is_number(), "a number"),
+        ValueType::Boolean => (value.is_boolean(), "a boolean"),
+        ValueType::IntOrString => (value.is_string() || is_whole(), "a whole number or a string"),
+        ValueType::Quantity => (value.is_string() || value.is_number(), "a quantity"),
+        ValueType::Map => (value.is_object(), "a map"),
+        ValueType::List => (value.is_array(), "a list"),
+    };
+    (!fits && !value.is_null()).then_some(expectation)
+}
+
+fn severity_of_mismatch(place: &Place<'_>, findings: &Findings<'_>) -> Option<Severity> {
+    let standing = place.schema.standing();
+    let is_stated = place.schema.type_is_stated();
+    // Beyond a container's own lists, what merely looks like a pod spec may have fields of other types.
+    let in_container_list =
+        || place.ancestors().skip(1).any(|part| matches!(part.key(), Some("command" | "args" | "env")));
+    if standing == Standing::Recognised && !is_stated && !in_container_list() && !pods::is_in_complete_spec(place) {
+        return None;
+    }
+    let is_refused = standing == Standing::Builtin || (is_stated && findings.is_validated(place));
+    Some(if is_refused && !is_placeholder(place.value) { Severity::Error } else { Severity::Warning })
+}
+
+/// `${REPLICAS}` and `$(REPLICAS)` are filled in by envsubst, Flux or kustomize before the server sees them.
+fn is_placeholder(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.starts_with("${") || text.starts_with("$("))
+}
+
+fn advice(place: &Place<'_>) -> &'static str {
+    let is_element = place.parent().is_some_and(|parent| parent.value.is_array());
+    match (place.schema.value_type(), place.value) {
+        (_, value) if is_placeholder(value) => "fill in the variable before the resource is applied",
+        (_, Value::Array(_)) if is_element => "add its elements to the outer list one by one",
+        (ValueType::String, Value::Object(_)) if is_element => "quote an entry that holds \": \"",
+        (ValueType::String, Value::Number(_) | Value::Bool(_)) => "put it in quotes",
+        (ValueType::Integer | ValueType::Number, Value::String(_)) => "write a number, without quotes",
+        (ValueType::Boolean, _) => "write true or false, without quotes",
+        (ValueType::List, _) => "begin each element with \"- \", or write [] for none",
+        (ValueType::Map, _) => "write `key: value` lines without a dash, or {} for none",
+        _ => "correct the value or its indentation",
+    }
+}
+
+pub(super) fn check_keys(map: &Place<'_>, findings: &mut Findings<'_>) {
+    let knows_all_fields = map.schema.standing() == Standing::Builtin && map.schema.type_name().is_some();
+    for key in map.keys() {
+        if directives::is_directive(key) {
+            directives::check(map, key, findings);
+        } else if knows_all_fields && !has_field(map, key) {
+            report_unknown(map, key, findings);
+        }
+    }
+}
+
+fn has_field(map: &Place<'_>, key: &str) -> bool {
+    // Nearly every field has a type, which is quicker to ask for than to search the names.
+    map.schema.field(key).value_type() != ValueType::Any || field_names(map).any(|name| name == key)
+}
+
+fn field_names(map: &Place<'_>) -> impl Iterator<Item = &'static str> {
+    map.schema.field_names().into_iter().flatten()
+}
+
+fn report_unknown(map: &Place<'_>, key: &str, findings: &mut Findings<'_>) {
+    let owner = map.schema.type_name().unwrap_or_default();
+    let fault = format!("{owner} has no such field in Kubernetes {KUBERNETES_VERSION}");
+    let hint = findings.hint(key, field_names(map));
+    let advice = hint.map_or("check its spelling and indentation".to_owned(), |name| format!("did you mean {name}?"));
+    findings.add(Rule::UnknownField, &map.field(key), fault, &advice);
+}

@@ -1,0 +1,105 @@
+//! What the rules have found in one resource, and how grave it is.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::place::Place;
+use super::{Rule, Violation};
+use crate::engines::remarks::{Remark, Severity, nearest};
+use crate::field_path::{FieldPath, Segment};
+use crate::schema::Standing;
+
+pub(super) struct Finding {
+    rule: Rule,
+    severity: Severity,
+    path: FieldPath,
+    /// It quotes names and keys, and values only of fields that hold no secret. It holds no list position, so
+    /// that it stays the same when elements move.
+    fault: String,
+    advice: String,
+}
+
+impl Finding {
+    pub(super) fn into_violation(self) -> Violation {
+        let Self { rule, severity, path, fault, advice } = self;
+        let message = format!("{fault}; {advice} [{}]", rule.name());
+        Violation { rule, remark: Remark { severity, path, message, quote: None } }
+    }
+}
+
+pub(super) struct Findings<'a> {
+    list: Vec<Finding>,
+    /// The volumes that a StatefulSet's controller adds to each Pod.
+    claim_templates: HashSet<&'a str>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn about(resource: &'a Value) -> Self {
+        let templates = resource["spec"]["volumeClaimTemplates"].as_array().into_iter().flatten();
+        let claim_templates = templates.filter_map(|template| template["metadata"]["name"].as_str()).collect();
+        Self { list: Vec::new(), claim_templates }
+    }
+
+    pub(super) fn has_claim_template(&self, name: &str) -> bool {
+        self.claim_templates.contains(name)
+    }
+
+    /// The name that `word` may be a misspelling of. Each hint costs a pass over the names, so only the first
+    /// findings get one, and only for a word that is short enough to be a name.
+    pub(super) fn hint<'n>(&self, word: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+        const HINTS: usize = 10;
+        const LONGEST_NAME: usize = 63;
+        (self.list.len() < HINTS && word.len() <= LONGEST_NAME).then(|| nearest(word, names))?
+    }
+
+    /// Adds an error if the rule and the place allow one, else a warning.
+    pub(super) fn add(&mut self, rule: Rule, place: &Place<'_>, fault: String, advice: &str) {
+        let is_refused = !rule.only_warns() && place.schema.standing() == Standing::Builtin && self.is_validated(place);
+        self.add_as(if is_refused { Severity::Error } else { Severity::Warning }, rule, place, fault, advice);
+    }
+
+    pub(super) fn add_as(&mut self, severity: Severity, rule: Rule, place: &Place<'_>, fault: String, advice: &str) {
+        self.list.push(Finding { rule, severity, path: place.path(), fault, advice: advice.to_owned() });
+    }
+
+    /// The API server decodes all of a resource, but drops or passes over some parts when it validates.
+    pub(super) fn is_validated(&self, place: &Place<'_>) -> bool {
+        !place.ancestors().any(|part| match part.schema.type_name() {
+            // A claim template replaces the volume of its name. Image volumes are behind a feature gate.
+            Some("Volume") => {
+                part.text("name").is_some_and(|name| self.has_claim_template(name)) || !part["image"].is_null()
+            }
+            Some("DaemonSetUpdateStrategy") => part["type"] == "OnDelete",
+            Some("MetricIdentifier") => true,
+            _ => part.is_at(&["status"]),
+        })
+    }
+
+    pub(super) fn into_list(self) -> Vec<Finding> {
+        self.list
+    }
+}
+
+/// Takes from `found` one finding for each of `earlier`: the one in the element of the same name if there is
+/// one, else one in any element of the same list.
+pub(super) fn subtract(found: Vec<Finding>, earlier: Vec<Finding>) -> Vec<Finding> {
+    let (found, earlier) = cancel_pairs(found, earlier, |segment| !matches!(segment, Segment::Index(_)));
+    cancel_pairs(found, earlier, |segment| matches!(segment, Segment::Key(_))).0
+}
+
+/// What is left of each side once findings that agree in the significant parts of their paths are paired off.
+fn cancel_pairs(
+    mut found: Vec<Finding>,
+    earlier: Vec<Finding>,
+    is_significant: fn(&Segment) -> bool,
+) -> (Vec<Finding>, Vec<Finding>) {
+    let identity = |finding: &Finding| {
+        let path: Vec<Segment> = finding.path.0.iter().filter(|segment| is_significant(segment)).cloned().collect();
+        (finding.rule, path, finding.fault.clone())
+    };
+    let mut unpaired = HashMap::<_, Vec<Finding>>::new();
+    earlier.into_iter().for_each(|finding| unpaired.entry(identity(&finding)).or_default().push(finding));
+    found.retain(|finding| unpaired.get_mut(&identity(finding)).and_then(Vec::pop).is_none());
+    (found, unpaired.into_values().flatten().collect())
+}

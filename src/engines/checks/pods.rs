@@ -1,0 +1,77 @@
+//! `missing-image`, `dangling-mount` and `repeated-flag`.
+
+use std::collections::BTreeSet;
+
+use super::Rule;
+use super::findings::Findings;
+use super::place::Place;
+use crate::engines::flags::repeated_single_value_flags;
+use crate::schema::Standing;
+
+pub(super) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+/// Whether a pod spec is all that its Pods get. Many custom resources hold only an overlay, to which an
+/// operator adds images and volumes; one that is shaped like a Deployment and names an image does not.
+fn is_complete(pod: &Place<'_>) -> bool {
+    let names_an_image = || pod.field("containers").elements().any(|container| container.text("image").is_some());
+    let is_builtin =
+        pod.resource().schema.standing() != Standing::Custom && pod.schema.standing() != Standing::Recognised;
+    is_builtin || (pod.is_at(&["spec", "template", "spec"]) && names_an_image())
+}
+
+pub(super) fn is_in_complete_spec(place: &Place<'_>) -> bool {
+    place.ancestors().find(|part| part.is("PodSpec")).is_some_and(is_complete)
+}
+
+pub(super) fn check_images(pod: &Place<'_>, findings: &mut Findings<'_>) {
+    if !is_complete(pod) {
+        return;
+    }
+    let lists = CONTAINER_LISTS.map(|list| pod.field(list));
+    let containers = || lists.iter().flat_map(Place::elements);
+    // A bare directive, or an image of the wrong type, has a rule of its own.
+    let lacks_image = |container: &Place<'_>| {
+        container.value.is_object()
+            && container["$patch"].is_null()
+            && (container["image"].is_null() || container["image"] == "")
+    };
+    for container in containers().filter(lacks_image) {
+        let name = container.text("name").unwrap_or_default();
+        let others = containers().filter(|other| !lacks_image(other)).filter_map(|other| other.text("name"));
+        let advice = match findings.hint(name, others) {
+            Some(meant) => format!("set image, or correct the name if a patch meant the container {meant:?}"),
+            None => "set image, or correct the name if a patch meant another container".to_owned(),
+        };
+        findings.add(Rule::MissingImage, &container, format!("the container {name:?} has no image"), &advice);
+    }
+}
+
+pub(super) fn check_mounts(pod: &Place<'_>, findings: &mut Findings<'_>) {
+    if !is_complete(pod) {
+        return;
+    }
+    let volumes = pod.field("volumes");
+    let names: BTreeSet<&str> = volumes.elements().filter_map(|volume| volume.text("name")).collect();
+    let lists = CONTAINER_LISTS.map(|list| pod.field(list));
+    for container in lists.iter().flat_map(Place::elements) {
+        let uses = ["volumeMounts", "volumeDevices"].map(|list| container.field(list));
+        for mount in uses.iter().flat_map(Place::elements) {
+            let Some(name) = mount.text("name") else { continue };
+            if names.contains(name) || findings.has_claim_template(name) {
+                continue;
+            }
+            let advice = match findings.hint(name, names.iter().copied()) {
+                Some(meant) => format!("add it to volumes, or did you mean {meant:?}?"),
+                None => "add it to volumes, or remove the mount".to_owned(),
+            };
+            findings.add(Rule::DanglingMount, &mount, format!("there is no volume named {name:?}"), &advice);
+        }
+    }
+}
+
+pub(super) fn check_flags(container: &Place<'_>, findings: &mut Findings<'_>) {
+    for flag in container.value.as_object().map(repeated_single_value_flags).unwrap_or_default() {
+        let fault = format!("{flag} takes one value but is given more than once, and only the last counts");
+        findings.add(Rule::RepeatedFlag, container, fault, "keep one, as `set` in an Args edit does");
+    }
+}
