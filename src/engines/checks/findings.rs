@@ -70,7 +70,6 @@ impl<'a> Findings<'a> {
             Some("Volume") => {
                 part.text("name").is_some_and(|name| self.has_claim_template(name)) || !part["image"].is_null()
             }
-            Some("DaemonSetUpdateStrategy") => part["type"] == "OnDelete",
             Some("MetricIdentifier") => true,
             _ => part.is_at(&["status"]),
         })

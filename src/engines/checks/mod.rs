@@ -3,6 +3,8 @@
 //! A false error blocks a release, so whatever a server might accept is at most a warning.
 
 mod conflicts;
+#[cfg(test)]
+mod coverage;
 mod directives;
 mod duplicates;
 mod env;

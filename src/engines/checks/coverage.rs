@@ -1,0 +1,90 @@
+//! Every row of every table must have a case among those that a real API server judges.
+
+#[path = "../../../tests/real/rule_cases.rs"]
+mod rule_cases;
+
+use rule_cases::{Judged, accepted, refused, switches, unswitched};
+
+use super::*;
+use crate::engines::remarks::Severity;
+use crate::schema::{KindSchema, Loss};
+
+static CASES: LazyLock<Vec<Judged>> =
+    LazyLock::new(|| [unswitched(), refused(), accepted()].into_iter().flatten().collect());
+
+/// Whether any of the cases has a value of type `owner` of which `is_hit` holds.
+fn any_has(cases: &[Judged], owner: &str, is_hit: impl Fn(&Place<'_>) -> bool) -> bool {
+    cases.iter().any(|Judged { resource, .. }| {
+        let mut found = false;
+        Place::root(resource, KindSchema::of(resource).root())
+            .walk(&mut |place| found |= place.is(owner) && is_hit(place));
+        found
+    })
+}
+
+#[test]
+fn each_case_breaks_its_rule_and_no_other() {
+    for Judged { resource, refusal, rules } in CASES.iter() {
+        let severity = if refusal.is_some() { Severity::Error } else { Severity::Warning };
+        let violations = check(resource, KindSchema::of(resource).root());
+        let mut found: Vec<_> = violations.iter().map(|found| (found.rule.name(), found.remark.severity)).collect();
+        found.dedup();
+        assert_eq!(found, rules.iter().map(|rule| (rule.as_str(), severity)).collect::<Vec<_>>(), "{resource}");
+    }
+}
+
+#[test]
+fn the_base_of_each_switch_breaks_no_rule() {
+    for (base, _) in switches().iter().map(rule_cases::Switch::base_and_patch) {
+        assert_eq!(check(&base, KindSchema::of(&base).root()), [], "{base}");
+    }
+}
+
+#[test]
+fn each_member_of_a_one_of_group_has_a_case() {
+    let switches = unswitched();
+    for group in schema::all_one_of_groups() {
+        let is_merged = schema::one_of_groups(group.owner).next().is_some();
+        for member in group.members {
+            let cases = if is_merged && !group.overlooked.contains(member) { &switches } else { &*CASES };
+            let has_rival =
+                |owner: &Place<'_>| exclusions::rivals(group, owner).is_some_and(|set| set.contains(member));
+            assert!(any_has(cases, group.owner, has_rival), "{}.{member}", group.owner);
+        }
+    }
+    for (owner, [first, second]) in schema::DISJOINT_MAPS {
+        assert!(any_has(&switches, owner, |owner| owner[first].is_object() && owner[second].is_object()), "{owner}");
+    }
+}
+
+#[test]
+fn each_dependent_field_has_a_case() {
+    let switches = unswitched();
+    for row in schema::all_dependents() {
+        let is_dropped = schema::dependents(row.owner).next().is_some() && !matches!(row.loss, Loss::Dangerous(_));
+        let cases = if is_dropped { &switches } else { &*CASES };
+        assert!(any_has(cases, row.owner, |owner| exclusions::has_misfit(row, owner)), "{}.{}", row.owner, row.field);
+    }
+}
+
+#[test]
+fn each_conflict_has_a_refused_case() {
+    let cases = refused();
+    for row in conflicts::CONFLICTS {
+        for field in row.fields {
+            assert!(any_has(&cases, row.owner, |owner| row.is_at_fault(owner, field)), "{}.{field}", row.owner);
+        }
+    }
+}
+
+#[test]
+fn each_unique_key_has_a_case() {
+    for (index, row) in duplicates::UNIQUE_KEYS.iter().enumerate() {
+        let has_repeat = |owner: &Place<'_>| {
+            let mut found = false;
+            row.for_each_repeat(owner, |_, _| found = true);
+            found
+        };
+        assert!(any_has(&CASES, row.owner, has_repeat), "row {index}, of {}", row.owner);
+    }
+}
