@@ -1,12 +1,11 @@
 //! YAML text to values and back.
 //!
 //! A [`Source`] is a text with the position of each of its nodes. A [`Node`] is read in place, and becomes a
-//! `Value` only on request.
+//! `Value` only on request. [`Source::rewrite`] splices changed values into the text and leaves the rest alone.
 
 mod error;
 mod load;
 mod node;
-mod rewrite;
 mod scalar;
 mod source;
 #[cfg(test)]
@@ -14,9 +13,10 @@ mod tests;
 mod text;
 mod tree;
 mod value;
+mod write;
 
 pub(crate) use error::Error;
 pub(crate) use node::{Node, NodeId};
-pub(crate) use rewrite::{Edit, Rewritten};
 pub(crate) use scalar::Dialect;
 pub(crate) use source::Source;
+pub(crate) use write::{Edit, Rewritten};

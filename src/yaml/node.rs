@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry as Place;
 use std::fmt;
 use std::ops::Range;
 
-use super::tree::Slot;
+use super::tree::{Kind, Slot};
 use super::{Dialect, Source};
 use crate::field_path::{FieldPath, Segment};
 
@@ -112,6 +112,26 @@ impl<'a> Node<'a> {
     /// The node's own slot, which for an alias is not its anchor's.
     pub(super) fn slot(self) -> &'a Slot {
         self.source.tree.slot(self.index())
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        self.slot().kind
+    }
+
+    pub(super) fn span(self) -> Range<usize> {
+        self.slot().span()
+    }
+
+    /// The last node beneath this one, else itself.
+    pub(super) fn last_leaf(self) -> Self {
+        self.source.node_at(self.subtree().end - 1)
+    }
+
+    /// The aliases among this node and those beneath it.
+    pub(super) fn aliases(self) -> impl Iterator<Item = Node<'a>> {
+        let (aliases, Range { start, end }) = (&self.source.tree.aliases, self.subtree());
+        let from_here = aliases.get(aliases.partition_point(|&index| index < start)..).unwrap_or_default();
+        from_here.iter().take_while(move |&&index| index < end).map(|&index| self.source.node_at(index))
     }
 
     /// The indexes of this slot and of all beneath it.

@@ -1,6 +1,7 @@
 //! A text together with its nodes.
 
 use super::load::load;
+use super::text::Text;
 use super::tree::Tree;
 use super::{Error, Node, NodeId};
 use crate::limits;
@@ -34,6 +35,14 @@ impl Source {
 
     pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
         Node { source: self, id }
+    }
+
+    pub(super) fn into_text(self) -> String {
+        self.text
+    }
+
+    pub(super) fn bytes(&self) -> Text<'_> {
+        Text(&self.text)
     }
 
     pub(super) fn node_at(&self, index: usize) -> Node<'_> {

@@ -59,6 +59,28 @@ impl<'a> Text<'a> {
         if self.from(end).starts_with("\r\n") { end + 2 } else { (end + 1).min(self.0.len()) }
     }
 
+    /// A byte order mark is not part of its line.
+    pub(super) fn line_start(self, at: usize) -> usize {
+        let start = self.skip_back(at, |byte| !is_break(byte));
+        if self.slice(start..at).starts_with(BOM) { start + BOM.len() } else { start }
+    }
+
+    pub(super) fn column(self, at: usize) -> usize {
+        at - self.line_start(at)
+    }
+
+    /// The blanks before `at`, if nothing else precedes it on its line.
+    pub(super) fn indentation(self, at: usize) -> Option<&'a str> {
+        let start = self.skip_back(at, is_blank);
+        let before = self.slice(0..start);
+        (before.is_empty() || before.ends_with(['\n', '\r']) || before.ends_with(BOM)).then(|| self.slice(start..at))
+    }
+
+    /// The comment that follows `at` on its line, with the blanks before it.
+    pub(super) fn comment(self, at: usize) -> Option<&'a str> {
+        (self.byte(self.skip(at, is_blank)) == Some(b'#')).then(|| self.slice(at..self.line_end(at)))
+    }
+
     /// The start of the next token, past blanks, line breaks and comments.
     pub(super) fn next_token(self, mut at: usize) -> usize {
         loop {

@@ -34,6 +34,43 @@ impl<'a> Node<'a> {
         Ok(Value::Object(map))
     }
 
+    /// Whether `to_value` would give `value`. Key order does not count, and 1.0 is 1.
+    pub(super) fn equals(self, value: &Value, dialect: Dialect) -> bool {
+        match value {
+            Value::Array(values) => {
+                self.is_list()
+                    && self.elements().count() == values.len()
+                    && self.elements().zip(values).all(|(element, value)| element.equals(value, dialect))
+            }
+            Value::Object(map) => self.is_map() && self.equals_map(map, dialect),
+            Value::String(text) => {
+                self.meaning(dialect) == Some(Meaning::String) && self.string(dialect).is_ok_and(|own| own == *text)
+            }
+            Value::Number(number) if number.is_f64() => {
+                let number = number.as_f64().and_then(scalar::float_to_number);
+                self.scalar_value(dialect).is_ok_and(|own| own.as_number() == number.as_ref())
+            }
+            _ => self.scalar().is_some() && self.scalar_value(dialect).is_ok_and(|own| own == *value),
+        }
+    }
+
+    fn equals_map(self, map: &Map<String, Value>, dialect: Dialect) -> bool {
+        if !self.merges() && self.pairs().count() < map.len() {
+            return false;
+        }
+        if self.has_keys_in_order(map, dialect) {
+            return self.pairs().zip(map.values()).all(|((_, own), value)| own.equals(value, dialect));
+        }
+        let fields = self.fields(dialect);
+        fields.len() == map.len()
+            && fields.iter().all(|field| map.get(&*field.name).is_some_and(|value| field.value.equals(value, dialect)))
+    }
+
+    /// The common case, which needs no hashing.
+    fn has_keys_in_order(self, map: &Map<String, Value>, dialect: Dialect) -> bool {
+        !self.merges() && self.pairs().map(|(key, _)| key.key_name(dialect)).eq(map.keys().map(String::as_str))
+    }
+
     /// Refuses a key that is spelled twice in one map, here or anywhere beneath.
     pub(crate) fn refuse_duplicate_keys(self) -> Result<(), Error> {
         self.refuse_duplicate_names(Dialect::Kustomize)
@@ -112,7 +149,7 @@ impl<'a> Node<'a> {
 
     /// Whether this is a block scalar that would end in a line break if only the text did.
     pub(super) fn lacks_final_break(self) -> bool {
-        let (slot, text) = (self.slot(), super::text::Text(self.source.text()));
+        let (slot, text) = (self.slot(), self.source.bytes());
         slot.kind == Kind::BlockScalar
             && slot.span().end == text.0.len()
             && !text.block_header(slot.span().start).contains('-')

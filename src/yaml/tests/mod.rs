@@ -1,4 +1,6 @@
 mod reading;
+mod splicing;
+mod structure;
 
 use serde_json::Value;
 

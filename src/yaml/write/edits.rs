@@ -1,0 +1,116 @@
+//! The edits of one rewrite, found by node.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::parallel;
+use crate::yaml::tree::Kind;
+use crate::yaml::{Dialect, Error, Node, NodeId, Source};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Edit<'a> {
+    /// Gives a document, or a resource inside one, this value.
+    Replace(&'a Value),
+    /// Takes out a document or a list element.
+    Remove,
+    /// Replaces one entry of a map, or adds it last. The nodes under its other keys may be edited too.
+    SetEntry { key: &'a str, value: &'a Value },
+}
+
+/// What a node is to become.
+#[derive(Clone, Copy)]
+pub(super) enum Want<'a> {
+    Same,
+    Value(&'a Value),
+    /// What it is, but for the edits beneath it.
+    Edited,
+}
+
+/// Sorted by node.
+#[derive(Clone, Copy)]
+pub(super) struct Edits<'a>(pub(super) &'a [(Node<'a>, Edit<'a>)]);
+
+/// Drops the edits that change nothing, and refuses those that cannot be made.
+pub(super) fn admit<'a>(
+    source: &'a Source,
+    edits: &[(NodeId, Edit<'a>)],
+    dialect: Dialect,
+) -> Result<Vec<(Node<'a>, Edit<'a>)>, Error> {
+    let admitted = parallel::map(edits, |&(id, edit)| {
+        let node = source.node(id);
+        match edit {
+            Edit::Replace(value) if node.equals(value, dialect) => return Ok(None),
+            Edit::Replace(_) => node.refuse_duplicate_names(dialect)?,
+            Edit::SetEntry { .. } if !node.is_map() => return Err(Error::new(node.line(), "expected a map here")),
+            Edit::SetEntry { .. } | Edit::Remove => {}
+        }
+        if id.is_behind_alias() || (node.kind() == Kind::Alias && matches!(edit, Edit::SetEntry { .. })) {
+            let message = "a list of resources is repeated through an alias, so they cannot be edited; write it out";
+            return Err(Error::new(node.line(), message));
+        }
+        Ok(Some((node, edit)))
+    });
+    let mut admitted: Vec<_> = admitted.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+    admitted.sort_by_key(|(node, edit)| (node.index(), !matches!(edit, Edit::Remove)));
+    without_overlaps(admitted)
+}
+
+/// What lies in a removed node goes with it. What lies in a replaced one would be lost.
+fn without_overlaps<'a>(sorted: Vec<(Node<'a>, Edit<'a>)>) -> Result<Vec<(Node<'a>, Edit<'a>)>, Error> {
+    let overlap = |node: Node<'_>| Error::new(node.line(), "a value is changed both whole and in part; change it once");
+    let mut kept: Vec<(Node<'a>, Edit<'a>)> = Vec::with_capacity(sorted.len());
+    for (node, edit) in sorted {
+        match kept.last().filter(|(outer, _)| outer.subtree().contains(&node.index())) {
+            Some((_, Edit::Remove)) => {}
+            Some((_, Edit::Replace(_))) => return Err(overlap(node)),
+            Some((outer, _)) if outer.index() == node.index() && matches!(edit, Edit::Replace(_)) => {
+                return Err(overlap(node));
+            }
+            _ => kept.push((node, edit)),
+        }
+    }
+    for (map, edit) in &kept {
+        if let Edit::SetEntry { key, .. } = edit
+            && let Some(old) = map.get(key).filter(|old| !Edits(&kept).within(*old).0.is_empty())
+        {
+            return Err(overlap(old));
+        }
+    }
+    Ok(kept)
+}
+
+impl<'a> Edits<'a> {
+    pub(super) fn among(self, slots: Range<usize>) -> Self {
+        let place = |index| self.0.partition_point(|(node, _)| node.index() < index);
+        Self(self.0.get(place(slots.start)..place(slots.end)).unwrap_or_default())
+    }
+
+    /// The edits of `node` and of the nodes beneath it. An edit at an anchor does not reach its aliases.
+    pub(super) fn within(self, node: Node<'_>) -> Self {
+        if node.id().is_behind_alias() { Self(&[]) } else { self.among(node.subtree()) }
+    }
+
+    /// `None` if the node is to go.
+    pub(super) fn want(self, node: Node<'_>) -> Option<Want<'a>> {
+        match self.within(node).0.first() {
+            None => Some(Want::Same),
+            Some((edited, Edit::Replace(value))) if edited.index() == node.index() => Some(Want::Value(value)),
+            Some((edited, Edit::Remove)) if edited.index() == node.index() => None,
+            Some(_) => Some(Want::Edited),
+        }
+    }
+
+    /// The entries that are to be set in `map`.
+    pub(super) fn entries(self, map: Node<'_>) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let index = map.index();
+        self.within(map).among(index..index + 1).0.iter().filter_map(|(_, edit)| match *edit {
+            Edit::SetEntry { key, value } => Some((key, value)),
+            Edit::Replace(_) | Edit::Remove => None,
+        })
+    }
+
+    pub(super) fn entry(self, map: Node<'_>, name: &str) -> Option<&'a Value> {
+        self.entries(map).find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+}

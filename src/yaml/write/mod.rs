@@ -1,0 +1,195 @@
+//! Applies edits to a text, leaving every other byte as it is.
+//!
+//! No text is returned before it has been read back and compared with what was wanted. If a splice fails that check,
+//! it is tried again with double quotes in place of `|`, and then the edited node is written afresh.
+
+mod documents;
+mod edits;
+mod emit;
+mod layout;
+mod pairing;
+mod plan;
+mod quoting;
+mod rebuild;
+mod scopes;
+mod splice;
+mod style;
+mod verify;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use self::documents::Extent;
+pub(crate) use self::edits::Edit;
+use self::edits::{Edits, Want};
+use self::emit::{After, Fresh, Multiline};
+use self::scopes::Scope;
+use self::splice::{Attempt, Place, Splicer};
+use self::style::Style;
+use super::{Dialect, Error, Node, NodeId, Source};
+use crate::parallel;
+
+const SPLICES: [Attempt<'static>; 2] =
+    [Attempt { multiline: Multiline::Block, afresh: None }, Attempt { multiline: Multiline::Quoted, afresh: None }];
+
+#[derive(Debug)]
+pub(crate) struct Rewritten {
+    pub(crate) text: String,
+    /// The nodes that lost their comments and layout, because their splice did not read back as wanted.
+    pub(crate) emitted_afresh: Vec<NodeId>,
+}
+
+/// Checked text for a range of the source.
+struct Replacement {
+    range: Range<usize>,
+    text: String,
+    emitted_afresh: Vec<NodeId>,
+}
+
+impl Source {
+    pub(crate) fn rewrite(&self, edits: &[(NodeId, Edit<'_>)], dialect: Dialect) -> Result<Rewritten, Error> {
+        let edits = edits::admit(self, edits, dialect)?;
+        if edits.is_empty() {
+            return Ok(Rewritten { text: self.text().to_owned(), emitted_afresh: Vec::new() });
+        }
+        let (edits, extents, style) = (Edits(&edits), documents::extents(self), Style::of_text(self));
+        let changed: Vec<_> = extents
+            .iter()
+            .filter_map(|extent| Some((extent, edits.want(extent.root).filter(|want| !matches!(want, Want::Same))?)))
+            .collect();
+        let written = parallel::map(&changed, |&(extent, want)| {
+            DocumentWriter { extent, want, edits, style: style.of_document(extent.root), dialect }.write()
+        });
+
+        let cuts = documents::cuts(&extents, edits);
+        let has_cuts = !cuts.is_empty();
+        let mut replacements: Vec<_> = cuts.into_iter().map(|range| Replacement::new(range, String::new())).collect();
+        for document in written {
+            replacements.extend(document?);
+        }
+        let rewritten = self.assemble(replacements);
+        if has_cuts {
+            self.check_documents(&rewritten.text, edits, dialect)?;
+        }
+        Ok(rewritten)
+    }
+
+    fn assemble(&self, mut replacements: Vec<Replacement>) -> Rewritten {
+        replacements.sort_by_key(|replacement| replacement.range.start);
+        let added: usize = replacements.iter().map(|it| it.text.len().saturating_sub(it.range.len())).sum();
+        let mut text = String::with_capacity(self.text().len() + added);
+        let (mut emitted_afresh, mut from) = (Vec::new(), 0_usize);
+        for replacement in replacements {
+            // The text of a rewritten document starts with its `---`, which a cut may have taken.
+            let cut = from.saturating_sub(replacement.range.start);
+            text.push_str(self.bytes().slice(from..replacement.range.start));
+            text.push_str(replacement.text.get(cut..).unwrap_or_default());
+            emitted_afresh.extend(replacement.emitted_afresh);
+            from = replacement.range.end;
+        }
+        text.push_str(self.bytes().from(from));
+        Rewritten { text, emitted_afresh }
+    }
+
+    /// Taking a document out joins its neighbours, so all are read again.
+    fn check_documents(&self, text: &str, edits: Edits<'_>, dialect: Dialect) -> Result<(), Error> {
+        let stays =
+            |root: &Node<'_>| edits.want(*root).is_some_and(|want| !matches!(want, Want::Value(it) if it.is_null()));
+        let kept: Vec<_> = self.documents().filter(stays).collect();
+        let holds = Source::parse(text.to_owned()).is_ok_and(|new| {
+            new.documents().count() == kept.len()
+                && new.documents().zip(kept).all(|(new, old)| verify::is_edited(new, old, edits, dialect))
+        });
+        let line = self.documents().find(|root| !stays(root)).map_or(1, Node::line);
+        let message = "this document cannot be removed without changing the others; remove it by hand";
+        if holds { Ok(()) } else { Err(Error::new(line, message)) }
+    }
+}
+
+impl Replacement {
+    fn new(range: Range<usize>, text: String) -> Self {
+        Self { range, text, emitted_afresh: Vec::new() }
+    }
+}
+
+struct DocumentWriter<'a> {
+    extent: &'a Extent<'a>,
+    want: Want<'a>,
+    edits: Edits<'a>,
+    style: Style<'a>,
+    dialect: Dialect,
+}
+
+impl DocumentWriter<'_> {
+    fn write(&self) -> Result<Vec<Replacement>, Error> {
+        let scopes = scopes::find(self.extent.root, self.edits, self.dialect).unwrap_or_default();
+        let spliced =
+            parallel::map(&scopes, |scope| SPLICES.iter().find_map(|&attempt| self.write_scope(scope, attempt)));
+        let failed: HashSet<_> =
+            scopes.iter().zip(&spliced).filter(|(_, it)| it.is_none()).map(|(scope, _)| scope.edited.id()).collect();
+        if !scopes.is_empty() && failed.is_empty() {
+            return Ok(spliced.into_iter().flatten().collect());
+        }
+
+        let replaced =
+            self.edits.within(self.extent.root).0.iter().filter(|(_, edit)| matches!(edit, Edit::Replace(_)));
+        let all: HashSet<_> = replaced.map(|(node, _)| node.id()).collect();
+        let suspects = &failed & &all;
+        let afresh = |nodes| Attempt { multiline: Multiline::Quoted, afresh: Some(nodes) };
+        let mut ladder = SPLICES.into_iter().chain((!suspects.is_empty()).then(|| afresh(&suspects)));
+        let written = ladder.find_map(|attempt| self.write_whole(attempt).ok());
+        Ok(vec![written.map_or_else(|| self.write_whole(afresh(&all)), Ok)?])
+    }
+
+    fn write_scope(&self, scope: &Scope<'_>, attempt: Attempt<'_>) -> Option<Replacement> {
+        let Scope { column, key, value, .. } = *scope;
+        let text = scope.edited.source.bytes();
+        let style = if key.is_none() { self.style.near(scope.edited) } else { self.style };
+        let mut splicer = Splicer::new(text, self.edits, style, self.dialect, attempt);
+        if let Some(old) = scope.old {
+            let after = if key.is_none() { After::Dash(column) } else { After::Colon(column) };
+            let used = splicer.entry(old, Place::Block(after), Want::Value(value)).ok()?;
+            splicer.copy(used..scope.range.end);
+        } else {
+            splicer.emitter.new_line(column);
+            splicer.emitter.block_entry(Fresh::new(key, value), column);
+        }
+        let written = splicer.finish(scope.range.end);
+
+        // A block scalar could take in the comments and blank lines below. Under `items`, an element's depth counts
+        // from itself.
+        let below = text.slice(scope.range.end..text.skip_back(text.next_token(scope.range.end), |byte| byte == b' '));
+        let head = if key.is_none() { "items:\n" } else { "" };
+        let reread = Source::parse(format!("{head}{}{written}{below}", " ".repeat(column))).ok()?;
+        let root = only(reread.documents())?;
+        let (name, found) = only(root.pairs())?;
+        let found = match key {
+            Some(key) => (name.key_name(self.dialect) == key).then_some(found)?,
+            None => only(found.elements())?,
+        };
+        found.equals(value, self.dialect).then(|| Replacement::new(scope.range.clone(), written))
+    }
+
+    fn write_whole(&self, attempt: Attempt<'_>) -> Result<Replacement, Error> {
+        let (root, range, lead) = (self.extent.root, self.extent.range.clone(), self.extent.root_lead());
+        let mut splicer = Splicer::new(root.source.bytes(), self.edits, self.style, self.dialect, attempt);
+        splicer.copy(range.start..lead);
+        let used = splicer.node(root, lead, Place::Root, self.want)?;
+        splicer.copy(used..range.end);
+
+        let reread = Source::parse(splicer.finish(range.end))
+            .map_err(|error| Error::new(root.line(), format!("the changed document cannot be written: {error}")))?;
+        let new = only(reread.tree.documents.iter()).map(|document| reread.node_at(document.root));
+        if !new.is_some_and(|new| verify::is_edited(new, root, self.edits, self.dialect)) {
+            let message = "the changed document does not read back as it should; simplify its anchors and layout";
+            return Err(Error::new(root.line(), message));
+        }
+        let edited = self.edits.within(root).0.iter().map(|(node, _)| node.id());
+        let emitted_afresh = edited.filter(|id| attempt.afresh.is_some_and(|afresh| afresh.contains(id))).collect();
+        Ok(Replacement { range, text: reread.into_text(), emitted_afresh })
+    }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

@@ -1,0 +1,287 @@
+//! Writes a node again: old text wherever the value is unchanged, and new text for the rest.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::edits::{Edits, Want};
+use super::emit::{After, Emitter, Fresh, Multiline, Shape};
+use super::layout::{Core, entry_end};
+use super::plan::{self, Inheritance, Member};
+use super::quoting::Context;
+use super::style::Style;
+use crate::yaml::text::{Text, is_blank, is_break};
+use crate::yaml::tree::{Kind, Tag};
+use crate::yaml::{Dialect, Error, Node, NodeId};
+
+/// Where a node stands.
+#[derive(Clone, Copy)]
+pub(super) enum Place<'p> {
+    Root,
+    Block(After),
+    /// In a flow collection; with the indentation of its entry, if that starts a line.
+    Flow(Option<&'p str>),
+}
+
+/// One rung of the ladder that a rewrite climbs until its text reads back as wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt<'a> {
+    pub(super) multiline: Multiline,
+    /// The edited nodes whose old text is given up.
+    pub(super) afresh: Option<&'a HashSet<NodeId>>,
+}
+
+pub(super) struct Splicer<'a> {
+    pub(super) text: Text<'a>,
+    pub(super) emitter: Emitter<'a>,
+    edits: Edits<'a>,
+    afresh: Option<&'a HashSet<NodeId>>,
+    /// The anchored nodes that have been written so far with their values unchanged. Only their aliases may stay.
+    intact: HashSet<usize>,
+    /// Where the output has the end of an old `|+` scalar, which would take in any blank line that came to follow it.
+    keeping_ends: Vec<usize>,
+}
+
+impl<'a> Splicer<'a> {
+    pub(super) fn new(
+        text: Text<'a>,
+        edits: Edits<'a>,
+        style: Style<'a>,
+        dialect: Dialect,
+        attempt: Attempt<'a>,
+    ) -> Self {
+        let emitter = Emitter { out: String::new(), style, dialect, multiline: attempt.multiline, awaits_break: None };
+        Self { text, emitter, edits, afresh: attempt.afresh, intact: HashSet::new(), keeping_ends: Vec::new() }
+    }
+
+    pub(super) fn copy(&mut self, range: Range<usize>) {
+        self.emitter.push(self.text.slice(range));
+    }
+
+    /// The output, which stands for the source's text up to `end`.
+    pub(super) fn finish(mut self, end: usize) -> String {
+        if end == self.text.0.len() && self.emitter.awaits_break == Some(self.emitter.out.len()) {
+            self.emitter.new_line(0);
+        }
+        if self.keeping_ends.is_empty() {
+            return self.emitter.out;
+        }
+        let (written, mut out, mut from) = (Text(&self.emitter.out), String::new(), 0);
+        for end in self.keeping_ends {
+            let below = written.next_line(end);
+            out.push_str(written.slice(from..below));
+            from = written.skip_back(written.skip(below, |byte| is_blank(byte) || is_break(byte)), is_blank).max(below);
+        }
+        out + written.from(from)
+    }
+
+    /// Writes an old entry from its first token on. Like `node`, returns where its old text has been used up to.
+    pub(super) fn entry(&mut self, core: Core<'a>, place: Place<'_>, want: Want<'_>) -> Result<usize, Error> {
+        let Core { start, key, value_lead, value } = core;
+        let key_stays = key.is_none_or(|key| self.can_copy(key));
+        let has_room = value_lead.is_some() || self.is_unchanged(value, want);
+        if let Some(key) = key.filter(|_| !key_stays || !has_room) {
+            return self.respell_entry(key, value, place, want);
+        }
+        let lead = value_lead.unwrap_or(value.span().start);
+        self.copy(start..lead);
+        key.into_iter().for_each(|key| self.note_anchors(key));
+        self.node(value, lead, place, want)
+    }
+
+    /// Writes an entry whose key is a broken alias or has no colon.
+    fn respell_entry(
+        &mut self,
+        key: Node<'a>,
+        old: Node<'a>,
+        place: Place<'_>,
+        want: Want<'_>,
+    ) -> Result<usize, Error> {
+        let (name, own) = (key.key_name(self.emitter.dialect), old.to_value(self.emitter.dialect)?);
+        let value = if let Want::Value(value) = want { value } else { &own };
+        let entry = Fresh { key: Some(&name), value, key_model: Some(key), model: Some(old) };
+        match place {
+            Place::Block(After::Colon(column) | After::Dash(column)) => self.emitter.block_entry(entry, column),
+            Place::Root | Place::Flow(_) => self.emitter.flow_entry(entry, None),
+        }
+        Ok(old.span().end)
+    }
+
+    /// Writes `node`, whose text starts at `lead`. Returns where its old text has been used up to.
+    pub(super) fn node(
+        &mut self,
+        node: Node<'a>,
+        lead: usize,
+        place: Place<'_>,
+        want: Want<'_>,
+    ) -> Result<usize, Error> {
+        if let Want::Value(value) = want
+            && self.afresh.is_some_and(|afresh| afresh.contains(&node.id()))
+        {
+            return Ok(self.replace(node, lead, place, value, None));
+        }
+        if !self.is_unchanged(node, want) {
+            return self.change(node, lead, place, want);
+        }
+        if self.can_copy(node) {
+            self.copy(lead..node.span().end);
+            self.note_anchors(node);
+            self.note_block_scalar(node.last_leaf());
+            return Ok(node.span().end);
+        }
+        let is_spliceable = node.kind().is_collection() && node.kind() != Kind::Pair;
+        let used = if is_spliceable && self.inheritance(node) == Inheritance::Intact {
+            self.change(node, lead, place, Want::Same)?
+        } else {
+            self.change(node, lead, place, Want::Value(&node.to_value(self.emitter.dialect)?))?
+        };
+        self.intact.insert(node.index());
+        Ok(used)
+    }
+
+    fn is_unchanged(&self, node: Node<'_>, want: Want<'_>) -> bool {
+        match want {
+            Want::Same => true,
+            Want::Value(value) => node.equals(value, self.emitter.dialect),
+            Want::Edited => false,
+        }
+    }
+
+    /// Whether the node's old text still means what it did.
+    fn can_copy(&self, node: Node<'_>) -> bool {
+        let Emitter { dialect, multiline, .. } = self.emitter;
+        // Text after such a scalar adds a line break to its value.
+        let is_fragile =
+            (dialect, multiline) == (Dialect::Kustomize, Multiline::Quoted) && node.last_leaf().lacks_final_break();
+        let mut anchors = node.aliases().map(|alias| alias.resolved().index());
+        !is_fragile && anchors.all(|anchor| anchor >= node.index() || self.intact.contains(&anchor))
+    }
+
+    fn inheritance(&self, node: Node<'_>) -> Inheritance {
+        let is_broken = node.merges() && node.pairs().any(|(key, value)| key.is_merge_key() && !self.can_copy(value));
+        if is_broken { Inheritance::Broken } else { Inheritance::Intact }
+    }
+
+    fn note_anchors(&mut self, node: Node<'_>) {
+        let tree = &node.source.tree;
+        if !tree.aliases.is_empty() {
+            self.intact.extend(node.subtree().filter(|&index| tree.slot(index).anchored));
+        }
+    }
+
+    fn note_block_scalar(&mut self, leaf: Node<'_>) {
+        if leaf.kind() != Kind::BlockScalar {
+            return;
+        }
+        let end = self.emitter.out.len();
+        if self.text.block_header(leaf.span().start).contains('+') {
+            self.keeping_ends.push(end);
+        }
+        self.emitter.awaits_break = leaf.scalar().is_some_and(|text| text.ends_with('\n')).then_some(end);
+    }
+
+    fn change(&mut self, node: Node<'a>, lead: usize, place: Place<'_>, want: Want<'_>) -> Result<usize, Error> {
+        let (kind, dialect) = (node.kind(), self.emitter.dialect);
+        let members = match want {
+            Want::Value(Value::Array(values)) if kind.is_list() => plan::list(node, values, dialect),
+            Want::Value(Value::Object(map)) if matches!(kind, Kind::BlockMap | Kind::FlowMap) => {
+                plan::map(node, map, self.inheritance(node), dialect)
+            }
+            Want::Value(value) => return Ok(self.replace(node, lead, place, value, Some(node))),
+            Want::Same | Want::Edited => plan::edited(node, self.edits, dialect),
+        };
+        let is_bare = node.children().next().is_none() && !self.text.slice(node.span()).contains('#');
+        match want {
+            Want::Value(value) if is_bare => Ok(self.replace(node, lead, place, value, Some(node))),
+            _ if members.is_empty() => {
+                let empty =
+                    if kind.is_list() { Value::Array(Vec::new()) } else { Value::Object(serde_json::Map::new()) };
+                Ok(self.replace(node, lead, place, &empty, Some(node)))
+            }
+            _ => self.collection(node, lead, place, &members),
+        }
+    }
+
+    fn collection(
+        &mut self,
+        node: Node<'a>,
+        lead: usize,
+        place: Place<'_>,
+        members: &[Member<'_>],
+    ) -> Result<usize, Error> {
+        if node.kind().is_block_collection() {
+            self.block_collection(node, lead, place, members)
+        } else {
+            self.flow_collection(node, lead, members)
+        }
+    }
+
+    /// Writes `value` in the place of `node`, keeping its anchor and the comment beside it.
+    fn replace(
+        &mut self,
+        node: Node<'a>,
+        lead: usize,
+        place: Place<'_>,
+        value: &Value,
+        model: Option<Node<'_>>,
+    ) -> usize {
+        let (text, Range { start, end }) = (self.text, node.span());
+        let properties = text.properties(lead, node.slot());
+        // One of YAML's own tags speaks of the old value. An application's speaks of the field, but makes a string.
+        let keeps_tag = node.slot().tag == Tag::Custom && !(value.is_null() || value.is_boolean() || value.is_number());
+        let kept = [text.slice(properties.anchor), if keeps_tag { text.slice(properties.tag) } else { "" }];
+        let kept: String = kept.into_iter().filter(|it| !it.is_empty()).flat_map(|property| [" ", property]).collect();
+        let is_block = node.kind().is_block_collection() || node.kind() == Kind::BlockScalar;
+        let shape = self.emitter.shape(value, model);
+
+        match place {
+            Place::Block(after) if is_block || node.kind() == Kind::Omitted || !matches!(shape, Shape::Inline) => {
+                let (comment, used) = self.comments_beside(node, lead);
+                self.emitter.block_value(value, model, after, &kept, &comment);
+                return used;
+            }
+            Place::Root => {
+                let first = text.next_token(lead).min(start);
+                self.copy(lead..first);
+                if let Shape::BlockCollection = shape {
+                    let margin = text.indentation(first);
+                    margin.is_none().then(|| self.emitter.new_line(0));
+                    self.emitter.block_entries(value, model, margin.map_or(0, str::len));
+                } else {
+                    self.emitter.inline(value, model, Context::Flow, text.indentation(first));
+                }
+            }
+            Place::Block(_) | Place::Flow(_) => {
+                if node.slot().tag == Tag::None || keeps_tag {
+                    self.copy(lead..start);
+                    self.emitter.push(if node.kind() == Kind::Omitted { " " } else { "" });
+                } else {
+                    self.copy(lead..text.next_token(lead));
+                    self.emitter.out.extend([kept.trim_start(), if kept.is_empty() { "" } else { " " }]);
+                }
+                match place {
+                    Place::Flow(margin) => self.emitter.inline(value, model, Context::Flow, margin),
+                    _ => self.emitter.inline(value, model, Context::Block, None),
+                }
+            }
+        }
+        end
+    }
+
+    /// The comments on the lines that a node in a block collection shares with its key or dash, and the node's end.
+    fn comments_beside(&self, node: Node<'_>, lead: usize) -> (String, usize) {
+        let (text, Range { start, end }) = (self.text, node.span());
+        let head_end = text.properties(lead, node.slot()).end;
+        if node.kind().is_block_collection() {
+            let comment = text.comment(lead).or_else(|| text.comment(head_end)).unwrap_or_default();
+            return (comment.to_owned(), entry_end(text, end, text.column(start)));
+        }
+        let above = text.slice(head_end..start).lines().filter(|line| line.contains('#'));
+        let beside = if node.kind() == Kind::BlockScalar { start + text.block_header(start).len() } else { end };
+        let comments = above
+            .chain(text.comment(beside))
+            .map(|it| if it.starts_with('#') { format!(" {it}") } else { it.to_owned() });
+        (comments.collect(), text.line_end(end))
+    }
+}

@@ -1,0 +1,48 @@
+//! Compares re-read text with what it was meant to be.
+
+use std::collections::HashMap;
+
+use super::edits::{Edits, Want};
+use crate::yaml::tree::Kind;
+use crate::yaml::{Dialect, Node};
+
+/// Whether `new` is `old` with the edits made.
+pub(super) fn is_edited(new: Node<'_>, old: Node<'_>, edits: Edits<'_>, dialect: Dialect) -> bool {
+    let stays = |node: &Node<'_>| edits.want(*node).is_some();
+    match edits.want(old) {
+        None => false,
+        Some(Want::Value(value)) => new.equals(value, dialect),
+        Some(Want::Same) if is_copy(new, old) => true,
+        Some(_) if old.is_list() => {
+            new.is_list()
+                && new.elements().count() == old.elements().filter(stays).count()
+                && new
+                    .elements()
+                    .zip(old.elements().filter(stays))
+                    .all(|(new, old)| is_edited(new, old, edits, dialect))
+        }
+        Some(_) if old.is_map() => {
+            let mut found: HashMap<_, _> = new.fields(dialect).into_iter().map(|it| (it.name, it.value)).collect();
+            let mut kept = old.fields(dialect);
+            kept.retain(|field| stays(&field.value) && edits.entry(old, &field.name).is_none());
+            new.is_map()
+                && edits
+                    .entries(old)
+                    .all(|(key, value)| found.remove(key).is_some_and(|new| new.equals(value, dialect)))
+                && found.len() == kept.len()
+                && kept
+                    .iter()
+                    .all(|old| found.get(&old.name).is_some_and(|&new| is_edited(new, old.value, edits, dialect)))
+        }
+        Some(_) => old.to_value(dialect).is_ok_and(|value| new.equals(&value, dialect)),
+    }
+}
+
+/// Whether the two have the same text, parsed the same way, and nothing outside it bears on its meaning.
+fn is_copy(new: Node<'_>, old: Node<'_>) -> bool {
+    let form = |node: Node<'_>| (node.kind(), node.slot().tag, node.slot().size(), node.scalar().map(str::len));
+    old.aliases().next().is_none()
+        && old.last_leaf().kind() != Kind::BlockScalar
+        && form(new) == form(old)
+        && new.source.bytes().slice(new.span()) == old.source.bytes().slice(old.span())
+}
