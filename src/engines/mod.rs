@@ -2,4 +2,5 @@
 
 pub(crate) mod checks;
 pub(crate) mod flags;
+pub(crate) mod kubeadm;
 pub(crate) mod remarks;

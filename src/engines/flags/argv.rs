@@ -120,6 +120,12 @@ impl Argv {
         })
     }
 
+    /// With no edit to tell, `--a b` is a pair unless `--a` is known to be a switch.
+    pub(super) fn parse_known(words: &[Word], image: Option<&str>) -> Self {
+        let program = Self::parse(words, |_, _| false).program(image);
+        Self::parse(words, |flag, _| program.and_then(|known| known.flag_kind(&flag.name)) != Some(FlagKind::Switch))
+    }
+
     pub(super) fn flags(&self) -> impl Iterator<Item = &Flag> {
         self.body.iter().filter_map(|piece| piece.flag.as_ref())
     }
@@ -204,6 +210,19 @@ impl Argv {
         edited.new
     }
 
+    /// Puts each flag before the first one with a greater name, and returns those for which there is none.
+    pub(super) fn insert_by_name(&mut self, mut flags: Vec<Flag>) -> Vec<Flag> {
+        flags.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut flags = flags.into_iter().peekable();
+        for piece in std::mem::take(&mut self.body) {
+            while let Some(flag) = flags.next_if(|new| piece.flag.as_ref().is_some_and(|old| new.name < old.name)) {
+                self.body.push(Piece::spell(flag, piece.list()));
+            }
+            self.body.push(piece);
+        }
+        flags.collect()
+    }
+
     /// Where the flags of `command` are followed by positional words, a new flag stays with them.
     pub(super) fn list_for_new_flags(&self) -> List {
         let next = self.body.get(place_among(&self.body));
@@ -245,7 +264,5 @@ fn names<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> HashSet<&'a str> {
 /// The flags of a whole command line, executable first. `--a b` is a pair unless `--a` is a known switch.
 pub(crate) fn flags_of(command_line: &[impl AsRef<str>]) -> Vec<Flag> {
     let words: Vec<Word> = command_line.iter().map(|text| Word::new(text.as_ref().to_owned(), List::Command)).collect();
-    let program = Argv::parse(&words, |_, _| false).program(None);
-    let is_switch = |flag: &Flag| program.and_then(|program| program.flag_kind(&flag.name)) == Some(FlagKind::Switch);
-    Argv::parse(&words, |flag, _| !is_switch(flag)).flags().cloned().collect()
+    Argv::parse_known(&words, None).flags().cloned().collect()
 }

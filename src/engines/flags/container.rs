@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::argv::{Argv, List, Word};
-use super::edit::Edit;
+use super::edit::{Edit, Placement};
+use super::flag::Flag;
 use super::known::FlagKind;
 use super::merge;
 use crate::engines::remarks::{Remarks, type_name};
@@ -27,7 +28,10 @@ pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &m
             ));
         }
         let only_command = words.last().is_some_and(|word| word.list == List::Command);
-        let new = argv.edit_in_place(edit, argv.program(image), remarks);
+        let mut new = argv.edit_in_place(edit, argv.program(image), remarks);
+        if edit.placement == Placement::ByName {
+            new = argv.insert_by_name(new);
+        }
         argv.insert(new, if only_command { List::Command } else { argv.list_for_new_flags() });
         if !remarks.has_errors() {
             argv.refuse_if_misread(edit, remarks);
@@ -59,6 +63,11 @@ pub(crate) fn merge_into_container(
         patch.extend(words_of(args.unwrap_or_default(), List::Args, remarks));
         merge::merge(base, &patch, remarks)
     });
+}
+
+/// A container's flags. `--a b` is a pair unless `--a` is known to be a switch.
+pub(crate) fn flags_of_container(container: &Container) -> Vec<Flag> {
+    Argv::parse_known(&read(container, &mut Remarks::default()), image(container)).flags().cloned().collect()
 }
 
 /// The flags, as `--name`, that the container gives twice although its program heeds only the last.

@@ -1,6 +1,6 @@
 //! The six operations, on a plain list of flags.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::flag::{Flag, loosely};
 use super::items;
@@ -18,6 +18,16 @@ pub(crate) struct Edit {
     pub(crate) prepend: Vec<Flag>,
     pub(crate) add: Vec<Flag>,
     pub(crate) add_items: Vec<Flag>,
+    pub(crate) placement: Placement,
+}
+
+/// Where a new flag goes in a command line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Placement {
+    #[default]
+    Last,
+    /// Before the first flag with a greater name, as in the sorted lists that kubeadm writes.
+    ByName,
 }
 
 #[derive(Debug)]
@@ -50,6 +60,16 @@ impl Edit {
     /// Every entry but the switches. Those that can create a flag come first, in the order of new flags.
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Flag> {
         [&self.set, &self.prepend, &self.add, &self.add_items, &self.remove, &self.remove_items].into_iter().flatten()
+    }
+
+    /// The names of the flags whose values the edit adds to, rather than replaces.
+    pub(crate) fn extended(&self) -> BTreeSet<&str> {
+        let adding = [&self.prepend, &self.add, &self.add_items].into_iter().flatten();
+        let mut names: BTreeSet<&str> = adding.map(|flag| flag.name.as_str()).collect();
+        for flag in self.set.iter().chain(self.remove.iter().filter(|flag| flag.value.is_none())) {
+            names.remove(flag.name.as_str());
+        }
+        names
     }
 
     /// Refuses entries that make no sense whatever they are applied to.
@@ -90,7 +110,8 @@ impl Edit {
         for flag in defaults {
             occurrences.entry(&flag.name).or_insert_with(|| vec![Placed { flag: flag.clone(), slot: None }]);
         }
-        let spellings: HashMap<String, &Flag> = existing.iter().map(|flag| (loosely(&flag.name), flag)).collect();
+        let spellings: HashMap<String, &Flag> =
+            defaults.iter().chain(existing).map(|flag| (loosely(&flag.name), flag)).collect();
 
         let mut edited = Edited { slots: existing.iter().map(|flag| vec![flag.clone()]).collect(), new: Vec::new() };
         let mut edits = self.by_name();

@@ -28,6 +28,11 @@ impl Flag {
         Self { name: name.to_owned(), value: Some(value.to_owned()), dashes: "--", joint: Joint::Equals }
     }
 
+    /// `--name`
+    pub(crate) fn bare(name: &str) -> Self {
+        Self { value: None, ..Self::new(name, "") }
+    }
+
     /// Reads `--a`, `--a=b`, `-a` or `-a=b`. `-`, `--`, `-1` and `--a b` are no flags.
     pub(crate) fn parse(word: &str) -> Option<Self> {
         let (dashes, rest) = ["--", "-"].into_iter().find_map(|dashes| Some((dashes, word.strip_prefix(dashes)?)))?;
@@ -80,7 +85,7 @@ pub(super) fn is_boolean(word: &str) -> bool {
     word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false")
 }
 
-/// What is left of a name when case and the choice between `_` and `-` are set aside.
+/// What is left of a name when case, stray dashes and the choice between `_` and `-` are set aside.
 pub(super) fn loosely(name: &str) -> String {
-    name.to_lowercase().replace('_', "-")
+    name.trim_start_matches('-').to_lowercase().replace('_', "-")
 }

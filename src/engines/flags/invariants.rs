@@ -19,7 +19,7 @@ pub(crate) fn check(data: &[u8]) {
     let [switches, remove, remove_items, set, prepend, add, add_items] =
         entries.map(|words| words.into_iter().filter_map(Flag::parse).collect());
     let base = container(&command, &args);
-    check_edit(&base, &Edit { switches, remove, remove_items, set, prepend, add, add_items });
+    check_edit(&base, &Edit { switches, remove, remove_items, set, prepend, add, add_items, ..Edit::default() });
     check_merge(&base, &container(&patch_command, &patch_args));
 }
 

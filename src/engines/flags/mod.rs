@@ -17,7 +17,7 @@ mod merge;
 mod tests;
 
 pub(crate) use argv::flags_of;
-pub(crate) use container::{edit_container, merge_into_container, repeated_single_value_flags};
-pub(crate) use edit::{Edit, Edited};
+pub(crate) use container::{edit_container, flags_of_container, merge_into_container, repeated_single_value_flags};
+pub(crate) use edit::{Edit, Edited, Placement};
 pub(crate) use flag::Flag;
 pub(crate) use known::{FlagKind, Program};

@@ -271,7 +271,7 @@ fn any_edit() -> impl Strategy<Value = Edit> {
     let sometimes = prop::option::weighted(0.35, flags).prop_map(Option::unwrap_or_default);
     prop::array::uniform7(sometimes).prop_map(|[switches, remove, remove_items, set, prepend, add, add_items]| {
         let switches = switches.iter().map(|flag: &Flag| flag.with_value(None)).collect();
-        Edit { switches, remove, remove_items, set, prepend, add, add_items }
+        Edit { switches, remove, remove_items, set, prepend, add, add_items, ..Edit::default() }
     })
 }
 

@@ -1,0 +1,77 @@
+//! The programs that kubeadm configures.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::engines::flags::Program;
+
+/// A program whose flags kubeadm's configuration holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Component {
+    ApiServer,
+    ControllerManager,
+    Scheduler,
+    Etcd,
+    Kubelet,
+}
+
+impl Component {
+    pub(crate) const STATIC_PODS: [Self; 4] = [Self::ApiServer, Self::ControllerManager, Self::Scheduler, Self::Etcd];
+
+    pub(crate) fn program(self) -> Program {
+        match self {
+            Self::ApiServer => Program::ApiServer,
+            Self::ControllerManager => Program::ControllerManager,
+            Self::Scheduler => Program::Scheduler,
+            Self::Etcd => Program::Etcd,
+            Self::Kubelet => Program::Kubelet,
+        }
+    }
+
+    /// The component whose static Pod this is, by its name or by the labels that kubeadm gives it.
+    pub(crate) fn of_pod(resource: &Value) -> Option<Self> {
+        let metadata = &resource["metadata"];
+        let is_system = metadata["namespace"].as_str().is_none_or(|namespace| namespace == "kube-system");
+        let is_labelled =
+            |name| metadata["labels"]["tier"] == "control-plane" && metadata["labels"]["component"] == name;
+        Self::STATIC_PODS.into_iter().find(|component| {
+            let name = component.program().name();
+            resource["kind"] == "Pod" && is_system && (metadata["name"] == name || is_labelled(name))
+        })
+    }
+
+    /// The kinds of document that configure it.
+    pub(super) fn document_kinds(self) -> &'static [&'static str] {
+        match self {
+            Self::Kubelet => &["InitConfiguration", "JoinConfiguration"],
+            _ => &["ClusterConfiguration"],
+        }
+    }
+
+    /// The way from such a document to its settings.
+    pub(super) fn section(self) -> &'static [&'static str] {
+        match self {
+            Self::ApiServer => &["apiServer"],
+            Self::ControllerManager => &["controllerManager"],
+            Self::Scheduler => &["scheduler"],
+            Self::Etcd => &["etcd", "local"],
+            Self::Kubelet => &["nodeRegistration"],
+        }
+    }
+
+    /// The way from such a document to its flags.
+    pub(super) fn extra_args(self) -> Vec<&'static str> {
+        let field = if self == Self::Kubelet { "kubeletExtraArgs" } else { "extraArgs" };
+        [self.section(), &[field]].concat()
+    }
+}
+
+impl fmt::Display for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Kubelet { "kubelet" } else { self.section()[0] })
+    }
+}

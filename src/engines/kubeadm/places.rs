@@ -1,0 +1,101 @@
+//! Where kubeadm's and Cluster API's kinds hold `extraArgs`.
+
+use serde_json::Value;
+
+use super::component::Component;
+use super::defaults::Surroundings;
+use super::extra_args::{Shape, edit_document, store};
+use super::{given, group_and_version, lookup};
+use crate::engines::flags::Edit;
+use crate::engines::remarks::Remarks;
+use crate::field_path::FieldPath;
+
+pub(super) const KUBEADM: &str = "kubeadm.k8s.io";
+const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io";
+const BOOTSTRAP: &str = "bootstrap.cluster.x-k8s.io";
+
+/// The key under which the `kubeadm-config` ConfigMap holds its document.
+pub(crate) const CONFIG_MAP_KEY: &str = "ClusterConfiguration";
+
+/// Cluster API's kinds, and the way to the KubeadmConfigSpec in each.
+const CLUSTER_API: [(&str, &str, &[&str]); 4] = [
+    (CONTROL_PLANE, "KubeadmControlPlane", &["spec", "kubeadmConfigSpec"]),
+    (CONTROL_PLANE, "KubeadmControlPlaneTemplate", &["spec", "template", "spec", "kubeadmConfigSpec"]),
+    (BOOTSTRAP, "KubeadmConfig", &["spec"]),
+    (BOOTSTRAP, "KubeadmConfigTemplate", &["spec", "template", "spec"]),
+];
+
+pub(crate) fn is_cluster_configuration(resource: &Value) -> bool {
+    group_and_version(resource).0 == KUBEADM && resource["kind"] == "ClusterConfiguration"
+}
+
+/// Whether `edit_component` is the way to this resource's flags.
+pub(crate) fn holds_extra_args(resource: &Value) -> bool {
+    group_and_version(resource).0 == KUBEADM || config_spec_keys(resource).is_some()
+}
+
+fn config_spec_keys(resource: &Value) -> Option<&'static [&'static str]> {
+    let (group, _) = group_and_version(resource);
+    CLUSTER_API.iter().find(|(other, kind, _)| *other == group && resource["kind"] == *kind).map(|(.., keys)| *keys)
+}
+
+pub(super) fn shape_of(resource: &Value, remarks: &mut Remarks) -> Option<Shape> {
+    match group_and_version(resource) {
+        (KUBEADM, "v1beta1" | "v1beta2" | "v1beta3") => Some(Shape::KubeadmMap),
+        (KUBEADM, "v1beta4") => Some(Shape::KubeadmList),
+        (CONTROL_PLANE | BOOTSTRAP, "v1alpha3" | "v1alpha4" | "v1beta1") => Some(Shape::ClusterApiMap),
+        (CONTROL_PLANE | BOOTSTRAP, "v1beta2") => Some(Shape::ClusterApiList),
+        _ => {
+            let message = "the shape of extraArgs is known for kubeadm up to v1beta4 and for Cluster API up to \
+                           v1beta2, but not for this version; edit them with a Patch";
+            remarks.error(message).at("apiVersion");
+            None
+        }
+    }
+}
+
+/// Edits the flags of a component in one of kubeadm's documents or of Cluster API's resources.
+pub(crate) fn edit_component(resource: &mut Value, component: Component, edit: &Edit, remarks: &mut Remarks) {
+    if let Some(keys) = config_spec_keys(resource) {
+        return edit_cluster_api(resource, keys, component, edit, remarks);
+    }
+    let kinds = component.document_kinds();
+    if group_and_version(resource).0 != KUBEADM || !kinds.iter().any(|kind| resource["kind"] == *kind) {
+        remarks.error(format!(
+            "the flags of component {component} are not here, but in kubeadm's {} or Cluster API's kubeadm kinds; \
+             change the target, or use `container` in place of `component` for a Pod",
+            kinds.join(" and ")
+        ));
+    } else if let Some(shape) = shape_of(resource, remarks) {
+        edit_document(resource, component, shape, &Surroundings::default(), edit, remarks);
+    }
+}
+
+fn edit_cluster_api(resource: &mut Value, keys: &[&str], component: Component, edit: &Edit, remarks: &mut Remarks) {
+    const BOTH: [&str; 2] = ["initConfiguration", "joinConfiguration"];
+    let Some(shape) = shape_of(resource, remarks) else { return };
+    let surroundings = Surroundings {
+        kubernetes_version: given(&resource["spec"]["version"]).map(str::to_owned),
+        has_other_subnets: true,
+        ..Surroundings::default()
+    };
+    let spec = lookup(resource, keys);
+    let existing: Vec<&str> = BOTH.into_iter().filter(|field| !spec[field].is_null()).collect();
+    let fields = match component {
+        Component::Kubelet if !existing.is_empty() => existing,
+        Component::Kubelet if group_and_version(resource).0 == CONTROL_PLANE => BOTH.to_vec(),
+        Component::Kubelet => vec!["joinConfiguration"],
+        _ => vec!["clusterConfiguration"],
+    };
+    for field in fields {
+        let keys = [keys, &[field]].concat();
+        remarks.within_path(&FieldPath::of_keys(&keys), |remarks| {
+            let old = lookup(resource, &keys);
+            let mut document = old.clone();
+            edit_document(&mut document, component, shape, &surroundings, edit, remarks);
+            if document != *old {
+                store(resource, &keys, document, shape, remarks);
+            }
+        });
+    }
+}

@@ -1,0 +1,87 @@
+//! The settings that syncing does not carry over, as they also reach certificates, images or other nodes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::node::image_tag;
+use super::{Change, Object};
+use crate::engines::flags::Flag;
+use crate::engines::kubeadm::component::Component;
+use crate::engines::kubeadm::defaults::assumed;
+use crate::engines::kubeadm::given;
+use crate::engines::remarks::Remarks;
+
+const NOT_CARRIED: &str =
+    "only extraArgs, extraEnvs and extraVolumes are synced; apply it with `kubeadm init phase` or `kubeadm upgrade`";
+
+/// For each setting, a generated flag that shows which value the Pod was generated with.
+const WITNESSES: [(&str, Component, &str); 7] = [
+    ("certificatesDir", Component::ApiServer, "service-account-signing-key-file"),
+    ("etcd.external", Component::ApiServer, "etcd-servers"),
+    ("networking.dnsDomain", Component::ApiServer, "service-account-issuer"),
+    ("networking.serviceSubnet", Component::ApiServer, "service-cluster-ip-range"),
+    ("clusterName", Component::ControllerManager, "cluster-name"),
+    ("networking.podSubnet", Component::ControllerManager, "cluster-cidr"),
+    ("etcd.local.dataDir", Component::Etcd, "data-dir"),
+];
+
+pub(super) fn warn_of_changes(previous: &Value, config: &Value, remarks: &mut Remarks) {
+    let (mut before, mut now) = (BTreeMap::new(), BTreeMap::new());
+    collect(previous, "", &mut before);
+    collect(config, "", &mut now);
+    let names: BTreeSet<&String> = before.keys().chain(now.keys()).collect();
+    for name in names.into_iter().filter(|name| before.get(*name) != now.get(*name)) {
+        remarks.warn(format!("{name} changed, but {NOT_CARRIED}"));
+    }
+}
+
+/// The settings that are not synced and not at their default, by their dotted names.
+fn collect<'a>(value: &'a Value, name: &str, found: &mut BTreeMap<String, &'a Value>) {
+    let is_synced = |key: &str| {
+        matches!(key, "extraArgs" | "extraEnvs" | "extraVolumes")
+            && Component::STATIC_PODS.iter().any(|component| component.section().join(".") == name)
+    };
+    match value {
+        Value::Object(map) => {
+            for (key, child) in map.iter().filter(|(key, _)| !is_synced(key)) {
+                collect(child, format!("{name}.{key}").trim_start_matches('.'), found);
+            }
+        }
+        Value::Null => {}
+        Value::Array(list) if list.is_empty() => {}
+        Value::String(text) if text.is_empty() || assumed(name) == Some(text) => {}
+        _ if name == "apiVersion" || name.starts_with("metadata.") => {}
+        _ => found.extend([(name.to_owned(), value)]),
+    }
+}
+
+/// With no previous config to compare, the Pod itself shows that a setting has changed.
+pub(super) fn warn_of_drift(container: &Object, found: &[Flag], change: &Change<'_>, remarks: &mut Remarks) {
+    let Change { component, generator, now, .. } = *change;
+    let defaults = generator.flags(component);
+    for (setting, _, name) in
+        WITNESSES.into_iter().filter(|(_, owner, name)| *owner == component && !now.has_flag(name))
+    {
+        let default = defaults.iter().find(|default| default.name == name && default.value.is_some());
+        let is_there = |value| found.iter().any(|flag| flag.name == name && flag.value == value);
+        if !generator.field(setting).is_null() && default.is_some_and(|default| !is_there(default.value.clone())) {
+            remarks.warn(format!("--{name} does not reflect the config's {setting}, but {NOT_CARRIED}"));
+        }
+    }
+
+    let is_etcd = component == Component::Etcd;
+    let tag_setting = if is_etcd { "etcd.local.imageTag" } else { "kubernetesVersion" };
+    // A label such as `stable-1` stands for a version that we cannot look up.
+    let tag = |version: &str| version.trim_start_matches('v').replace('+', "_");
+    let wanted =
+        given(generator.field(tag_setting)).map(tag).filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()));
+    if wanted.zip(image_tag(container).map(tag)).is_some_and(|(wanted, found)| wanted != found) {
+        remarks.warn(format!("the tag is not the config's {tag_setting}, but {NOT_CARRIED}")).at("image");
+    }
+    let own_repository = given(generator.field("etcd.local.imageRepository")).filter(|_| is_etcd);
+    let repository = own_repository.or(given(generator.field("imageRepository")));
+    if repository.zip(container.get("image").and_then(given)).is_some_and(|(start, image)| !image.starts_with(start)) {
+        remarks.warn(format!("it is not from the config's imageRepository, but {NOT_CARRIED}")).at("image");
+    }
+}
