@@ -14,7 +14,7 @@ mod known;
 mod launcher;
 mod merge;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 pub(crate) use argv::flags_of;
 pub(crate) use container::{edit_container, flags_of_container, merge_into_container, repeated_single_value_flags};

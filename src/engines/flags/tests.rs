@@ -14,7 +14,7 @@ fn line(text: &str) -> Map<String, Value> {
 }
 
 /// `set --a=1 --b; remove --c`
-fn edit(text: &str) -> Edit {
+pub(crate) fn edit(text: &str) -> Edit {
     let mut edit = Edit::default();
     for operation in text.split(';') {
         let words = shlex::split(operation).unwrap();

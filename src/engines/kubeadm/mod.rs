@@ -6,6 +6,8 @@ mod extra_args;
 mod kind;
 mod places;
 mod sync;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use component::Component;
 pub(crate) use kind::{KindPatch, edit_kind_patches, is_kind_cluster};

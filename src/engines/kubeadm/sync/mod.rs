@@ -6,6 +6,8 @@ mod lists;
 mod node;
 mod probes;
 mod settings;
+#[cfg(test)]
+mod tests;
 
 use serde_json::{Map, Value};
 
