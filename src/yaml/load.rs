@@ -1,5 +1,6 @@
 //! Builds a tree from the parser's events, with exact spans, within the limits on nesting and aliases.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -38,6 +39,8 @@ pub(super) struct Loaded {
     pub(super) tree: Tree,
     /// What the aliases stand for, all together.
     pub(super) expansion: Weight,
+    /// The number of line breaks, if the text ends in one.
+    pub(super) lines: u32,
 }
 
 /// A collection whose end has not come yet.
@@ -78,11 +81,13 @@ pub(super) fn load(text: &str) -> Result<Loaded, Error> {
         expansion: Weight::default(),
         cursor: 0,
     };
+    let mut last_line = 1;
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event?;
+        last_line = span.start.line() as u32;
         loader.take(event, &span)?;
     }
-    Ok(Loaded { tree: loader.tree, expansion: loader.expansion })
+    Ok(Loaded { tree: loader.tree, expansion: loader.expansion, lines: last_line.saturating_sub(1) })
 }
 
 impl Loader<'_> {
@@ -101,7 +106,7 @@ impl Loader<'_> {
             Event::DocumentStart { explicit, .. } => {
                 let marker = explicit.then_some(bytes.start);
                 self.tree.documents.push(Document { root: self.tree.slots.len(), marker });
-                self.cursor = if explicit { bytes.end } else { self.document_start() };
+                self.cursor = if explicit { bytes.end } else { self.text.past_document_ends(self.cursor) };
             }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let kind = match style {
@@ -132,11 +137,6 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// The first token of a document that has no `---`.
-    fn document_start(&self) -> usize {
-        self.text.past_document_ends(self.cursor)
-    }
-
     /// The end of the indicator and properties that stand before the node in `slot`.
     fn lead_end(&self, slot: &Slot) -> usize {
         let indicators: &[u8] = match self.open.last() {
@@ -150,7 +150,7 @@ impl Loader<'_> {
         self.text.properties(at, slot).end
     }
 
-    fn scalar(&mut self, mut slot: Slot, value: std::borrow::Cow<'_, str>, anchor: usize) {
+    fn scalar(&mut self, mut slot: Slot, value: Cow<'_, str>, anchor: usize) {
         let span = match slot.kind {
             Kind::Omitted => self.lead_end(&slot)..self.lead_end(&slot),
             Kind::BlockScalar => self.block_scalar_span(&mut slot, &value),

@@ -4,8 +4,11 @@
 //! `Value` only on request. [`Source::rewrite`] splices changed values into the text and leaves the rest alone.
 
 mod error;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
 mod load;
 mod node;
+mod pieces;
 mod scalar;
 mod source;
 #[cfg(test)]

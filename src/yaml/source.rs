@@ -1,6 +1,7 @@
 //! A text together with its nodes.
 
 use super::load::load;
+use super::pieces;
 use super::text::Text;
 use super::tree::Tree;
 use super::{Error, Node, NodeId};
@@ -20,7 +21,10 @@ impl Source {
             let limit = limits::INPUT_BYTES >> 20;
             return Err(Error::new(1, format!("the text is larger than the input limit of {limit} MiB; split it")));
         }
-        let tree = load(&text)?.tree;
+        let tree = match pieces::load_in_pieces(&text, pieces::PIECE_BYTES) {
+            Some(tree) => tree,
+            None => load(&text)?.tree,
+        };
         Ok(Self { text, tree })
     }
 

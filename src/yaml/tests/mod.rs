@@ -1,3 +1,6 @@
+mod generate;
+mod pieces;
+mod properties;
 mod reading;
 mod splicing;
 mod structure;
@@ -7,7 +10,7 @@ use serde_json::Value;
 use super::{Dialect, Node, Source};
 
 fn parse(text: &str) -> Source {
-    Source::parse(text.to_owned()).unwrap_or_else(|error| panic!("line {}: {error}\n{text}", error.line))
+    Source::parse(text.to_owned()).unwrap_or_else(|error| panic!("line {}: {error} in {text:?}", error.line))
 }
 
 fn root(source: &Source) -> Node<'_> {

@@ -113,7 +113,7 @@ fn flow_collections_keep_their_commas_and_comments() {
         ("a: [\n  x, # 1\n  z # 2\n]\n", "a: [\n  x, # 1\n  z, # 2\n  w\n]\n"),
         ("a: [ # open\n  x, # 1\n  # above\n  z, # 2\n]\n", "a: [ # open\n  # above\n  z, # 2\n]\n"),
         ("a: [x, # 1\n  z]\n", "a: [x # 1\n  ]\n"),
-        ("a: [k: 1, l: 2]\nb: {k, l: }\n", "a: [{k: 2}, l: 2]\nb: {k: 1, l: 2 }\n"),
+        ("a: [k: 1, l: 2]\nb: {k, l: }\n", "a: [k: 2, {l: 2, m: 3}]\nb: {k: 1, l: 2 }\n"),
     ]);
 }
 

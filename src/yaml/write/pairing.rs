@@ -121,7 +121,8 @@ fn flag_name(text: &str) -> Option<&str> {
 
 /// A comment on one flag or named element says nothing of another that takes its place, unless that is a renaming.
 fn may_continue(node: Node<'_>, value: &Value, dialect: Dialect) -> bool {
-    old_name(node).is_none() || new_name(value).is_none() || shares_a_field(node, value, dialect)
+    let is_only_a_name = node.entries().count() == 1;
+    old_name(node).is_none() || new_name(value).is_none() || is_only_a_name || shares_a_field(node, value, dialect)
 }
 
 fn shares_a_field(node: Node<'_>, value: &Value, dialect: Dialect) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::edits::{Edits, Want};
 use super::emit::{After, Emitter, Fresh, Multiline, Shape};
@@ -185,35 +185,25 @@ impl<'a> Splicer<'a> {
         let (kind, dialect) = (node.kind(), self.emitter.dialect);
         let members = match want {
             Want::Value(Value::Array(values)) if kind.is_list() => plan::list(node, values, dialect),
-            Want::Value(Value::Object(map)) if matches!(kind, Kind::BlockMap | Kind::FlowMap) => {
-                plan::map(node, map, self.inheritance(node), dialect)
-            }
+            Want::Value(Value::Object(map)) if kind.is_map() => plan::map(node, map, self.inheritance(node), dialect),
             Want::Value(value) => return Ok(self.replace(node, lead, place, value, Some(node))),
             Want::Same | Want::Edited => plan::edited(node, self.edits, dialect),
         };
         let is_bare = node.children().next().is_none() && !self.text.slice(node.span()).contains('#');
-        match want {
-            Want::Value(value) if is_bare => Ok(self.replace(node, lead, place, value, Some(node))),
-            _ if members.is_empty() => {
-                let empty =
-                    if kind.is_list() { Value::Array(Vec::new()) } else { Value::Object(serde_json::Map::new()) };
+        match (want, members.as_slice(), node.pairs().next()) {
+            (_, &[Member::Old(_, want)], Some((key, value))) if kind == Kind::Pair => {
+                let value_lead = self.text.after(key.span().end, b':');
+                self.entry(Core { start: lead, key: Some(key), value_lead, value }, Place::Flow(None), want)
+            }
+            (Want::Value(value), ..) if is_bare || kind == Kind::Pair || members.is_empty() => {
+                Ok(self.replace(node, lead, place, value, Some(node)))
+            }
+            (_, [], _) => {
+                let empty = if kind.is_list() { json!([]) } else { json!({}) };
                 Ok(self.replace(node, lead, place, &empty, Some(node)))
             }
-            _ => self.collection(node, lead, place, &members),
-        }
-    }
-
-    fn collection(
-        &mut self,
-        node: Node<'a>,
-        lead: usize,
-        place: Place<'_>,
-        members: &[Member<'_>],
-    ) -> Result<usize, Error> {
-        if node.kind().is_block_collection() {
-            self.block_collection(node, lead, place, members)
-        } else {
-            self.flow_collection(node, lead, members)
+            _ if kind.is_block_collection() => self.block_collection(node, lead, place, &members),
+            _ => self.flow_collection(node, lead, &members),
         }
     }
 
