@@ -1,6 +1,9 @@
 //! Pure functions on values. They know nothing of files or YAML text.
 
+pub(crate) mod changes;
 pub(crate) mod checks;
 pub(crate) mod flags;
+pub(crate) mod json;
 pub(crate) mod kubeadm;
 pub(crate) mod remarks;
+pub(crate) mod strategic;

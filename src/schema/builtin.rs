@@ -61,9 +61,9 @@ impl Shape {
 }
 
 impl Struct {
-    pub(super) fn field(&self, name: &str) -> Option<Shape> {
+    pub(super) fn field(&self, name: &str) -> Option<(&'static str, Shape)> {
         let index = self.fields.binary_search_by_key(&name, |(field, _)| field).ok()?;
-        Some(self.fields[index].1)
+        Some(self.fields[index])
     }
 
     pub(super) fn short_name(&self) -> &'static str {

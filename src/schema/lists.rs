@@ -18,6 +18,8 @@ pub(crate) struct ListKeys<'a> {
     pub(crate) names: Vec<&'a str>,
     pub(crate) matching: Matching,
     pub(crate) keyed_by: KeyedBy,
+    /// Variables expand, and init containers run, in their order.
+    pub(crate) order_has_meaning: bool,
 }
 
 /// How a patch's element finds the base's.
@@ -30,6 +32,12 @@ pub(crate) enum Matching {
     SpreadConstraint,
     /// The one key is inside `metadata`.
     MetadataName,
+}
+
+impl Matching {
+    pub(crate) fn matches_in_part(self) -> bool {
+        matches!(self, Self::Port | Self::SpreadConstraint)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +73,7 @@ impl<'a> Schema<'a> {
                 names: vec!["name"],
                 matching: Matching::MetadataName,
                 keyed_by: KeyedBy::Us,
+                order_has_meaning: false,
             }),
             _ => ListRule::Atomic,
         }
@@ -78,6 +87,7 @@ impl<'a> Schema<'a> {
             (Some("TopologySpreadConstraint"), ["topologyKey", "whenUnsatisfiable"]) => Matching::SpreadConstraint,
             _ => Matching::AllKeys,
         };
-        ListRule::Keyed(ListKeys { names, matching, keyed_by })
+        let order_has_meaning = matches!(self.builtin_field, "env" | "initContainers");
+        ListRule::Keyed(ListKeys { names, matching, keyed_by, order_has_meaning })
     }
 }

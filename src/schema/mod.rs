@@ -52,6 +52,7 @@ impl KindSchema {
     pub(crate) fn root(&self) -> Schema<'_> {
         Schema {
             builtin: self.builtin,
+            builtin_field: "",
             standing: self.standing,
             custom: self.custom.as_ref().map(CustomSchema::root),
             declared: Some(&self.declared),
@@ -95,6 +96,8 @@ pub(crate) enum ValueType {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schema<'a> {
     builtin: Shape,
+    /// The name of the built-in type's field that led here, if one did.
+    builtin_field: &'static str,
     standing: Standing,
     custom: Option<OpenApi<'a>>,
     declared: Option<&'a DeclaredKeys>,
@@ -102,13 +105,13 @@ pub(crate) struct Schema<'a> {
 
 impl<'a> Schema<'a> {
     pub(crate) fn field(self, key: &str) -> Self {
-        let builtin = match self.builtin {
-            Shape::Map(values) => *values,
-            Shape::Envelope if key == "metadata" => Shape::Object(generated::OBJECT_META),
-            shape => shape.as_struct().and_then(|known| known.field(key)).unwrap_or(Shape::Any),
+        let (builtin_field, builtin) = match self.builtin {
+            Shape::Map(values) => ("", *values),
+            Shape::Envelope if key == "metadata" => ("", Shape::Object(generated::OBJECT_META)),
+            shape => shape.as_struct().and_then(|known| known.field(key)).unwrap_or(("", Shape::Any)),
         };
         let declared = self.declared.and_then(|declared| declared.field(key));
-        self.step(builtin, self.custom.and_then(|custom| custom.field(key)), declared)
+        Self { builtin_field, ..self.step(builtin, self.custom.and_then(|custom| custom.field(key)), declared) }
     }
 
     pub(crate) fn element(self) -> Self {
@@ -121,10 +124,11 @@ impl<'a> Schema<'a> {
 
     fn step(self, builtin: Shape, custom: Option<OpenApi<'a>>, declared: Option<&'a DeclaredKeys>) -> Self {
         // An OpenAPI document may refer to a built-in type without holding its definition.
-        match custom.and_then(OpenApi::reference).and_then(Shape::of_definition) {
-            Some(builtin) => Self { builtin, standing: Standing::OtherVersion, custom, declared },
-            None => Self { builtin, standing: self.standing, custom, declared },
-        }
+        let (builtin, standing) = match custom.and_then(OpenApi::reference).and_then(Shape::of_definition) {
+            Some(referred) => (referred, Standing::OtherVersion),
+            None => (builtin, self.standing),
+        };
+        Self { builtin, builtin_field: "", standing, custom, declared }
     }
 
     pub(crate) fn standing(self) -> Standing {

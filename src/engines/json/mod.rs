@@ -1,0 +1,171 @@
+//! JSON Patch (RFC 6902), with the extensions that kustomize's users rely on or ask for.
+//!
+//! Each pointer is resolved here into plain ones, so that an error can say what was found.
+
+mod operation;
+mod parents;
+mod pointer;
+
+use json_patch::jsonptr::PointerBuf;
+use json_patch::{AddOperation, PatchOperation, RemoveOperation};
+use serde_json::Value;
+
+use self::operation::Action;
+pub(crate) use self::operation::Operation;
+pub(crate) use self::pointer::Pointer;
+use self::pointer::{Goal, Miss};
+use super::changes::brief;
+use super::remarks::Remarks;
+use crate::field_path::{FieldPath, Segment};
+use crate::limits::{COPY_BYTES, NESTING};
+use crate::schema::Schema;
+
+/// What `add` does about a parent that is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MissingParents {
+    Refuse,
+    Create,
+}
+
+/// One document being patched.
+pub(crate) struct JsonPatcher<'a> {
+    pub(crate) document: &'a mut Value,
+    pub(crate) schema: Schema<'a>,
+    pub(crate) missing_parents: MissingParents,
+    /// The bytes that copies have added to this resource so far, earlier patches included.
+    pub(crate) copied: &'a mut usize,
+}
+
+impl JsonPatcher<'_> {
+    pub(crate) fn apply(&mut self, operation: &Operation, remarks: &mut Remarks) {
+        let mut own = Remarks::default();
+        if let Err(Miss { reached, message }) = self.try_apply(operation, &mut own) {
+            own.error(message).path = reached;
+        }
+        for mut remark in own.0 {
+            remark.message = format!("{operation}: {}", remark.message);
+            remarks.0.push(remark);
+        }
+    }
+
+    fn try_apply(&mut self, Operation { path, action }: &Operation, remarks: &mut Remarks) -> Result<(), Miss> {
+        match action {
+            Action::Add(value) => self.add(path, value),
+            Action::Remove => path.existing(self.document)?.iter().rev().try_for_each(|place| self.remove(place)),
+            Action::Replace(value) => self.replace(path, value, remarks),
+            Action::Copy { from } => {
+                let (source, value) = self.only_value(from)?;
+                self.charge(&value, 1, &source)?;
+                self.add(path, &value)
+            }
+            Action::Move { from } => {
+                let (source, value) = self.only_value(from)?;
+                if path.steps.len() > from.steps.len() && path.steps.starts_with(&from.steps) {
+                    return Err(Miss {
+                        reached: source,
+                        message: "a value cannot move into itself; use copy".to_owned(),
+                    });
+                }
+                self.remove(&source)?;
+                self.add(path, &value)
+            }
+            Action::Test(expected) => {
+                for place in path.existing(self.document)? {
+                    if let Some(found) = place.find(self.document).filter(|found| *found != expected) {
+                        let quote = format!("expected {}, found {}", brief(expected), brief(found));
+                        remarks
+                            .error("the test failed; the base is not what the patch was written for")
+                            .quoting(quote)
+                            .path = place;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), Miss> {
+        refuse_depth(path, value)?;
+        if self.missing_parents == MissingParents::Create {
+            parents::create(self.document, &path.steps, self.schema);
+        }
+        for place in self.places(path, Goal::Insertion, value)? {
+            self.run(PatchOperation::Add(AddOperation { path: plain(&place), value: value.clone() }), &place)?;
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, path: &Pointer, value: &Value, remarks: &mut Remarks) -> Result<(), Miss> {
+        refuse_depth(path, value)?;
+        for place in self.places(path, Goal::Replacement, value)? {
+            if let Some(old) = place.find_mut(self.document) {
+                *old = value.clone();
+                continue;
+            }
+            self.run(PatchOperation::Add(AddOperation { path: plain(&place), value: value.clone() }), &place)?;
+            remarks.warn("there was no such field, so it was added; check the spelling, or use add").path = place;
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, place: &FieldPath) -> Result<(), Miss> {
+        self.run(PatchOperation::Remove(RemoveOperation { path: plain(place) }), place)
+    }
+
+    fn run(&mut self, operation: PatchOperation, place: &FieldPath) -> Result<(), Miss> {
+        json_patch::patch_unsafe(self.document, &[operation])
+            .map_err(|error| Miss { reached: place.clone(), message: error.kind.to_string() })
+    }
+
+    /// Where `value` is to go. A `*` copies it, and is charged like `copy`.
+    fn places(&mut self, path: &Pointer, goal: Goal, value: &Value) -> Result<Vec<FieldPath>, Miss> {
+        let places = path.resolve(self.document, goal)?;
+        if let [first, _, ..] = places.as_slice() {
+            self.charge(value, places.len() - 1, first)?;
+        }
+        Ok(places)
+    }
+
+    fn only_value(&self, from: &Pointer) -> Result<(FieldPath, Value), Miss> {
+        let places = from.existing(self.document)?;
+        match places.as_slice() {
+            [place] => Ok((place.clone(), place.find(self.document).cloned().unwrap_or_default())),
+            _ => Err(Miss {
+                reached: FieldPath::default(),
+                message: format!("from names {} values; pick one by [name=...]", places.len()),
+            }),
+        }
+    }
+
+    fn charge(&mut self, value: &Value, copies: usize, place: &FieldPath) -> Result<(), Miss> {
+        *self.copied = self.copied.saturating_add(value.to_string().len().saturating_mul(copies));
+        if *self.copied <= COPY_BYTES {
+            return Ok(());
+        }
+        let message = format!("copies grow this resource past the copy limit of {} MiB; copy less", COPY_BYTES >> 20);
+        Err(Miss { reached: place.clone(), message })
+    }
+}
+
+fn refuse_depth(path: &Pointer, value: &Value) -> Result<(), Miss> {
+    if path.steps.len() + depth(value) <= NESTING {
+        return Ok(());
+    }
+    let message = format!("the result would pass the nesting limit of {NESTING} levels; flatten it");
+    Err(Miss { reached: FieldPath::default(), message })
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
+        Value::Array(list) => 1 + list.iter().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+fn plain(place: &FieldPath) -> PointerBuf {
+    PointerBuf::from_tokens(place.0.iter().map(|segment| match segment {
+        Segment::Index(index) => index.to_string(),
+        Segment::Key(text) | Segment::Element { value: text, .. } => text.clone(),
+    }))
+}

@@ -1,0 +1,135 @@
+//! JSON Pointers, with `[name=app]`, `*` and negative indexes in lists.
+
+use serde_json::Value;
+
+use crate::engines::remarks::{nearest, type_name};
+use crate::field_path::{FieldPath, Segment, scalar_text};
+
+pub(super) const EVERY_ELEMENT: &str = "*";
+pub(super) const END_OF_LIST: &str = "-";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pointer {
+    pub(crate) written: String,
+    pub(crate) steps: Vec<String>,
+}
+
+/// Why a pointer leads nowhere, and how far it got.
+#[derive(Debug)]
+pub(crate) struct Miss {
+    pub(crate) reached: FieldPath,
+    pub(crate) message: String,
+}
+
+/// What the last step of a pointer must name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Existing,
+    /// An element, or a key that need not be there.
+    Replacement,
+    /// A key, or a place between elements.
+    Insertion,
+}
+
+impl Pointer {
+    pub(crate) fn parse(written: &str) -> Result<Self, String> {
+        if !written.is_empty() && !written.starts_with('/') {
+            return Err(format!("{written:?} is not a JSON Pointer; start it with / and separate its steps by /"));
+        }
+        if written.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
+            return Err(format!("{written:?} has a stray ~; write ~0 for ~, and ~1 for /"));
+        }
+        let steps = written.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect();
+        Ok(Self { written: written.to_owned(), steps })
+    }
+
+    /// The values that the pointer names, all of which exist.
+    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Miss> {
+        self.resolve(root, Goal::Existing)
+    }
+
+    /// The places that the pointer names, by plain keys and indexes, in document order.
+    pub(super) fn resolve(&self, root: &Value, goal: Goal) -> Result<Vec<FieldPath>, Miss> {
+        let mut places = vec![(FieldPath::default(), Some(root))];
+        for (position, step) in self.steps.iter().enumerate() {
+            let step_goal = if position + 1 == self.steps.len() { goal } else { Goal::Existing };
+            let mut next = Vec::new();
+            for (path, value) in places {
+                match children(value.unwrap_or(&Value::Null), step, step_goal) {
+                    Ok(found) => next.extend(found.into_iter().map(|(segment, child)| (path.join(segment), child))),
+                    Err(mut message) => {
+                        if goal == Goal::Insertion && value.is_none_or(|parent| !parent.is_array()) {
+                            message.push_str("; add the parent first, or set options.createParents");
+                        }
+                        return Err(Miss { reached: path, message });
+                    }
+                }
+            }
+            places = next;
+        }
+        Ok(places.into_iter().map(|(path, _)| path).collect())
+    }
+}
+
+type Children<'a> = Vec<(Segment, Option<&'a Value>)>;
+
+fn children<'a>(parent: &'a Value, step: &str, goal: Goal) -> Result<Children<'a>, String> {
+    match parent {
+        Value::Object(map) => match map.get(step) {
+            None if goal == Goal::Existing => Err(match nearest(step, map.keys().map(String::as_str)) {
+                Some(key) => format!("there is no field {step:?} (the nearest is {key:?})"),
+                None => format!("there is no field {step:?}"),
+            }),
+            child => Ok(vec![(Segment::key(step), child)]),
+        },
+        Value::Array(list) => {
+            let indexes = indexes(list, step, goal)?;
+            Ok(indexes.into_iter().map(|index| (Segment::Index(index), list.get(index))).collect())
+        }
+        scalar => Err(format!("the parent of {step:?} is {}, not a map or a list", type_name(scalar))),
+    }
+}
+
+pub(super) fn selector(step: &str) -> Option<(&str, &str)> {
+    step.strip_prefix('[')?.strip_suffix(']')?.split_once('=')
+}
+
+pub(super) fn indexes(list: &[Value], step: &str, goal: Goal) -> Result<Vec<usize>, String> {
+    let places = list.len() + usize::from(goal == Goal::Insertion);
+    if let Some((key, wanted)) = selector(step) {
+        return select(list, key, wanted).map(|index| vec![index]);
+    }
+    match (step, goal) {
+        (EVERY_ELEMENT, Goal::Insertion) => Err("* cannot be the place of a new element; use - or an index".to_owned()),
+        (EVERY_ELEMENT, _) => Ok((0..list.len()).collect()),
+        (END_OF_LIST, Goal::Insertion) => Ok(vec![list.len()]),
+        (END_OF_LIST, _) => Err("- is the place after the last element; use -1 for the last".to_owned()),
+        _ => {
+            let written: isize = step
+                .parse()
+                .map_err(|_| format!("this is a list, and {step:?} is no index; use a number, -, * or [name=...]"))?;
+            let index = usize::try_from(written).ok().or_else(|| places.checked_add_signed(written));
+            let index = index.filter(|index| *index < places);
+            index.map(|index| vec![index]).ok_or_else(|| {
+                format!("index {step} is outside the list's {} element(s); pick one by [name=...]", list.len())
+            })
+        }
+    }
+}
+
+fn select(list: &[Value], key: &str, wanted: &str) -> Result<usize, String> {
+    let has_it = |element: &Value| match element.get(key) {
+        Some(Value::String(text)) => text == wanted,
+        other => other.and_then(scalar_text).is_some_and(|text| text == wanted),
+    };
+    let mut matches = list.iter().enumerate().filter(|(_, element)| has_it(element)).map(|(index, _)| index);
+    match (matches.next(), matches.count()) {
+        (Some(index), 0) => Ok(index),
+        (Some(_), more) => {
+            Err(format!("{} elements have {key}={wanted}; pick one by another key or by index", more + 1))
+        }
+        (None, _) => {
+            Err(format!("none of the list's {} element(s) has {key}={wanted}; check the spelling", list.len()))
+        }
+    }
+}

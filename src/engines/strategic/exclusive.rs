@@ -1,0 +1,119 @@
+//! After a map has merged: drops the base's fields that the patch's choices rule out.
+
+use serde_json::{Map, Value};
+
+use super::directives::deletes_itself;
+use crate::engines::remarks::Remarks;
+use crate::schema::{DISJOINT_MAPS, Dependent, Loss, OneOf, Schema, dependents, one_of_groups};
+
+type Fields = Map<String, Value>;
+
+/// The values of a map's discriminators before the merge, in the order of their rows.
+pub(super) struct Before(Vec<String>);
+
+impl Before {
+    pub(super) fn of(base: &Fields, schema: Schema<'_>) -> Self {
+        Self(schema.type_name().into_iter().flat_map(dependents).map(|row| row.mode(base)).collect())
+    }
+}
+
+pub(super) fn settle(merged: &mut Fields, patch: &Fields, before: &Before, schema: Schema<'_>, remarks: &mut Remarks) {
+    let Some(owner) = schema.type_name() else { return };
+    for group in one_of_groups(owner) {
+        keep_chosen_member(merged, patch, group, remarks);
+    }
+    for (row, earlier_mode) in dependents(owner).zip(&before.0) {
+        if row.is_ruled_out(merged) && row.holders(merged).into_iter().any(|holder| row.is_set_in(holder)) {
+            settle_misfit(merged, patch, row, earlier_mode, remarks);
+        }
+    }
+    for (_, [first, second]) in DISJOINT_MAPS.iter().filter(|(name, _)| *name == owner) {
+        keep_keys_apart(merged, patch, [first, second], remarks);
+    }
+    if owner == "Secret" {
+        warn_of_shadowed_data(merged, patch, remarks);
+    }
+}
+
+fn keep_chosen_member(merged: &mut Fields, patch: &Fields, group: &OneOf, remarks: &mut Remarks) {
+    // A member that the patch only deletes, or deletes from, is not in the result unless the base had it.
+    let present = group.set_members(merged);
+    let mut chosen = group.set_members(patch);
+    chosen.retain(|member| present.contains(member));
+    if chosen.is_empty() {
+        chosen.extend(group.chosen_when_empty.filter(|member| patch.get(*member).is_some_and(|value| value == "")));
+    }
+    match chosen.as_slice() {
+        [] => {}
+        [chosen] => merged.retain(|key, _| {
+            let companion_of = group.companions.iter().find(|(_, field)| field == key).map(|(member, _)| *member);
+            let member = companion_of.unwrap_or(key);
+            member == *chosen || patch.contains_key(key) || !group.members.contains(&member)
+        }),
+        [.., last] => {
+            let members = chosen.join(" and ");
+            remarks.error(format!("the patch sets {members}, but only one of them may be set; keep one")).at(last);
+        }
+    }
+}
+
+fn settle_misfit(merged: &mut Fields, patch: &Fields, row: &Dependent, earlier_mode: &str, remarks: &mut Remarks) {
+    let Dependent { field, discriminator, .. } = *row;
+    let place = row.list.unwrap_or(field);
+    let misfit = row.misfit(merged);
+
+    let is_brought =
+        |holder: &Fields| row.is_set_in(holder) && holder.get("$patch").is_none_or(|action| action != "delete");
+    if row.holders(patch).into_iter().any(is_brought) {
+        remarks.error(format!("{misfit}; take {field} out of the patch, or set a {discriminator} that fits")).at(place);
+        return;
+    }
+    if !patch.contains_key(discriminator) && row.mode(merged) == earlier_mode {
+        return;
+    }
+    match row.loss {
+        Loss::Harmless => {}
+        Loss::Notable(why) => {
+            remarks.warn(format!("{misfit}, so it was dropped: {why}; write `{field}: null` to say so")).at(place);
+        }
+        Loss::Dangerous(why) => {
+            remarks.error(format!("{misfit}, and without it {why}; write `{field}: null` to accept that")).at(place);
+        }
+    }
+    match row.list.and_then(|list| merged.get_mut(list)?.as_array_mut()) {
+        Some(list) => {
+            for holder in list.iter_mut().filter_map(Value::as_object_mut).filter(|holder| row.is_set_in(holder)) {
+                holder.shift_remove(field);
+            }
+        }
+        None => drop(merged.shift_remove(field)),
+    }
+}
+
+fn sets_key(patch: &Fields, map: &str, key: &str) -> bool {
+    let value = patch.get(map).and_then(|entries| entries.get(key));
+    value.is_some_and(|value| !key.starts_with('$') && !value.is_null() && !deletes_itself(value))
+}
+
+fn keys<'a>(fields: &'a Fields, map: &str) -> impl Iterator<Item = &'a String> + use<'a> {
+    fields.get(map).and_then(Value::as_object).into_iter().flat_map(Map::keys)
+}
+
+fn keep_keys_apart(merged: &mut Fields, patch: &Fields, [first, second]: [&str; 2], remarks: &mut Remarks) {
+    for key in keys(patch, first).filter(|key| sets_key(patch, first, key) && sets_key(patch, second, key)) {
+        remarks.error(format!("the patch sets {key} in both {first} and {second}; keep one")).at(second).at(key);
+    }
+    for (chosen, other) in [(first, second), (second, first)] {
+        if let Some(Value::Object(entries)) = merged.get_mut(other) {
+            entries.retain(|key, _| !sets_key(patch, chosen, key));
+        }
+    }
+}
+
+/// The API server accepts a key in both, and lets `stringData` win.
+fn warn_of_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks) {
+    for key in keys(merged, "stringData").filter(|key| sets_key(patch, "data", key)) {
+        let message = format!("stringData also has {key}, and wins over data; patch it there, or set it to null there");
+        remarks.warn(message).at("data").at(key);
+    }
+}

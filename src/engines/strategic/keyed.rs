@@ -1,0 +1,204 @@
+//! Merging a list whose elements have a merge key.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::directives::{self, Action, deletes_itself};
+use super::matching::Matcher;
+use super::order::{self, Slots};
+use super::{Merge, Order, Outcome};
+use crate::engines::remarks::{Remarks, type_name};
+use crate::schema::{KeyedBy, ListKeys, Schema};
+
+const EVERY_CONTAINER: &str = "*";
+
+impl Merge {
+    /// Returns the merged elements, and whether the patch replaced the list.
+    pub(super) fn keyed_list(
+        self,
+        base: Vec<Value>,
+        patch: &[Value],
+        wanted_order: Option<&[Value]>,
+        keys: &ListKeys<'_>,
+        schema: Schema<'_>,
+        remarks: &mut Remarks,
+    ) -> (Vec<Value>, bool) {
+        let action = Action::of_list(patch);
+        let replaces = action == Some(Action::Replace) || (patch.is_empty() && keys.keyed_by != KeyedBy::Kubernetes);
+        let base = if replaces { Vec::new() } else { base };
+        let mut list = KeyedList {
+            merge: self,
+            element_schema: schema.element(),
+            matcher: Matcher::new(&base, patch, keys, schema.element()),
+            repeats: if replaces { Repeats::Add } else { Repeats::Merge },
+            existing: base.len(),
+            elements: base.into_iter().map(Some).collect(),
+            listed: Vec::new(),
+            patched: HashSet::new(),
+            for_every_container: Vec::new(),
+        };
+        for (index, element) in directives::elements(patch) {
+            let mut own = Remarks::default();
+            list.take(element, &mut own);
+            remarks.within(|| list.matcher.segment(element, index), |remarks| remarks.0.append(&mut own.0));
+        }
+
+        let slots = list.slots(wanted_order, remarks);
+        if keys.keyed_by == KeyedBy::Us && action.is_none() && list.for_every_container.is_empty() {
+            tell_of_kept_elements(&slots, remarks);
+        }
+        if self.order == Order::Keep && slots.wanted.is_none() && keys.order_has_meaning {
+            list.warn_of_ignored_order(remarks);
+        }
+        (order::collect(list.elements, &slots.arrange(self.order)), replaces)
+    }
+}
+
+/// What becomes of a key that the patch lists twice.
+#[derive(PartialEq, Eq)]
+enum Repeats {
+    Merge,
+    /// A patch that replaces the list states it in full, repeats included.
+    Add,
+}
+
+struct KeyedList<'a> {
+    merge: Merge,
+    element_schema: Schema<'a>,
+    matcher: Matcher<'a>,
+    repeats: Repeats,
+    existing: usize,
+    /// By slot. A deleted element leaves its place, which a later one with its key takes.
+    elements: Vec<Option<Value>>,
+    /// The slots of each element of the patch. Repeats of a key move together, so that the last stays last.
+    listed: Vec<Vec<usize>>,
+    patched: HashSet<usize>,
+    /// The elements named `*` so far. They reach a container that the patch adds, as a second run's would.
+    for_every_container: Vec<&'a Value>,
+}
+
+impl<'a> KeyedList<'a> {
+    fn take(&mut self, element: &'a Value, remarks: &mut Remarks) {
+        if !element.is_object() {
+            remarks.error(format!("an element of this list must be a map, but is {}", type_name(element)));
+            return;
+        }
+        if element["name"] == EVERY_CONTAINER && self.element_schema.type_name().is_some() {
+            return self.take_for_every_container(element, remarks);
+        }
+        let mut slots = self.matcher.find(element);
+        if slots.is_empty() && !self.can_be_new(element, remarks) {
+            return;
+        }
+        if deletes_itself(element) {
+            for slot in slots {
+                self.elements[slot] = None;
+                self.patched.remove(&slot);
+            }
+            return;
+        }
+        if self.repeats == Repeats::Add {
+            slots.clear();
+        }
+        let slot = slots.last().copied().unwrap_or_else(|| {
+            let slot = self.elements.len();
+            self.elements.push(None);
+            self.matcher.add(element, slot);
+            slots.push(slot);
+            slot
+        });
+        if !self.patched.insert(slot) {
+            remarks.warn("the patch lists this element twice, and the two were merged into one; list it once");
+        }
+        if self.elements[slot].is_none() {
+            self.elements[slot] = Some(Value::Null);
+            for earlier in self.for_every_container.clone().into_iter().filter(|earlier| !deletes_itself(earlier)) {
+                self.merge_as_named(slot, earlier, element["name"].clone(), remarks);
+            }
+        }
+        self.merge_into(slot, element, remarks);
+        self.listed.push(slots);
+    }
+
+    fn can_be_new(&self, element: &Value, remarks: &mut Remarks) -> bool {
+        if self.matcher.is_ambiguous(element) {
+            remarks.error("several constraints have this topologyKey; add whenUnsatisfiable to say which is meant");
+            return false;
+        }
+        let missing = self.matcher.missing_key(element).filter(|_| !self.matcher.deletes_by_name(element));
+        if let Some(key) = &missing {
+            remarks.error(format!(
+                "the element has no {key}, by which this list merges; add it, or put `- $patch: replace` in the list to replace it all"
+            ));
+        }
+        missing.is_none()
+    }
+
+    fn take_for_every_container(&mut self, element: &'a Value, remarks: &mut Remarks) {
+        if self.element_schema.type_name() != Some("Container") {
+            remarks.error("`name: \"*\"` works only in containers and initContainers; name each element");
+            return;
+        }
+        for slot in 0..self.elements.len() {
+            if let Some(name) = self.elements[slot].as_ref().map(|container| container["name"].clone()) {
+                self.merge_as_named(slot, element, name, remarks);
+            }
+        }
+        self.for_every_container.push(element);
+    }
+
+    fn merge_as_named(&mut self, slot: usize, element: &Value, name: Value, remarks: &mut Remarks) {
+        let mut named = element.clone();
+        named["name"] = name;
+        self.merge_into(slot, &named, remarks);
+    }
+
+    fn merge_into(&mut self, slot: usize, element: &Value, remarks: &mut Remarks) {
+        if let Some(base) = &mut self.elements[slot]
+            && self.merge.value(base, element, self.element_schema, remarks) == Outcome::Remove
+        {
+            self.elements[slot] = None;
+        }
+    }
+
+    fn slots(&self, wanted_order: Option<&[Value]>, remarks: &mut Remarks) -> Slots {
+        let wanted = wanted_order.map(|wanted| self.wanted_slots(wanted, remarks));
+        let is_live = |slot: &usize| self.elements[*slot].is_some();
+        Slots {
+            existing: self.existing,
+            live: (0..self.elements.len()).filter(is_live).collect(),
+            listed: order::distinct(self.listed.iter().flatten().copied().filter(is_live)),
+            wanted: wanted.map(|wanted| order::distinct(wanted.into_iter().filter(is_live))),
+        }
+    }
+
+    fn wanted_slots(&self, wanted: &[Value], remarks: &mut Remarks) -> Vec<usize> {
+        if let Some(key) = wanted.iter().find_map(|element| self.matcher.missing_key(element)) {
+            remarks
+                .error(format!("an element of this list's $setElementOrder has no {key}; write each as `{key}: ...`"));
+        }
+        wanted.iter().flat_map(|element| self.matcher.named_in_order(element)).collect()
+    }
+
+    fn warn_of_ignored_order(&self, remarks: &mut Remarks) {
+        let existing = self.listed.iter().filter_map(|slots| slots.last().copied());
+        let existing = order::distinct(existing.filter(|&slot| slot < self.existing && self.elements[slot].is_some()));
+        if !existing.is_sorted() {
+            remarks.warn(
+                "the patch lists existing elements in another order, and they stay as they are; \
+                 use $setElementOrder to move them, or list them in the base's order",
+            );
+        }
+    }
+}
+
+fn tell_of_kept_elements(slots: &Slots, remarks: &mut Remarks) {
+    let kept = slots.live.len() - slots.listed.len();
+    if kept > 0 {
+        remarks.info(format!(
+            "merged by key, keeping {kept} element(s) that the patch omits and kustomize would drop; \
+             put `- $patch: replace` in the list to drop them"
+        ));
+    }
+}

@@ -1,0 +1,169 @@
+//! Which of a keyed list's elements a patch's element means.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::directives::{self, deletes_itself};
+use crate::field_path::{Segment, scalar_text};
+use crate::schema::{ListKeys, Matching, Schema};
+
+/// The values of an element's keys as text, so that `80` finds `"80"` where no schema settles the type.
+type Identity = Vec<Option<String>>;
+
+pub(super) struct Matcher<'a> {
+    keys: &'a ListKeys<'a>,
+    element_schema: Schema<'a>,
+    slots: HashMap<Identity, Vec<usize>>,
+    /// The slots by their first key, and ports by name, for the elements that match in part.
+    by_first_key: HashMap<String, Vec<usize>>,
+    by_port_name: HashMap<String, Vec<usize>>,
+    /// The slots that some element of the patch matches in full, or has taken. No other may match them in part.
+    claimed: HashSet<usize>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(base: &[Value], patch: &[Value], keys: &'a ListKeys<'a>, element_schema: Schema<'a>) -> Self {
+        let mut matcher = Self {
+            keys,
+            element_schema,
+            slots: HashMap::with_capacity(base.len()),
+            by_first_key: HashMap::new(),
+            by_port_name: HashMap::new(),
+            claimed: HashSet::new(),
+        };
+        let matches_in_part = keys.matching.matches_in_part();
+        for (slot, element) in base.iter().enumerate() {
+            let identity = matcher.identity(element);
+            if let (true, Some(Some(first))) = (matches_in_part, identity.first()) {
+                matcher.by_first_key.entry(first.clone()).or_default().push(slot);
+            }
+            if let Some(name) = matcher.port_name(element) {
+                matcher.by_port_name.entry(name.to_owned()).or_default().push(slot);
+            }
+            matcher.slots.entry(identity).or_default().push(slot);
+        }
+        if matches_in_part {
+            let full = directives::elements(patch).flat_map(|(_, element)| matcher.in_full(element));
+            matcher.claimed = full.collect();
+        }
+        matcher
+    }
+
+    fn key_holder<'v>(&self, element: &'v Value) -> &'v Value {
+        if self.keys.matching == Matching::MetadataName { &element["metadata"] } else { element }
+    }
+
+    fn identity(&self, element: &Value) -> Identity {
+        let holder = self.key_holder(element);
+        let key_text = |name: &&str| {
+            let written = holder.get(name).filter(|value| !value.is_null());
+            match written.or_else(|| self.element_schema.field(name).default_value()) {
+                None if self.keys.matching == Matching::Port && *name == "protocol" => Some("TCP".to_owned()),
+                None => None,
+                Some(value) => scalar_text(value).or_else(|| {
+                    let mut sorted = value.clone();
+                    sorted.sort_all_objects();
+                    Some(sorted.to_string())
+                }),
+            }
+        };
+        self.keys.names.iter().map(key_text).collect()
+    }
+
+    fn first_key(&self, element: &Value) -> Option<String> {
+        self.identity(element).into_iter().next().flatten()
+    }
+
+    fn has_second_key(&self, element: &Value) -> bool {
+        self.keys.names.get(1).is_some_and(|key| !element[key].is_null())
+    }
+
+    fn port_name<'v>(&self, element: &'v Value) -> Option<&'v str> {
+        element["name"].as_str().filter(|name| self.keys.matching == Matching::Port && !name.is_empty())
+    }
+
+    /// The first key that a patch's element must have, and lacks.
+    pub(super) fn missing_key(&self, element: &Value) -> Option<String> {
+        let required = if self.keys.matching == Matching::AllKeys { self.keys.names.len() } else { 1 };
+        let (name, _) =
+            self.keys.names.iter().zip(self.identity(element)).take(required).find(|(_, text)| text.is_none())?;
+        Some(if self.keys.matching == Matching::MetadataName { format!("metadata.{name}") } else { (*name).to_owned() })
+    }
+
+    /// Whether a delete says which element it means, though it lacks the key.
+    pub(super) fn deletes_by_name(&self, element: &Value) -> bool {
+        deletes_itself(element) && self.port_name(element).is_some()
+    }
+
+    pub(super) fn segment(&self, element: &Value, index: usize) -> Segment {
+        Segment::element(element, &self.keys.names, index)
+    }
+
+    /// The slots whose keys equal the element's, deleted ones too. There are several where the base repeats a key.
+    fn in_full(&self, element: &Value) -> Vec<usize> {
+        self.slots.get(&self.identity(element)).cloned().unwrap_or_default()
+    }
+
+    /// The slots that an element of `$setElementOrder` means. kubectl writes only the first key there.
+    pub(super) fn named_in_order(&self, element: &Value) -> Vec<usize> {
+        match self.by_first_key.get(&self.first_key(element).unwrap_or_default()) {
+            Some(slots) if !self.has_second_key(element) => slots.clone(),
+            _ => self.in_full(element),
+        }
+    }
+
+    pub(super) fn find(&mut self, element: &Value) -> Vec<usize> {
+        let full = self.in_full(element);
+        if !full.is_empty() {
+            return full;
+        }
+        let partial = self.in_part(element);
+        if let Some(slot) = partial {
+            self.add(element, slot);
+        }
+        partial.into_iter().collect()
+    }
+
+    fn in_part(&self, element: &Value) -> Option<usize> {
+        let the_only = |slots: Option<&Vec<usize>>| match slots.map(Vec::as_slice) {
+            Some(&[slot]) if !self.claimed.contains(&slot) => Some(slot),
+            _ => None,
+        };
+        let first_key = self.first_key(element);
+        let by_first_key = || the_only(self.by_first_key.get(first_key.as_ref()?));
+        let by_name = || the_only(self.by_port_name.get(self.port_name(element)?));
+        let has_second_key = self.has_second_key(element);
+
+        // A delete that fell back on another element would take a second one on the second run.
+        match (self.keys.matching, deletes_itself(element)) {
+            (Matching::Port, true) => by_name().filter(|_| first_key.is_none()),
+            (Matching::Port, false) => by_first_key().filter(|_| !has_second_key).or_else(by_name),
+            (Matching::SpreadConstraint, true) if has_second_key => None,
+            (Matching::SpreadConstraint, _) => by_first_key(),
+            (Matching::AllKeys | Matching::MetadataName, _) => None,
+        }
+    }
+
+    /// Whether the element could mean several of the base's, and says too little to tell which.
+    pub(super) fn is_ambiguous(&self, element: &Value) -> bool {
+        let (Matching::SpreadConstraint, [Some(first), None]) = (self.keys.matching, &self.identity(element)[..])
+        else {
+            return false;
+        };
+        self.by_first_key.get(first).is_some_and(|slots| slots.len() > 1)
+    }
+
+    /// Lets later elements of the patch with the same keys find this slot.
+    pub(super) fn add(&mut self, element: &Value, slot: usize) {
+        self.claimed.insert(slot);
+        let Some(first_key) = self.first_key(element) else { return };
+        self.slots.entry(self.identity(element)).or_default().push(slot);
+        if self.keys.matching.matches_in_part() {
+            let same_first_key = self.by_first_key.entry(first_key).or_default();
+            if !same_first_key.contains(&slot) {
+                same_first_key.push(slot);
+            }
+        }
+    }
+}

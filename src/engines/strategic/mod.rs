@@ -1,0 +1,74 @@
+//! Kubernetes' strategic merge, with the rules that make it do what a patch's author meant.
+
+mod directives;
+mod exclusive;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
+mod keyed;
+mod maps;
+mod matching;
+mod order;
+mod unkeyed;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use self::directives::{deletes_itself, directed_list, refuse_directives};
+use super::remarks::Remarks;
+use crate::schema::Schema;
+
+/// Where the elements of a merged list end up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Order {
+    /// Existing elements stay put. A new one goes last, or before the next existing one that the patch lists.
+    #[default]
+    Keep,
+    /// The patch's elements, then the base's others.
+    Kustomize,
+    /// As `kubectl patch` and kubeadm order them.
+    Kubectl,
+}
+
+/// What a patch does to a container's `command` and `args`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ArgsMode {
+    /// The patch's list replaces the base's.
+    #[default]
+    Replace,
+    /// The patch's flags are set by name, and the base's others stay.
+    Merge,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Merge {
+    pub(crate) order: Order,
+    pub(crate) args: ArgsMode,
+}
+
+impl Merge {
+    pub(crate) fn apply(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+        if self.value(base, patch, schema, remarks) == Outcome::Remove {
+            remarks.error("the patch deletes the whole document; remove the field or file that holds it instead");
+        }
+    }
+
+    /// Merges into `base`, which is null where the base has nothing, and stays so if the patch creates nothing.
+    fn value(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Outcome {
+        match patch {
+            Value::Null => return Outcome::Remove,
+            Value::Object(patch) => return self.map(base, patch, schema, remarks),
+            Value::Array(patch) => self.list(base, patch, None, schema, remarks),
+            scalar => *base = scalar.clone(),
+        }
+        Outcome::Keep
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Keep,
+    Remove,
+}

@@ -1,0 +1,149 @@
+//! Lists without a merge key: replaced whole, or added to.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Map, Value};
+
+use super::directives::{self, Action};
+use super::order::{self, Slots};
+use super::{Merge, Order};
+use crate::engines::remarks::Remarks;
+use crate::field_path::Segment;
+use crate::schema::{ListRule, Schema};
+
+impl Merge {
+    /// Merges any list. `wanted_order` is the value of its `$setElementOrder`.
+    pub(super) fn list(
+        self,
+        base: &mut Value,
+        patch: &[Value],
+        wanted_order: Option<&[Value]>,
+        schema: Schema<'_>,
+        remarks: &mut Remarks,
+    ) {
+        let action = Action::of_list(patch);
+        if let Some(index) =
+            patch.iter().position(|element| Action::of_bare(element).is_some_and(|bare| Some(bare) != action))
+        {
+            remarks.within(
+                || Segment::Index(index),
+                |remarks| drop(remarks.error("the list has two different bare $patch elements; keep one")),
+            );
+        }
+        if action == Some(Action::Delete) {
+            remarks.error("a bare `$patch: delete` names no element; add the element's key, or set the list to null to remove it all");
+            return;
+        }
+
+        let existed = base.is_array();
+        let elements = base.as_array_mut().map(std::mem::take).unwrap_or_default();
+        let (merged, replaced) = match (schema.list_rule(), action) {
+            (ListRule::Keyed(keys), _) => self.keyed_list(elements, patch, wanted_order, &keys, schema, remarks),
+            (ListRule::Set, None | Some(Action::Merge)) => {
+                (union(elements, literal_list(patch, schema, remarks), wanted_order, self.order), false)
+            }
+            (ListRule::Atomic, Some(Action::Merge)) => {
+                let present: HashSet<&Value> = elements.iter().collect();
+                let mut added = literal_list(patch, schema, remarks);
+                added.retain(|element| !present.contains(element));
+                (union(elements, added, wanted_order, Order::Keep), false)
+            }
+            _ => {
+                let replacement = literal_list(patch, schema, remarks);
+                if elements.len() > replacement.len() && patch.iter().any(replaces_one_element) {
+                    remarks.warn(
+                        "this list has no merge key, so `$patch: replace` on an element replaces all of them; \
+                         declare the key in mergeKeys, or write `- $patch: replace` on its own",
+                    );
+                }
+                (union(replacement, Vec::new(), wanted_order, Order::Keep), true)
+            }
+        };
+        if existed || replaced || !merged.is_empty() {
+            *base = Value::Array(merged);
+        }
+    }
+}
+
+fn replaces_one_element(element: &Value) -> bool {
+    Action::of_bare(element).is_none() && element[directives::PATCH] == "replace"
+}
+
+fn union(mut elements: Vec<Value>, added: Vec<Value>, wanted_order: Option<&[Value]>, order: Order) -> Vec<Value> {
+    if added.is_empty() && wanted_order.is_none() {
+        return elements;
+    }
+    let existing = elements.len();
+    let mut slots_of: HashMap<Value, Vec<usize>> = HashMap::new();
+    for (slot, element) in elements.iter().enumerate() {
+        slots_of.entry(element.clone()).or_default().push(slot);
+    }
+    let mut listed = Vec::new();
+    for element in added {
+        let slots = slots_of.entry(element.clone()).or_insert_with(|| {
+            elements.push(element);
+            vec![elements.len() - 1]
+        });
+        listed.extend_from_slice(slots);
+    }
+    let wanted =
+        wanted_order.map(|wanted| wanted.iter().filter_map(|element| slots_of.remove(element)).flatten().collect());
+    let slots = Slots { existing, live: (0..elements.len()).collect(), listed: order::distinct(listed), wanted };
+    order::collect(elements.into_iter().map(Some).collect(), &slots.arrange(order))
+}
+
+/// Acts on `$deleteFromPrimitiveList`. A value that the patch also lists stays where it is.
+pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated: &[Value], remarks: &mut Remarks) {
+    if list.iter().chain(unwanted).any(|element| element.is_object() || element.is_array()) {
+        remarks.error("this directive is for lists of strings or numbers; give an element `$patch: delete` instead");
+    }
+    let restated: HashSet<&Value> = restated.iter().collect();
+    let unwanted: HashSet<&Value> = unwanted.iter().filter(|value| !restated.contains(value)).collect();
+    list.retain(|value| !unwanted.contains(value));
+}
+
+fn literal_list(patch: &[Value], schema: Schema<'_>, remarks: &mut Remarks) -> Vec<Value> {
+    let element_schema = schema.element();
+    let literals = directives::elements(patch).map(|(index, element)| {
+        remarks.within(
+            || Segment::Index(index),
+            |remarks| {
+                if directives::deletes_itself(element) {
+                    remarks.error(
+                        "`$patch: delete` cannot find an element in a list that has no merge key; declare the key in \
+                         mergeKeys, restate the list without the element, or remove it by a JSON Patch",
+                    );
+                }
+                literal(element, element_schema, remarks)
+            },
+        )
+    });
+    literals.collect()
+}
+
+/// A value that has no base to merge with, as written but for its directives. Its nulls are data.
+fn literal(patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Value {
+    match patch {
+        Value::Array(list) => {
+            if Action::of_list(list) == Some(Action::Delete) {
+                remarks.error(
+                    "a bare `$patch: delete` has nothing to delete inside a list that is replaced; leave the field out",
+                );
+            }
+            Value::Array(literal_list(list, schema, remarks))
+        }
+        Value::Object(patch) => {
+            Action::of(patch, remarks);
+            let schema = schema.recognising(patch);
+            let mut fields = Map::new();
+            for (key, value) in patch {
+                if !directives::is_directive(key, schema, remarks) && !directives::deletes_itself(value) {
+                    let value = remarks.within_key(key, |remarks| literal(value, schema.field(key), remarks));
+                    fields.insert(key.clone(), value);
+                }
+            }
+            Value::Object(fields)
+        }
+        scalar => scalar.clone(),
+    }
+}
