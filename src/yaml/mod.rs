@@ -9,6 +9,7 @@ pub(crate) mod invariants;
 mod load;
 mod node;
 mod pieces;
+mod position;
 mod scalar;
 mod source;
 #[cfg(test)]

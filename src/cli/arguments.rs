@@ -1,0 +1,164 @@
+//! The command line, and its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const ABOUT: &str = "\
+Patches Kubernetes resources as their author meant, or fails and says why.
+
+Without a command this is a KRM function: a ResourceList comes in on stdin and goes out on stdout. Its
+functionConfig has apiVersion krm-patch.dev/v1 and one of these kinds:
+
+  Patch           strategic, merge and JSON patches, with entries as in kustomize's `patches:`
+  Args            edits a container's or kubeadm's flags by name
+  KubeadmPatches  applies a kubeadm patches folder
+  KubeadmSync     makes the static Pods follow a ClusterConfiguration
+  Check           reports what the API server would refuse";
+
+const EXAMPLES: &str = "\
+A config:
+  apiVersion: krm-patch.dev/v1
+  kind: Patch
+  metadata: {name: storage}
+  patches:
+  - path: patch.yaml
+    target: {kind: Deployment, name: web}
+
+Examples:
+  krm-patch run -c config.yaml --diff manifests/
+  krm-patch install kustomize && kustomize build --enable-alpha-plugins overlay
+  kpt fn eval package --exec krm-patch --fn-config config.yaml
+  kpt fn eval package --exec krm-patch -- kind=Deployment path=patch.yaml
+  kpt fn eval package --exec krm-patch -- name=web set=--v=2
+  kpt fn eval package --exec krm-patch -- Check
+
+kpt's keys:
+  target  group version kind name namespace labelSelector annotationSelector
+  Patch   path patch type embedded args order createParents allowNameChange allowKindChange
+  Args    remove removeItems set prepend add addItems switches container component
+  others  allowNoTargetMatch expectMatches strict skip
+
+Exit status: 0 done, 1 refused, 2 wrong usage, 3 --exit-code found something to change.
+KRM_PATCH_LOG=FILE also appends the messages to FILE.";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  krm-patch run -c config.yaml app.yaml                    print the result
+  helm template chart | krm-patch run -c config.yaml       patch a stream
+  krm-patch run -c config.yaml --diff --explain manifests  see what would change, and why
+  krm-patch run -c flags.yaml --in-place /etc/kubernetes/manifests
+  krm-patch run -c sync.yaml --exit-code /etc/kubernetes/manifests   exit 3 on drift";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  krm-patch check manifests/
+  kustomize build overlay | krm-patch check --strict --skip unknown-field";
+
+const INSTALL_EXAMPLES: &str = "\
+Examples:
+  krm-patch install kustomize && kustomize build --enable-alpha-plugins overlay
+  krm-patch install helm && helm template chart --post-renderer krm-patch --post-renderer-args config.yaml";
+
+#[derive(Parser)]
+#[command(name = "krm-patch", version, about = ABOUT.lines().next(), long_about = ABOUT, after_long_help = EXAMPLES)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub(super) command: Option<Command>,
+
+    /// Which files a config may name
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "WHICH")]
+    pub(super) load_restrictor: LoadRestrictor,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum LoadRestrictor {
+    /// Only those in or below its folder
+    #[default]
+    #[value(alias = "LoadRestrictionsRootOnly")]
+    RootOnly,
+    /// Any
+    #[value(alias = "LoadRestrictionsNone")]
+    None,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Apply configs to files, folders or stdin
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Run),
+    /// Report what the API server would refuse in files, folders or stdin
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(Check),
+    /// Set up the plugin for kustomize or Helm 4
+    #[command(after_help = INSTALL_EXAMPLES)]
+    Install {
+        tool: Tool,
+        /// The plugin folder to use in place of the one in which the tool looks
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(krm-patch completions bash)")]
+    Completions { shell: clap_complete::Shell },
+    /// What the Helm plugin runs: `run` on stdin, with each argument a config
+    #[command(hide = true)]
+    PostRender {
+        #[arg(required = true, value_name = "CONFIG")]
+        configs: Vec<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Tool {
+    Kustomize,
+    Helm,
+}
+
+#[derive(Args, Default)]
+pub(super) struct Run {
+    /// A file of one or more configs; repeat it to apply several in order
+    #[arg(short, long = "config", required = true, value_name = "CONFIG")]
+    pub(super) configs: Vec<PathBuf>,
+
+    /// Files, or folders of .yaml, .yml and .json files; without any, or with -, stdin
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+
+    /// Replace each changed file, and print no resources
+    #[arg(short, long, requires = "paths", conflicts_with = "exit_code")]
+    pub(super) in_place: bool,
+
+    /// Print a unified diff, and no resources
+    #[arg(long)]
+    pub(super) diff: bool,
+
+    /// Write nothing, and exit with 3 if anything would change
+    #[arg(long)]
+    pub(super) exit_code: bool,
+
+    /// List each changed field on stderr, old and new, with the patch that changed it
+    #[arg(long)]
+    pub(super) explain: bool,
+}
+
+impl Run {
+    pub(super) fn on_stdin(configs: Vec<PathBuf>) -> Self {
+        Self { configs, ..Self::default() }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// Files, or folders of .yaml, .yml and .json files; without any, or with -, stdin
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+
+    /// Make warnings errors
+    #[arg(long)]
+    pub(super) strict: bool,
+
+    /// Rules to turn off
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    pub(super) skip: Vec<String>,
+}

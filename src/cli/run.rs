@@ -1,0 +1,172 @@
+//! Configs on plain manifests: `run`, `check`, and the plugins for kustomize and Helm.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+
+use super::arguments::{self, LoadRestrictor};
+use super::disk::{self, ConfigFolder};
+use super::{Outcome, diff, in_place, terminal};
+use crate::functions::{Config, Files};
+use crate::krm::{API_VERSION, Document, Finding, Identity, Input, Lines, Report, Resources};
+
+/// A file or standard input.
+pub(super) struct Manifest {
+    /// The file's real path, with every link followed.
+    pub(super) path: Option<PathBuf>,
+    pub(super) input: Input,
+}
+
+/// Loaded configs, and the files that they are made of.
+#[derive(Default)]
+pub(super) struct Configs {
+    loaded: Vec<Config>,
+    files: HashSet<PathBuf>,
+}
+
+impl Configs {
+    pub(super) fn read(paths: &[PathBuf], restrictor: LoadRestrictor, report: &mut Report) -> Self {
+        let mut configs = Self::default();
+        for path in paths {
+            let Some(input) = noted(disk::parse_file(path), report) else { continue };
+            if input.documents().next().is_none() {
+                report.add(Finding::error(format!("{} holds no config; `krm-patch --help` shows one", path.display())));
+            }
+            configs.add(input.documents(), &ConfigFolder::of_config(path, restrictor), report);
+            configs.files.extend(path.canonicalize());
+        }
+        configs
+    }
+
+    fn add(&mut self, documents: impl Iterator<Item = Document>, folder: &ConfigFolder, report: &mut Report) {
+        let mut no_items = Resources::default();
+        let mut files = Files::new(folder, &mut no_items);
+        self.loaded.extend(documents.filter_map(|document| Config::load(&document, &mut files, report)));
+        self.files.extend(files.patches_read.iter().filter_map(|path| folder.resolve(path).ok()));
+    }
+
+    /// The text of each manifest after the configs, unless the run is refused.
+    pub(super) fn apply(&self, manifests: &[Manifest], report: &mut Report) -> Option<Vec<String>> {
+        let mut resources = Resources::of_streams(manifests.iter().map(|manifest| manifest.input.clone()));
+        for config in &self.loaded {
+            config.apply(&mut resources, report);
+        }
+        if report.has_errors() { None } else { resources.write(report) }
+    }
+}
+
+/// The value, or nothing once its error is in the report.
+pub(super) fn noted<T>(outcome: Result<T>, report: &mut Report) -> Option<T> {
+    report.ok(outcome.map_err(|error| error.downcast().unwrap_or_else(|error| Finding::error(format!("{error:#}")))))
+}
+
+/// Reads each file once, however many paths lead to it. `skipped` are real paths.
+pub(super) fn read_manifests(
+    paths: &[PathBuf],
+    skipped: &HashSet<PathBuf>,
+    report: &mut Report,
+) -> Option<Vec<Manifest>> {
+    let stdin = [PathBuf::from("-")];
+    let mut seen = skipped.clone();
+    let mut manifests = Vec::new();
+    for path in if paths.is_empty() { &stdin } else { paths } {
+        if path == &stdin[0] {
+            manifests.push(noted(disk::parse_stdin(), report).map(|input| Manifest { path: None, input }));
+            continue;
+        }
+        for file in noted(files_at(path), report)? {
+            // A pipe, as from `<(helm template)`, has no real path.
+            let real = file.canonicalize().ok();
+            if real.as_ref().is_none_or(|real| seen.insert(real.clone())) {
+                manifests.push(noted(disk::parse_file(&file), report).map(|input| Manifest { path: real, input }));
+            }
+        }
+    }
+    manifests.into_iter().collect()
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let files = disk::manifests_in(path)?;
+    ensure!(!files.is_empty(), "{} has no .yaml, .yml or .json file; name the files themselves", path.display());
+    Ok(files)
+}
+
+pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
+    let configs = Configs::read(&arguments.configs, restrictor, report);
+    if arguments.explain {
+        report.record_changes();
+    }
+    let Some(manifests) = read_manifests(&arguments.paths, &configs.files, report) else { return Ok(Outcome::Done) };
+    let Some(texts) = configs.apply(&manifests, report) else { return Ok(Outcome::Done) };
+    let changed = manifests.iter().zip(&texts).filter(|(manifest, text)| manifest.input.source().text() != *text);
+    let changed: Vec<(&Manifest, &str)> = changed.map(|(manifest, text)| (manifest, text.as_str())).collect();
+
+    if arguments.in_place {
+        if let Some(stream) = manifests.iter().find(|manifest| manifest.path.is_none()) {
+            bail!("--in-place cannot replace {}; name files or folders", stream.input.name());
+        }
+        let files: Vec<_> =
+            changed.iter().filter_map(|(manifest, text)| Some((manifest.path.as_deref()?, *text))).collect();
+        in_place::replace_all(&files)?;
+    }
+    if arguments.diff {
+        let diffs = changed
+            .iter()
+            .map(|(manifest, text)| diff::unified(manifest.input.name(), manifest.input.source().text(), text));
+        diff::print(&diffs.collect::<Result<String>>()?)?;
+    } else if !arguments.in_place && !arguments.exit_code {
+        terminal::print(&one_stream(&texts))?;
+    }
+    if arguments.explain {
+        terminal::explain(report);
+    }
+    Ok(if arguments.exit_code && !changed.is_empty() { Outcome::WouldChange } else { Outcome::Done })
+}
+
+fn one_stream(texts: &[String]) -> String {
+    let mut stream = texts.first().cloned().unwrap_or_default();
+    for text in texts.iter().skip(1).map(|text| text.trim_start_matches('\u{feff}')) {
+        if !stream.is_empty() && !stream.ends_with('\n') {
+            stream.push('\n');
+        }
+        let first_line = text.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        match first_line {
+            Some(line) if line.starts_with('%') => stream.push_str("...\n"),
+            _ if text.starts_with("---") => {}
+            _ => stream.push_str("---\n"),
+        }
+        stream.push_str(text);
+    }
+    stream
+}
+
+/// kustomize has copied the config to a temporary file, so its paths start from the working directory.
+pub(super) fn as_legacy_plugin(config: &Path, report: &mut Report) -> Result<Outcome> {
+    let input = disk::parse_file(config)?;
+    let document = input.documents().next().with_context(|| format!("{} holds no config", config.display()))?;
+    let document = document.relayed_as(&Identity::of_document(&document).to_string());
+    let mut configs = Configs::default();
+    configs.add([document].into_iter(), &ConfigFolder::working_directory(LoadRestrictor::RootOnly), report);
+    let manifest = Manifest { path: None, input: disk::parse_stdin()? };
+    if let Some(texts) = configs.apply(&[manifest], report) {
+        terminal::print(&texts.concat())?;
+    }
+    Ok(Outcome::Done)
+}
+
+pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result<()> {
+    let config =
+        json!({"apiVersion": API_VERSION, "kind": "Check", "strict": arguments.strict, "skip": arguments.skip});
+    let config = Input::parse("command line", config.to_string(), Lines::OWN)?;
+    let mut configs = Configs::default();
+    configs.add(config.documents(), &ConfigFolder::working_directory(LoadRestrictor::RootOnly), report);
+    if let Some(manifests) = read_manifests(&arguments.paths, &HashSet::new(), report) {
+        configs.apply(&manifests, report);
+    }
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Reading a config into its type, with errors that point at the key at fault.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Files;
+use crate::engines::remarks::{Remarks, nearest, type_name};
+use crate::field_path::{FieldPath, Segment};
+use crate::krm::{Document, Finding, Report, Target, TargetSpec};
+use crate::yaml::Dialect;
+
+/// The keys that every kind has.
+const HEADER: [&str; 4] = ["apiVersion", "kind", "metadata", "strict"];
+
+/// What a kind needs while it loads.
+pub(super) struct Loader<'a, 'f> {
+    pub(super) document: &'a Document,
+    pub(super) files: &'a mut Files<'f>,
+    pub(super) report: &'a mut Report,
+    /// The config without its header.
+    body: Value,
+}
+
+impl<'a, 'f> Loader<'a, 'f> {
+    pub(super) fn new(document: &'a Document, files: &'a mut Files<'f>, report: &'a mut Report) -> Option<Self> {
+        let mut body = report.ok(document.unambiguous_value(Dialect::Kubectl))?;
+        report.strict = body["strict"] == true;
+        if let Some(strict) = document.get("strict").filter(|_| !matches!(body["strict"], Value::Null | Value::Bool(_)))
+        {
+            report.add(strict.error(format!("strict must be true or false, but is {}", type_name(&body["strict"]))));
+        }
+        body.as_object_mut()?.retain(|key, _| !HEADER.contains(&key.as_str()));
+        Some(Self { document, files, report, body })
+    }
+
+    pub(super) fn is_strict(&self) -> bool {
+        self.report.strict
+    }
+
+    /// The config as a `T`, which denies unknown fields. Every unknown key is reported, not just the first.
+    pub(super) fn parse<T: DeserializeOwned>(&mut self) -> Option<T> {
+        /// Each one costs another pass over the config.
+        const MOST_UNKNOWN_KEYS: usize = 20;
+        for earlier_errors in 0..MOST_UNKNOWN_KEYS {
+            let error = match serde_path_to_error::deserialize::<_, T>(&self.body) {
+                Ok(config) => return Some(config).filter(|_| earlier_errors == 0),
+                Err(error) => error,
+            };
+            let (path, cause) = (field_path(error.path()), error.inner().to_string());
+            // A misspelt key that was taken out would only be missed again.
+            if earlier_errors == 0 || !cause.starts_with("missing field") {
+                self.report.add(
+                    Finding::error(reword(&cause, &path, &self.body))
+                        .at(self.document.location_of(&path))
+                        .field(path.clone()),
+                );
+            }
+            let (Segment::Key(key), parent) = path.0.split_last().filter(|_| cause.starts_with("unknown field"))?
+            else {
+                break;
+            };
+            FieldPath(parent.to_vec()).find_mut(&mut self.body)?.as_object_mut()?.shift_remove(key);
+        }
+        None
+    }
+
+    /// Reports remarks whose paths are places in `part`. Returns whether it is fit for use.
+    pub(super) fn accept(&mut self, part: &Document, remarks: Remarks) -> bool {
+        let is_fit = !remarks.has_errors();
+        for remark in remarks.0 {
+            let location = part.location_of(&remark.path);
+            self.report.add(Finding::new(remark.severity, remark.message).at(location).field(remark.path));
+        }
+        is_fit
+    }
+
+    /// Compiles the `target` of a config's entry.
+    pub(super) fn target(&mut self, entry: &Document, spec: TargetSpec) -> Option<Target> {
+        let mut remarks = Remarks::default();
+        let target = remarks.within_key("target", |remarks| Target::parse(spec, remarks));
+        self.accept(entry, remarks);
+        target
+    }
+}
+
+fn field_path(path: &serde_path_to_error::Path) -> FieldPath {
+    use serde_path_to_error::Segment as Step;
+    let segments = path.iter().filter_map(|step| match step {
+        Step::Seq { index } => Some(Segment::Index(*index)),
+        Step::Map { key } => Some(Segment::key(key)),
+        Step::Enum { .. } | Step::Unknown => None,
+    });
+    FieldPath(segments.collect())
+}
+
+/// serde's message in a YAML author's words, and without the value: it may be an inline patch to a Secret.
+fn reword(cause: &str, path: &FieldPath, config: &Value) -> String {
+    let mut quoted = cause.split('`').skip(1).step_by(2);
+    if cause.starts_with("unknown field") || cause.starts_with("unknown variant") {
+        let is_key = cause.starts_with("unknown field");
+        let written = quoted.next().unwrap_or_default();
+        let header = if is_key && path.0.len() == 1 { HEADER.as_slice() } else { &[] };
+        let known: Vec<&str> = quoted.chain(header.iter().copied()).collect();
+        let advice = nearest(written, known.iter().copied())
+            .map_or_else(|| format!("use one of {}", known.join(", ")), |near| format!("did you mean {near}?"));
+        return format!("unknown {} {written}; {advice}", if is_key { "key" } else { "value" });
+    }
+    if cause.starts_with("missing field") {
+        return format!("the key {} is missing; add it", quoted.next().unwrap_or_default());
+    }
+    let Some((_, expected)) = cause.rsplit_once(", expected ").filter(|_| cause.starts_with("invalid ")) else {
+        return cause.to_owned();
+    };
+    let found = path.find(config).unwrap_or(&Value::Null);
+    let (expected, advice) = match (expected, found) {
+        ("a string", Value::Object(_) | Value::Array(_)) => {
+            (expected, "; for YAML inside a string, put | after the colon")
+        }
+        ("a string", _) => (expected, "; put it in quotes"),
+        ("a sequence", _) => ("a list", ""),
+        ("a boolean", _) => ("true or false", ""),
+        ("usize", _) => ("a whole number, 0 or more", ""),
+        ("string or map", _) => ("a string", ""),
+        _ if expected.starts_with("struct ") => ("a map", ""),
+        _ => (expected, ""),
+    };
+    format!("found {}, where there should be {expected}{advice}", type_name(found))
+}

@@ -1,0 +1,39 @@
+//! Editing the YAML or JSON that a string field holds, as a ConfigMap's do.
+
+use serde_json::Value;
+
+use crate::engines::remarks::{Remarks, type_name};
+use crate::yaml::{self, Dialect, Edit, Source};
+
+/// Hands `change` the documents in `field`, and splices back what it changed.
+pub(super) fn edit(
+    field: &mut Value,
+    dialect: Dialect,
+    remarks: &mut Remarks,
+    change: impl FnOnce(&mut [Value], &mut Remarks),
+) {
+    let Value::String(text) = field else {
+        remarks.error(format!("found {}, where there should be a string that holds YAML or JSON", type_name(field)));
+        return;
+    };
+    let rewritten = Source::parse(text.clone()).and_then(|source| {
+        let mut documents = source.documents().map(|root| root.to_value(dialect)).collect::<Result<Vec<_>, _>>()?;
+        change(&mut documents, remarks);
+        let edits: Vec<_> =
+            source.documents().zip(&documents).map(|(root, value)| (root.id(), Edit::Replace(value))).collect();
+        source.rewrite(if remarks.has_errors() { &[] } else { &edits }, dialect)
+    });
+    match rewritten {
+        Ok(rewritten) => {
+            if !rewritten.emitted_afresh.is_empty() {
+                remarks.warn(
+                    "the embedded document's layout could not be kept: its values are right, but comments are lost",
+                );
+            }
+            *text = rewritten.text;
+        }
+        Err(yaml::Error { line, message }) => {
+            remarks.error(format!("line {line} of the embedded text cannot be read as YAML or JSON")).quoting(message);
+        }
+    }
+}

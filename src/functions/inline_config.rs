@@ -1,0 +1,95 @@
+//! The ConfigMap that `kpt fn eval ... -- key=value` sends, turned into the config that it stands for.
+
+use serde_json::{Map, Value, json};
+
+use crate::engines::remarks::nearest;
+use crate::krm::{API_VERSION, Document, Finding, Input, Lines};
+
+/// Where a key goes in the config's one entry, and how its text is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Target,
+    PatchText,
+    ArgsText,
+    /// Several flags, split as a shell would.
+    ArgsFlags,
+    /// An option of either kind: a boolean, a number or a word.
+    Option,
+    Strict,
+    Skip,
+}
+
+#[rustfmt::skip]
+const KEYS: &[(Role, &[&str])] = &[
+    (Role::Target, &["group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"]),
+    (Role::PatchText, &["path", "patch", "type", "embedded"]),
+    (Role::ArgsText, &["container", "component"]),
+    (Role::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches"]),
+    (Role::Option, &["args", "order", "createParents", "allowNoTargetMatch", "expectMatches", "allowNameChange", "allowKindChange"]),
+    (Role::Strict, &["strict"]),
+    (Role::Skip, &["skip"]),
+];
+
+const NO_CONFIG: &str = "there is no config; pass one as functionConfig (kpt: --fn-config FILE, or `-- key=value`)";
+
+/// Any other config comes back as it is.
+pub(crate) fn expand(config: Option<Document>) -> Result<Document, Finding> {
+    let config = config.ok_or_else(|| Finding::error(NO_CONFIG))?;
+    // `-- Check` sets the kind, and leaves the rest of the ConfigMap.
+    let kind = match (config.text(&["apiVersion"]), config.text(&["kind"])) {
+        (Some("v1"), Some(kind)) => kind,
+        _ => return Ok(config),
+    };
+    let data = config.node().get("data").into_iter().flat_map(|data| data.entries());
+    let (mut top, mut entry, mut roles) = (Map::new(), json!({}), Vec::new());
+    for (key, value) in data {
+        let text = value.scalar().ok_or_else(|| config.error(format!("the value of {key} must be a string")))?;
+        let typed = || serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
+        let role = role_of(key).map_err(|message| config.error(message))?;
+        match role {
+            Role::Target => entry["target"][key] = text.into(),
+            Role::PatchText | Role::ArgsText => entry[key] = text.into(),
+            Role::ArgsFlags => {
+                let unclosed = || config.error(format!("the value of {key} has an unclosed quote; close it"));
+                entry[key] = shlex::split(text).ok_or_else(unclosed)?.into();
+            }
+            Role::Option => entry["options"][key] = typed(),
+            Role::Strict => drop(top.insert(key.to_owned(), typed())),
+            Role::Skip => {
+                drop(top.insert(key.to_owned(), text.split([',', ' ']).filter(|rule| !rule.is_empty()).collect()))
+            }
+        }
+        roles.push(role);
+    }
+
+    let kind = match (kind, roles.contains(&Role::PatchText), roles.contains(&Role::ArgsFlags)) {
+        ("ConfigMap", true, false) => "Patch",
+        ("ConfigMap", false, true) => "Args",
+        ("ConfigMap", true, true) => {
+            return Err(config.error("the keys ask for both a patch and flag edits; run one at a time"));
+        }
+        ("ConfigMap", ..) if roles.is_empty() => return Err(Finding::error(NO_CONFIG)),
+        ("ConfigMap", ..) => {
+            return Err(config.error("the keys say nothing to do; add path= or patch=, or set=, add= or remove="));
+        }
+        (named, ..) => named,
+    };
+    match kind {
+        "Patch" => drop(top.insert("patches".to_owned(), json!([entry]))),
+        "Args" => drop(top.insert("edits".to_owned(), json!([entry]))),
+        _ => top.extend(entry.as_object().cloned().unwrap_or_default()),
+    }
+    top.extend([("apiVersion".to_owned(), API_VERSION.into()), ("kind".to_owned(), kind.into())]);
+    let input = Input::parse("key=value config", Value::Object(top).to_string(), Lines::OWN)?;
+    input.documents().next().ok_or_else(|| Finding::error(NO_CONFIG))
+}
+
+fn role_of(key: &str) -> Result<Role, String> {
+    let known = KEYS.iter().find(|(_, keys)| keys.contains(&key));
+    known.map(|(role, _)| *role).ok_or_else(|| {
+        match nearest(key, KEYS.iter().flat_map(|(_, keys)| keys.iter().copied())) {
+            Some(near) => format!("unknown key {key}; did you mean {near}?"),
+            None => format!("unknown key {key}; `krm-patch --help` lists the keys"),
+        }
+    })
+}

@@ -1,0 +1,80 @@
+//! One module for each kind of config, and what they share.
+
+mod check;
+mod config;
+mod embedded;
+mod files;
+mod inline_config;
+mod patch;
+mod run;
+mod schemas;
+mod selection;
+
+use self::config::Loader;
+pub(crate) use self::files::{Files, Folder};
+pub(crate) use self::inline_config::expand as expand_key_values;
+use self::run::Run;
+use crate::engines::remarks::nearest;
+use crate::krm::{API_VERSION, Document, Report, Resources};
+
+/// A loaded config, ready to act on resources.
+trait Function {
+    fn apply(&self, run: &mut Run<'_>);
+}
+
+struct Kind {
+    name: &'static str,
+    load: fn(&mut Loader<'_, '_>) -> Option<Box<dyn Function>>,
+    #[cfg(test)]
+    json_schema: fn() -> schemars::Schema,
+}
+
+const KINDS: &[Kind] = &[patch::KIND, check::KIND];
+
+pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|kind| kind.name)
+}
+
+pub(crate) struct Config {
+    function: Box<dyn Function>,
+    strict: bool,
+}
+
+impl Config {
+    /// Reads a config and the files that it names. Every config is loaded before any is applied.
+    pub(crate) fn load(document: &Document, files: &mut Files<'_>, report: &mut Report) -> Option<Self> {
+        let kind = report.ok(find_kind(document))?;
+        let mut loader = Loader::new(document, files, report)?;
+        let function = (kind.load)(&mut loader)?;
+        Some(Self { function, strict: loader.is_strict() })
+    }
+
+    pub(crate) fn apply(&self, resources: &mut Resources, report: &mut Report) {
+        report.strict = self.strict;
+        let mut run = Run::new(resources, report);
+        self.function.apply(&mut run);
+        run.check_what_changed();
+    }
+}
+
+fn find_kind(document: &Document) -> Result<&'static Kind, crate::krm::Finding> {
+    let names = kind_names().collect::<Vec<_>>().join(", ");
+    let blame = |key: &str, message: String| document.get(key).as_ref().unwrap_or(document).error(message);
+    let Some(name) = document.text(&["kind"]) else {
+        return Err(
+            document.error(format!("the config has no kind; give it apiVersion {API_VERSION} and one of {names}"))
+        );
+    };
+    let Some(kind) = KINDS.iter().find(|kind| kind.name == name) else {
+        let advice = nearest(name, kind_names())
+            .map_or_else(|| format!("use one of {names}"), |near| format!("did you mean {near}?"));
+        return Err(blame("kind", format!("{name} is not a kind of config; {advice}")));
+    };
+    match document.text(&["apiVersion"]) {
+        Some(API_VERSION) => Ok(kind),
+        found => Err(blame("apiVersion", format!("apiVersion is {}; write {API_VERSION}", found.unwrap_or("missing")))),
+    }
+}
+
+#[cfg(test)]
+mod published;

@@ -1,0 +1,163 @@
+//! One document of a patch, of any type, and how it applies to a value.
+
+use serde_json::Value;
+
+use super::identity::Kept;
+use super::{Options, PatchType, scalars};
+use crate::engines::json::{JsonPatcher, MissingParents, Operation};
+use crate::engines::remarks::{Remarks, type_name};
+use crate::engines::strategic::{self, Merge};
+use crate::functions::Loader;
+use crate::krm::{self, Document};
+use crate::schema::Schema;
+use crate::yaml::Dialect;
+
+pub(crate) struct PatchDocument {
+    pub(crate) written: Document,
+    body: Body,
+}
+
+enum Body {
+    Strategic(Value),
+    Merge(Value),
+    Json(Vec<Operation>),
+}
+
+/// What a patch is applied to.
+pub(crate) struct Subject<'a> {
+    pub(crate) value: &'a mut Value,
+    pub(crate) schema: Schema<'a>,
+    pub(crate) role: Role,
+    /// The bytes that JSON Patches have copied within this resource so far.
+    pub(crate) copied: &'a mut usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The patch's kind and name only say what it is for.
+    Resource,
+    /// The patch's kind and name are fields like any other.
+    Data,
+}
+
+/// What applying a patch gave cause to say, by the part of the patch that it is about.
+pub(crate) type Notes = Vec<(Document, Remarks)>;
+
+impl PatchDocument {
+    pub(in crate::functions) fn parse(
+        written: Document,
+        stated: Option<PatchType>,
+        loader: &mut Loader<'_, '_>,
+    ) -> Option<Self> {
+        // kustomize reads a plain `yes` as true in a JSON Patch, and as a string in a strategic one.
+        let dialect = if written.node().is_list() { Dialect::Kubectl } else { Dialect::Kustomize };
+        let mut value = loader.report.ok(written.unambiguous_value(dialect))?;
+        krm::strip_from_patch(&mut value);
+
+        let mut remarks = Remarks::default();
+        let body = match (stated, &value) {
+            (None | Some(PatchType::Json), Value::Array(operations)) => {
+                Body::Json(Operation::parse_all(operations, &mut remarks))
+            }
+            (None | Some(PatchType::Strategic), Value::Object(fields))
+                if !(fields.contains_key("op") && fields.contains_key("path")) =>
+            {
+                Body::Strategic(value)
+            }
+            (Some(PatchType::Merge), Value::Object(_)) => {
+                strategic::refuse_directives(&value, &mut remarks);
+                Body::Merge(value)
+            }
+            _ => {
+                loader.report.add(written.error(wrong_form(stated, &value)));
+                return None;
+            }
+        };
+        loader.accept(&written, remarks).then_some(Self { written, body })
+    }
+
+    pub(crate) fn patch_type(&self) -> PatchType {
+        match self.body {
+            Body::Strategic(_) => PatchType::Strategic,
+            Body::Merge(_) => PatchType::Merge,
+            Body::Json(_) => PatchType::Json,
+        }
+    }
+
+    pub(crate) fn deletes_resource(&self) -> bool {
+        matches!(&self.body, Body::Strategic(patch) if strategic::deletes_itself(patch))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(&self.body, Body::Json(operations) if operations.is_empty())
+    }
+
+    pub(crate) fn apply(&self, subject: Subject<'_>, options: Options) -> Notes {
+        let mut remarks = Remarks::default();
+        match &self.body {
+            Body::Json(operations) => return self.apply_operations(operations, subject, options),
+            Body::Merge(patch) => {
+                self.merge_by(patch, subject, options, |value, patch, _| json_patch::merge(value, patch))
+            }
+            Body::Strategic(patch) => {
+                let merge = Merge { order: options.order.unwrap_or_default(), args: options.args.unwrap_or_default() };
+                self.merge_by(patch, subject, options, |value, patch, schema| {
+                    merge.apply(value, patch, schema, &mut remarks)
+                });
+            }
+        }
+        vec![(self.written.clone(), remarks)]
+    }
+
+    fn merge_by(
+        &self,
+        patch: &Value,
+        subject: Subject<'_>,
+        options: Options,
+        merge: impl FnOnce(&mut Value, &Value, Schema<'_>),
+    ) {
+        let Subject { value, schema, role, .. } = subject;
+        let mut patch = patch.clone();
+        scalars::settle(&mut patch, self.written.node(), value, schema);
+        let kept = (role == Role::Resource).then(|| Kept::take(&mut patch, value, options));
+        merge(value, &patch, schema);
+        if let Some(kept) = kept {
+            kept.restore(value);
+        }
+    }
+
+    fn apply_operations(&self, operations: &[Operation], subject: Subject<'_>, options: Options) -> Notes {
+        let missing_parents =
+            if options.create_parents == Some(true) { MissingParents::Create } else { MissingParents::Refuse };
+        let Subject { value, schema, copied, .. } = subject;
+        let mut patcher = JsonPatcher { document: value, schema, missing_parents, copied };
+        let mut notes = Notes::new();
+        for (operation, written) in operations.iter().zip(self.written.elements()) {
+            let mut remarks = Remarks::default();
+            patcher.apply(operation, &mut remarks);
+            // Each operation counts on those before it, so a later error would say nothing new.
+            let has_failed = remarks.has_errors();
+            notes.extend((!remarks.0.is_empty()).then_some((written, remarks)));
+            if has_failed {
+                break;
+            }
+        }
+        notes
+    }
+}
+
+fn wrong_form(stated: Option<PatchType>, patch: &Value) -> String {
+    let found = type_name(patch);
+    match (stated, patch) {
+        (Some(PatchType::Strategic | PatchType::Merge), Value::Array(_)) => {
+            "the patch is a list of operations, but its type is not json; change the type".to_owned()
+        }
+        (_, Value::Object(fields)) if fields.contains_key("op") => {
+            "the patch is a single operation, but a JSON Patch is a list of them; put `- ` before op".to_owned()
+        }
+        (Some(PatchType::Json), _) => {
+            format!("the patch is {found}, but a JSON Patch is a list of operations; change the type")
+        }
+        _ => format!("the patch is {found}, not a map of fields or a list of operations; a file's name goes in path"),
+    }
+}

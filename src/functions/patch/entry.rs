@@ -1,0 +1,198 @@
+//! One element of `patches`: its documents, and the resources that they go to.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::document::Notes;
+use super::{Options, PatchDocument, PatchType, Role, Subject, config};
+use crate::engines::json::Pointer;
+use crate::engines::remarks::{Remarks, Severity};
+use crate::engines::strategic::ArgsMode;
+use crate::functions::schemas::Declarations;
+use crate::functions::selection::{Expectation, NoMatch};
+use crate::functions::{Loader, Run, embedded};
+use crate::krm::{Document, Finding, Identity, ResourceId, Target};
+use crate::schema::KindSchema;
+use crate::yaml::Dialect;
+
+/// The bytes that JSON Patches have copied within each resource.
+pub(super) type Copied = HashMap<ResourceId, usize>;
+
+pub(super) struct Entry {
+    written: Document,
+    target: Option<Target>,
+    embedded: Option<Pointer>,
+    options: Options,
+    documents: Vec<PatchDocument>,
+}
+
+impl Entry {
+    pub(super) fn load(
+        entry: config::Entry,
+        written: Document,
+        index: usize,
+        defaults: Options,
+        loader: &mut Loader<'_, '_>,
+    ) -> Option<Self> {
+        let target = entry.target.map(|spec| loader.target(&written, spec));
+        let embedded = entry
+            .embedded
+            .map(|pointer| loader.report.ok(Pointer::parse(&pointer).map_err(|message| written.error(message))));
+        let documents = match (&entry.path, written.get("patch").filter(|_| entry.patch.is_some())) {
+            (Some(path), None) => loader.files.read_patch(path, &written),
+            (None, Some(text)) => {
+                text.parse_inline(&format!("patches[{index}].patch")).map(|input| input.documents().collect())
+            }
+            (Some(_), Some(_)) => {
+                Err(written.error("the entry has both path and patch; keep one, or make two entries"))
+            }
+            (None, None) => Err(written.error("the entry has neither path nor patch; add one")),
+        };
+        let documents = loader.report.ok(documents)?.into_iter();
+        let documents =
+            documents.flat_map(|document| if embedded.is_some() { vec![document] } else { document.flatten() });
+        let documents: Vec<_> =
+            documents.map(|document| PatchDocument::parse(document, entry.patch_type, loader)).collect();
+        let mut documents: Vec<_> = documents.into_iter().collect::<Option<_>>()?;
+        documents.retain(|document| !document.is_empty());
+
+        let own_options = entry.options.unwrap_or_default();
+        let loaded = Self {
+            written,
+            target: target.map_or(Some(None), |parsed| parsed.map(Some))?,
+            embedded: embedded.map_or(Some(None), |parsed| parsed.map(Some))?,
+            options: own_options.or(defaults),
+            documents,
+        };
+        loader.report.ok(loaded.vet(own_options))?;
+        Some(loaded)
+    }
+
+    fn vet(&self, own_options: Options) -> Result<(), Finding> {
+        for document in &self.documents {
+            if own_options.args == Some(ArgsMode::Merge) && document.patch_type() != PatchType::Strategic {
+                return Err(self
+                    .written
+                    .error("options.args: merge works only in a strategic patch; remove it, or change the type"));
+            }
+            let lack = match document.patch_type() {
+                _ if self.target.is_some() => continue,
+                _ if self.embedded.is_some() => {
+                    "a patch with embedded does not say which resource it is for; give the entry a target"
+                }
+                PatchType::Json => "a JSON Patch does not say which resource it is for; give the entry a target",
+                _ if document.written.text(&["kind"]).is_none() => {
+                    "the patch has no kind; give it apiVersion, kind and metadata.name, or give the entry a target"
+                }
+                _ => continue,
+            };
+            return Err(document.written.error(lack));
+        }
+        Ok(())
+    }
+
+    fn expectation(&self, documents: &[PatchDocument]) -> Expectation {
+        let mut expectation = Expectation::new(self.options.allow_no_target_match, self.options.expect_matches);
+        if expectation.no_match == NoMatch::Refuse
+            && self.embedded.is_none()
+            && documents.iter().all(PatchDocument::deletes_resource)
+        {
+            expectation.no_match = NoMatch::AlreadyDeleted;
+        }
+        expectation
+    }
+
+    pub(super) fn apply(&self, run: &mut Run<'_>, copied: &mut Copied) {
+        if self.documents.is_empty() {
+            return run.report.add(Finding::new(Severity::Info, "the patch is empty").at(self.written.location()));
+        }
+        if let Some(target) = &self.target {
+            for id in run.select(target, self.expectation(&self.documents), &self.written) {
+                self.apply_to(id, &self.documents, run, copied);
+            }
+            return;
+        }
+        for document in &self.documents {
+            let alone = std::slice::from_ref(document);
+            for id in
+                run.identify(&Identity::of_document(&document.written), self.expectation(alone), &document.written)
+            {
+                self.apply_to(id, alone, run, copied);
+            }
+        }
+    }
+
+    fn apply_to(&self, id: ResourceId, documents: &[PatchDocument], run: &mut Run<'_>, copied: &mut Copied) {
+        let copied = copied.entry(id).or_default();
+        for document in documents {
+            if self.embedded.is_none() && document.deletes_resource() {
+                return run.delete(id, &document.written);
+            }
+            let mut notes = Notes::new();
+            if let Some(pointer) = &self.embedded {
+                let declarations = run.schemas.declarations().clone();
+                run.edit(id, &document.written, |resource, _, remarks| {
+                    notes = self.apply_embedded(document, resource, pointer, &declarations, copied, remarks);
+                });
+            } else {
+                run.edit(id, &document.written, |value, schema, _| {
+                    notes = document.apply(Subject { value, schema, role: Role::Resource, copied }, self.options);
+                });
+            }
+            notes.into_iter().for_each(|(part, remarks)| run.tell(id, &part, remarks));
+        }
+    }
+
+    fn apply_embedded(
+        &self,
+        patch: &PatchDocument,
+        resource: &mut Value,
+        pointer: &Pointer,
+        declarations: &Declarations,
+        copied: &mut usize,
+        remarks: &mut Remarks,
+    ) -> Notes {
+        let mut notes = Notes::new();
+        let holder_kind = Identity::of_value(resource).kind;
+        let places = pointer.existing(resource).unwrap_or_else(|miss| {
+            remarks.error(format!("embedded {}: {}", pointer.written, miss.message)).path = miss.reached;
+            Vec::new()
+        });
+        for place in places {
+            let Some(field) = place.find_mut(resource) else { continue };
+            remarks.within_path(&place, |remarks| {
+                embedded::edit(field, Dialect::Kustomize, remarks, |documents, remarks| {
+                    let Some(value) = embedded_document(documents, &patch.written, remarks) else { return };
+                    let schema =
+                        declarations.with_merge_keys(KindSchema::of(value), &Identity::of_value(value).kind, &[]);
+                    let schema = declarations.with_merge_keys(schema, &holder_kind, &pointer.steps);
+                    let subject = Subject { value, schema: schema.root(), role: Role::Data, copied };
+                    for (part, mut inner) in patch.apply(subject, self.options) {
+                        inner.0.iter_mut().for_each(|remark| drop(remark.path.0.splice(0..0, place.0.iter().cloned())));
+                        notes.push((part, inner));
+                    }
+                });
+            });
+        }
+        notes
+    }
+}
+
+/// The only document of an embedded text, or the only one with the patch's kind and name.
+fn embedded_document<'a>(documents: &'a mut [Value], patch: &Document, remarks: &mut Remarks) -> Option<&'a mut Value> {
+    let (count, wanted) = (documents.len(), Identity::of_document(patch));
+    let mut fitting = documents.iter_mut().filter(|document| {
+        let has = Identity::of_value(document);
+        count == 1 || (has.kind == wanted.kind && (wanted.name.is_empty() || has.name == wanted.name))
+    });
+    let refusal = match (fitting.next(), fitting.next()) {
+        (Some(document @ (Value::Object(_) | Value::Array(_))), None) => return Some(document),
+        _ if count > 1 => format!("the text holds {count} documents; give the patch the kind and name of one of them"),
+        _ => {
+            "the text is not a YAML or JSON map or list (base64 is not decoded); patch the field as a whole".to_owned()
+        }
+    };
+    remarks.error(refusal);
+    None
+}

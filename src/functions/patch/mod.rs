@@ -1,0 +1,68 @@
+//! The Patch kind: kustomize's `patches:`, merged as their authors meant.
+
+mod config;
+mod document;
+mod entry;
+mod identity;
+mod scalars;
+
+use self::config::{MergeKeys, PatchConfig};
+pub(crate) use self::config::{Options, PatchType};
+pub(crate) use self::document::{PatchDocument, Role, Subject};
+use self::entry::Entry;
+use super::schemas::{Declarations, DeclaredList, Schemas};
+use super::{Function, Kind, Loader, Run};
+use crate::engines::json::Pointer;
+use crate::krm::{Document, Finding};
+
+pub(super) const KIND: Kind = Kind {
+    name: "Patch",
+    load,
+    #[cfg(test)]
+    json_schema: || schemars::schema_for!(PatchConfig),
+};
+
+struct Patch {
+    declarations: Declarations,
+    entries: Vec<Entry>,
+}
+
+/// An entry that cannot be loaded is left out, so that the others can still report their own errors.
+fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+    let config: PatchConfig = loader.parse()?;
+    let mut declarations = Declarations::default();
+    for (path, written) in config.schemas.into_iter().flatten().zip(loader.document.elements_of("schemas")) {
+        let has_any = loader.files.read(&path, &written).and_then(|documents| declarations.add_file(documents));
+        if !loader.report.ok(has_any)? {
+            loader.report.add(written.error(format!(
+                "{path} has no CustomResourceDefinition and no OpenAPI v2 definitions; name a file that does"
+            )));
+        }
+    }
+    for (keys, written) in config.merge_keys.into_iter().flatten().zip(loader.document.elements_of("mergeKeys")) {
+        declarations.merge_keys.push(loader.report.ok(declared_list(keys, &written))?);
+    }
+
+    let defaults = config.options.unwrap_or_default();
+    let entries = config.patches.into_iter().zip(loader.document.elements_of("patches")).enumerate();
+    let entries = entries.filter_map(|(index, (entry, written))| Entry::load(entry, written, index, defaults, loader));
+    Some(Box::new(Patch { declarations, entries: entries.collect() }))
+}
+
+fn declared_list(MergeKeys { kind, path, keys }: MergeKeys, written: &Document) -> Result<DeclaredList, Finding> {
+    if keys.is_empty() {
+        return Err(written.error("keys is empty; list the fields that identify an element"));
+    }
+    let path = Pointer::parse(&path).map_err(|message| written.error(message))?.steps;
+    Ok(DeclaredList { kind, path, keys })
+}
+
+impl Function for Patch {
+    fn apply(&self, run: &mut Run<'_>) {
+        run.schemas = Schemas::new(self.declarations.clone());
+        let mut copied = entry::Copied::new();
+        for entry in &self.entries {
+            entry.apply(run, &mut copied);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Settles what a patch's plain scalars mean, by the type of the field that each is for.
+//!
+//! A value has forgotten that it was spelled `1.10` or `on`, so this reads the patch's text beside it.
+
+use serde_json::Value;
+
+use crate::engines::strategic::directed_list;
+use crate::schema::{Schema, ValueType};
+use crate::yaml::{Dialect, Node};
+
+/// `base` is what the resource has at the same place, or at a like one in a list.
+pub(super) fn settle(patch: &mut Value, written: Node<'_>, base: &Value, schema: Schema<'_>) {
+    match patch {
+        Value::Object(fields) => {
+            let schema = base.as_object().map_or(schema, |base| schema.recognising(base)).recognising(fields);
+            for (key, written) in written.entries() {
+                let name = directed_list(key).unwrap_or(key);
+                if let Some(field) = fields.get_mut(key).filter(|_| !name.starts_with('$')) {
+                    settle(field, written, &base[name], schema.field(name));
+                }
+            }
+        }
+        Value::Array(elements) => {
+            let like = Some(&base[0]).filter(|first| first.is_object()).unwrap_or(&Value::Null);
+            for (element, written) in elements.iter_mut().zip(written.elements()) {
+                settle(element, written, like, schema.element());
+            }
+        }
+        Value::Null => {}
+        scalar => {
+            let settled = match schema.value_type() {
+                ValueType::String if !scalar.is_string() => written.scalar().map(Value::from),
+                ValueType::Boolean => written.to_value(Dialect::Kubectl).ok(),
+                // Without a schema, what the field holds now is the only sign of its type.
+                ValueType::Any if base.is_boolean() => written.to_value(Dialect::Kubectl).ok(),
+                _ => None,
+            };
+            if let Some(settled) = settled {
+                *scalar = settled;
+            }
+        }
+    }
+}

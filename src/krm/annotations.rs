@@ -1,0 +1,126 @@
+//! The annotations by which kustomize, kpt and Helm follow a resource. No patch sees or changes them.
+
+use serde_json::{Map, Value};
+
+use super::{Document, Identity};
+
+pub(super) const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
+pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
+const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
+const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
+/// Parallel comma lists, oldest first. Unequal lengths make kustomize panic.
+const PREVIOUS: [&str; 3] = [
+    "internal.config.kubernetes.io/previousKinds",
+    "internal.config.kubernetes.io/previousNames",
+    "internal.config.kubernetes.io/previousNamespaces",
+];
+
+fn is_an_orchestrators(key: &str) -> bool {
+    const PREFIXES: [&str; 3] = ["internal.config.kubernetes.io/", "internal.kpt.dev/", "postrenderer.helm.sh/"];
+    const KEYS: [&str; 6] = [
+        PATH[1],
+        INDEX[1],
+        KUSTOMIZE_ID,
+        "config.k8s.io/id",
+        "config.kubernetes.io/origin",
+        "alpha.config.kubernetes.io/transformations",
+    ];
+    KEYS.contains(&key) || PREFIXES.iter().any(|prefix| key.starts_with(prefix))
+}
+
+pub(super) fn read<'a>(document: &'a Document, names: &[&str]) -> Option<&'a str> {
+    let annotations = document.node().get("metadata")?.get("annotations")?;
+    names.iter().find_map(|name| annotations.get(name)?.scalar())
+}
+
+pub(super) fn is_from_kustomize(document: &Document) -> bool {
+    read(document, &[KUSTOMIZE_ID, PREVIOUS[0]]).is_some()
+}
+
+/// The identities that kustomize says the resource had before, oldest first.
+pub(super) fn earlier_identities(document: &Document, current: &Identity) -> Vec<Identity> {
+    let [Some(kinds), Some(names), Some(namespaces)] = PREVIOUS.map(|name| read(document, &[name])) else {
+        return Vec::new();
+    };
+    let parts = kinds.split(',').zip(names.split(',')).zip(namespaces.split(','));
+    let identities = parts.map(|((kind, name), namespace)| Identity {
+        api_version: current.api_version.clone(),
+        kind: kind.to_owned(),
+        name: name.to_owned(),
+        namespace: namespace.to_owned(),
+    });
+    identities.collect()
+}
+
+fn annotations_mut(resource: &mut Value) -> Option<&mut Map<String, Value>> {
+    resource.get_mut("metadata")?.get_mut("annotations")?.as_object_mut()
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct SetAside(Map<String, Value>);
+
+impl SetAside {
+    /// Leaves the map even if it is now empty: kustomize's JSON patches may add to it regardless.
+    pub(super) fn take_from(resource: &mut Value) -> Self {
+        let mut taken = Map::new();
+        if let Some(annotations) = annotations_mut(resource) {
+            annotations.retain(|key, value| {
+                let is_users = !is_an_orchestrators(key);
+                if !is_users {
+                    taken.insert(key.clone(), value.take());
+                }
+                is_users
+            });
+        }
+        Self(taken)
+    }
+
+    pub(super) fn holds(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// kustomize mends references to a renamed resource only if it is told the old name.
+    pub(super) fn record_rename(&mut self, old: &Identity) {
+        for (key, part) in PREVIOUS.into_iter().zip([&old.kind, &old.name, old.effective_namespace()]) {
+            let list = self
+                .0
+                .get(key)
+                .and_then(Value::as_str)
+                .map_or_else(|| part.to_owned(), |list| format!("{list},{part}"));
+            self.0.insert(key.to_owned(), list.into());
+        }
+    }
+
+    pub(super) fn put_back(&mut self, resource: &mut Value) {
+        if self.0.is_empty() {
+            return;
+        }
+        let annotations = ["metadata", "annotations"].into_iter().try_fold(resource, |parent, key| {
+            let child = parent.as_object_mut()?.entry(key).or_insert(Value::Null);
+            if !child.is_object() {
+                *child = Value::Object(Map::new());
+            }
+            Some(child)
+        });
+        if let Some(Value::Object(annotations)) = annotations {
+            annotations.retain(|key, _| !is_an_orchestrators(key));
+            annotations.append(&mut self.0);
+        }
+    }
+}
+
+/// Takes from a patch what describes its own file, when kpt has passed that file as an item.
+pub(crate) fn strip_from_patch(patch: &mut Value) {
+    if SetAside::take_from(patch).0.is_empty() {
+        return;
+    }
+    let emptied = annotations_mut(patch).is_some_and(|annotations| {
+        // It keeps the patch file out of the cluster, and would do the same to the target.
+        annotations.shift_remove(LOCAL_CONFIG);
+        annotations.is_empty()
+    });
+    if let (true, Some(Value::Object(metadata))) = (emptied, patch.get_mut("metadata")) {
+        metadata.shift_remove("annotations");
+    }
+}

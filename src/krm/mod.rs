@@ -1,0 +1,26 @@
+//! The Kubernetes Resource Model: resources, how targets pick them, and what a run reports.
+
+mod annotations;
+mod document;
+mod identity;
+mod index;
+mod pattern;
+mod report;
+mod resource;
+mod resource_list;
+mod resources;
+pub(crate) mod secrets;
+pub(crate) mod selector;
+mod target;
+
+pub(crate) use annotations::strip_from_patch;
+pub(crate) use document::{Document, Input, Lines, Location};
+pub(crate) use identity::Identity;
+pub(crate) use report::{Finding, Report};
+pub(crate) use resource::Resource;
+pub(crate) use resource_list::ResourceList;
+pub(crate) use resources::{ResourceId, Resources};
+pub(crate) use target::{Target, TargetSpec};
+
+/// The `apiVersion` of every config.
+pub(crate) const API_VERSION: &str = "krm-patch.dev/v1";

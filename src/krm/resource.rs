@@ -1,0 +1,146 @@
+//! One item of a run. It stays text until something needs its value.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::annotations::{self, SetAside};
+use super::{Document, Finding, Identity};
+use crate::field_path::scalar_text;
+use crate::yaml::{Dialect, Edit};
+
+pub(crate) struct Resource {
+    document: Document,
+    identity: Identity,
+    /// Oldest first.
+    earlier: Vec<Identity>,
+    state: State,
+    /// A config, or a file that a config names as a patch.
+    pub(super) is_ours: bool,
+}
+
+enum State {
+    Untouched,
+    Opened { value: Value, set_aside: SetAside },
+    Deleted,
+}
+
+impl Resource {
+    pub(super) fn new(document: Document) -> Self {
+        let identity = Identity::of_document(&document);
+        let earlier = annotations::earlier_identities(&document, &identity);
+        let is_ours = identity.api_version.starts_with("krm-patch.dev/");
+        Self { document, identity, earlier, state: State::Untouched, is_ours }
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.document
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Every identity that the resource has had, oldest first and the current one last.
+    pub(super) fn identities(&self) -> impl Iterator<Item = &Identity> {
+        self.earlier.iter().chain([&self.identity])
+    }
+
+    /// The two identities that a target's name and namespace may match.
+    pub(super) fn first_and_current(&self) -> [&Identity; 2] {
+        [self.earlier.first().unwrap_or(&self.identity), &self.identity]
+    }
+
+    pub(super) fn is_candidate(&self) -> bool {
+        !self.is_ours && !matches!(self.state, State::Deleted)
+    }
+
+    pub(crate) fn is_opened(&self) -> bool {
+        matches!(self.state, State::Opened { .. })
+    }
+
+    /// The file that kpt read the resource from.
+    pub(crate) fn package_path(&self) -> Option<&str> {
+        annotations::read(&self.document, &annotations::PATH)
+    }
+
+    pub(super) fn index_in_file(&self) -> Option<usize> {
+        annotations::read(&self.document, &annotations::INDEX)?.parse().ok()
+    }
+
+    /// The resource's text under the name by which its author knows it.
+    pub(crate) fn as_written(&self) -> Document {
+        self.package_path().map_or_else(|| self.document.clone(), |path| self.document.relayed_as(path))
+    }
+
+    /// The current labels or annotations, the orchestrators' own included.
+    pub(super) fn metadata_map(&self, name: &str) -> Vec<(&str, Cow<'_, str>)> {
+        let written = self.document.node().get("metadata").and_then(|metadata| metadata.get(name));
+        let written = written.into_iter().flat_map(|map| map.entries());
+        let written = written
+            .map(|(key, value)| (key, Cow::from(value.scalar().filter(|_| !value.is_absent()).unwrap_or_default())));
+        let State::Opened { value, set_aside } = &self.state else { return written.collect() };
+
+        let current = value["metadata"][name].as_object().into_iter().flatten();
+        let current = current.map(|(key, value)| (key.as_str(), Cow::from(scalar_text(value).unwrap_or_default())));
+        current.chain(written.filter(|(key, _)| name == "annotations" && set_aside.holds(key))).collect()
+    }
+
+    fn load(&self) -> Result<(Value, SetAside), Finding> {
+        let loaded = self.document.node().to_value(Dialect::Kubectl);
+        let mut value = loaded.map_err(|error| self.as_written().input().blame(error).about(self))?;
+        let set_aside = SetAside::take_from(&mut value);
+        Ok((value, set_aside))
+    }
+
+    /// The value as it came in, without the orchestrators' annotations.
+    pub(crate) fn original_value(&self) -> Result<Value, Finding> {
+        Ok(self.load()?.0)
+    }
+
+    /// The value as it is now, without the orchestrators' annotations.
+    pub(crate) fn value(&self) -> Result<Cow<'_, Value>, Finding> {
+        match &self.state {
+            State::Opened { value, .. } => Ok(Cow::Borrowed(value)),
+            State::Untouched | State::Deleted => self.original_value().map(Cow::Owned),
+        }
+    }
+
+    pub(super) fn edit<T>(&mut self, change: impl FnOnce(&mut Value) -> T) -> Result<T, Finding> {
+        let (mut value, mut set_aside) = match std::mem::replace(&mut self.state, State::Untouched) {
+            State::Opened { value, set_aside } => (value, set_aside),
+            State::Untouched | State::Deleted => self.load()?,
+        };
+        // Compared as values, since a name such as `no` or `010` does not read back as it is spelled.
+        let before = Identity::of_value(&value);
+        let outcome = change(&mut value);
+        let after = Identity::of_value(&value);
+        if after != before {
+            if annotations::is_from_kustomize(&self.document) {
+                set_aside.record_rename(&self.identity);
+            }
+            self.earlier.push(std::mem::replace(&mut self.identity, after));
+        }
+        self.state = State::Opened { value, set_aside };
+        Ok(outcome)
+    }
+
+    pub(super) fn delete(&mut self) {
+        self.state = State::Deleted;
+    }
+
+    /// Ends the editing: the orchestrators' annotations go back.
+    pub(super) fn close(&mut self) {
+        if let State::Opened { value, set_aside } = &mut self.state {
+            set_aside.put_back(value);
+        }
+    }
+
+    pub(super) fn pending_edit(&self) -> Option<Edit<'_>> {
+        match &self.state {
+            State::Untouched => None,
+            State::Opened { value, .. } => Some(Edit::Replace(value)),
+            State::Deleted => Some(Edit::Remove),
+        }
+    }
+}

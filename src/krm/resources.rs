@@ -1,0 +1,156 @@
+//! All the items of a run, and the way back from them to text.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::index::{Field, Index};
+use super::{Document, Finding, Identity, Input, Report, Resource, Target};
+use crate::engines::remarks::Severity;
+use crate::yaml::{Dialect, Edit, NodeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ResourceId(pub(super) usize);
+
+#[derive(Default)]
+pub(crate) struct Resources {
+    items: Vec<Resource>,
+    /// Each input, with the items that it gave.
+    inputs: Vec<(Input, Range<usize>)>,
+    index: Index,
+}
+
+impl std::ops::Index<ResourceId> for Resources {
+    type Output = Resource;
+
+    fn index(&self, id: ResourceId) -> &Resource {
+        &self.items[id.0]
+    }
+}
+
+impl Resources {
+    /// Takes every map among the documents, or in a `List` among them, as a resource. The rest is left as it is.
+    pub(crate) fn of_streams(inputs: impl IntoIterator<Item = Input>) -> Self {
+        let mut resources = Self::default();
+        for input in inputs {
+            resources.add(&input, input.documents());
+        }
+        resources
+    }
+
+    pub(super) fn add(&mut self, input: &Input, documents: impl Iterator<Item = Document>) {
+        let start = self.items.len();
+        let maps = documents.flat_map(Document::flatten).filter(|document| document.node().is_map());
+        self.items.extend(maps.map(Resource::new));
+        self.inputs.push((input.clone(), start..self.items.len()));
+    }
+
+    /// The resources that a config may act on: not the deleted ones, nor configs and their patch files.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ResourceId, &Resource)> {
+        self.items.iter().enumerate().filter(|(_, item)| item.is_candidate()).map(|(id, item)| (ResourceId(id), item))
+    }
+
+    fn keep(&self, candidates: Option<Vec<usize>>, matches: impl Fn(&Resource) -> bool) -> Vec<ResourceId> {
+        let candidates = candidates.unwrap_or_else(|| (0..self.items.len()).collect());
+        let is_match = |id: &usize| self.items[*id].is_candidate() && matches(&self.items[*id]);
+        candidates.into_iter().filter(is_match).map(ResourceId).collect()
+    }
+
+    pub(crate) fn select(&self, target: &Target) -> Vec<ResourceId> {
+        self.keep(target.candidates(&self.index.over(&self.items)), |resource| target.matches(resource))
+    }
+
+    pub(crate) fn of_kind(&self, kind: &str) -> Vec<ResourceId> {
+        let candidates = self.index.over(&self.items).with(Field::Kind, &[kind]).to_vec();
+        self.keep(Some(candidates), |resource| resource.identity().kind == kind)
+    }
+
+    fn named(&self, name: &str, matches: impl Fn(&Resource) -> bool) -> Vec<ResourceId> {
+        self.keep(Some(self.index.over(&self.items).with(Field::Name, &[name]).to_vec()), matches)
+    }
+
+    /// The resources that have, or once had, the identity that a patch without a target gives. If it gives no
+    /// namespace, those in the default one come before those in any.
+    pub(crate) fn identified_by(&self, wanted: &Identity) -> Vec<ResourceId> {
+        let is_named = |had: &Identity| {
+            (&had.kind, &had.name) == (&wanted.kind, &wanted.name)
+                && (wanted.api_version.is_empty() || had.api_version == wanted.api_version)
+        };
+        let is_exact = |had: &Identity| is_named(had) && had.effective_namespace() == wanted.effective_namespace();
+        let exact = self.named(&wanted.name, |resource| resource.identities().any(is_exact));
+        if exact.is_empty() && wanted.namespace.is_empty() {
+            return self.named(&wanted.name, |resource| resource.identities().any(is_named));
+        }
+        exact
+    }
+
+    /// Another resource with the same identity.
+    pub(crate) fn twin_of(&self, id: ResourceId) -> Option<ResourceId> {
+        let identity = self[id].identity();
+        let key = identity.key()?;
+        self.named(&identity.name, |other| other.identity().key() == Some(key)).into_iter().find(|other| *other != id)
+    }
+
+    /// The items that kpt read from a file of its package, in their order there.
+    pub(crate) fn in_package_file(&self, path: &str) -> Vec<ResourceId> {
+        let mut found = self.index.over(&self.items).with(Field::PackagePath, &[path]).to_vec();
+        found.retain(|&id| self.items[id].package_path() == Some(path));
+        found.sort_by_key(|&id| self.items[id].index_in_file());
+        found.into_iter().map(ResourceId).collect()
+    }
+
+    pub(crate) fn package_paths(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().filter_map(Resource::package_path)
+    }
+
+    /// Marks an item as part of the configuration: it is never a target, and passes through unchanged.
+    pub(crate) fn set_apart(&mut self, id: ResourceId) {
+        self.items[id.0].is_ours = true;
+    }
+
+    pub(crate) fn edit<T>(&mut self, id: ResourceId, change: impl FnOnce(&mut Value) -> T) -> Result<T, Finding> {
+        let outcome = self.items[id.0].edit(change)?;
+        self.index.update(id.0, &self.items[id.0]);
+        Ok(outcome)
+    }
+
+    pub(crate) fn delete(&mut self, id: ResourceId) {
+        self.items[id.0].delete();
+    }
+
+    /// The text of each input after the edits, or nothing where that could not be written.
+    pub(crate) fn write(&mut self, report: &mut Report) -> Option<Vec<String>> {
+        self.items.iter_mut().for_each(Resource::close);
+        let written = self.inputs.iter().map(|(input, items)| rewrite(input, &self.items[items.clone()], None, report));
+        let written: Vec<Option<String>> = written.collect();
+        written.into_iter().collect()
+    }
+
+    /// The text of the one input, with one more edit.
+    pub(super) fn write_with(&mut self, edit: Option<(NodeId, Edit<'_>)>, report: &mut Report) -> Option<String> {
+        self.items.iter_mut().for_each(Resource::close);
+        rewrite(&self.inputs.first()?.0, &self.items, edit, report)
+    }
+}
+
+fn rewrite(input: &Input, items: &[Resource], more: Option<(NodeId, Edit<'_>)>, report: &mut Report) -> Option<String> {
+    let edits = items.iter().filter_map(|item| Some((item.document().node().id(), item.pending_edit()?)));
+    let edits: Vec<_> = edits.chain(more).collect();
+    let rewritten = match input.source().rewrite(&edits, Dialect::Kubectl) {
+        Ok(rewritten) => rewritten,
+        Err(error) => {
+            let culprit = items.iter().take_while(|item| item.document().node().line() <= error.line).last();
+            report.add(match culprit {
+                Some(item) => item.as_written().input().blame(error).about(item),
+                None => input.blame(error),
+            });
+            return None;
+        }
+    };
+    for item in items.iter().filter(|item| rewritten.emitted_afresh.contains(&item.document().node().id())) {
+        let message =
+            "its layout could not be kept, so it was written afresh: the values are right, but comments are lost";
+        report.add(Finding::new(Severity::Warning, message).at(item.as_written().location()).about(item));
+    }
+    (!report.has_errors()).then_some(rewritten.text)
+}
