@@ -32,7 +32,8 @@ fn both_agree(Judged { resource, refusal, rules }: &Judged) -> Result<(), String
 }
 
 fn patched(base: &Value, patch: &Value) -> Result<String, String> {
-    let entry = json!({"patch": patch.to_string(), "target": {"kind": base["kind"]}, "options": {"allowNameChange": true}});
+    let entry =
+        json!({"patch": patch.to_string(), "target": {"kind": base["kind"]}, "options": {"allowNameChange": true}});
     let config = json!({"apiVersion": "krm-patch.dev/v1", "kind": "Patch", "patches": [entry]});
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, config.to_string()).unwrap();

@@ -1,0 +1,4 @@
+resources:
+- base
+components:
+- storage

@@ -1,0 +1,6 @@
+//! Tests of the command that need nothing but Rust.
+#![cfg(test)]
+
+mod cases;
+#[path = "../support/mod.rs"]
+mod support;

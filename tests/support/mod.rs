@@ -1,0 +1,136 @@
+//! What the tests of the command and the real-tool tests share.
+
+mod reader;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+use assert_cmd::Command;
+pub(crate) use reader::documents;
+use tempfile::TempDir;
+
+pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_krm-patch");
+
+/// A path in the repository.
+pub(crate) fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A scratch folder in which commands run.
+pub(crate) struct Folder(TempDir);
+
+impl Folder {
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(path, text)| folder.write(path, text));
+        folder
+    }
+
+    /// A copy of one of the repository's folders.
+    pub(crate) fn copy_of(source: &str) -> Self {
+        let folder = Self::with(&[]);
+        files_in(&project(source)).iter().for_each(|(path, text)| folder.write(path, text));
+        folder
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path().join(path)).unwrap()
+    }
+
+    /// Every file with its text, to show that nothing changed.
+    pub(crate) fn files(&self) -> Vec<(String, String)> {
+        files_in(self.path())
+    }
+
+    /// A program run in this folder, with our binary first on its PATH.
+    pub(crate) fn command(&self, program: &str, arguments: &[&str]) -> Command {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let ours = Path::new(BINARY).parent().unwrap().to_owned();
+        let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.path()).env("PATH", path).env_remove("KRM_PATCH_LOG");
+        command
+    }
+
+    pub(crate) fn krm_patch(&self, arguments: &[&str]) -> Ran {
+        self.krm_patch_on("", arguments)
+    }
+
+    pub(crate) fn krm_patch_on(&self, stdin: &str, arguments: &[&str]) -> Ran {
+        Ran::of(self.command(BINARY, arguments).write_stdin(stdin))
+    }
+}
+
+fn files_in(root: &Path) -> Vec<(String, String)> {
+    let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| {
+        let name = entry.path().strip_prefix(root).unwrap().display().to_string();
+        (name, String::from_utf8_lossy(&fs::read(entry.path()).unwrap()).into_owned())
+    });
+    files.collect()
+}
+
+/// A command that has ended.
+#[derive(Debug)]
+pub(crate) struct Ran {
+    pub(crate) status: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Ran {
+    /// A program that is missing fails the test.
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let Output { status, stdout, stderr } = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { status: status.code(), stdout, stderr }
+    }
+
+    /// The stdout of a run that must have succeeded.
+    #[track_caller]
+    pub(crate) fn success(self) -> String {
+        assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// The stderr of a run that must have exited with 1 and said each of `words`.
+    #[track_caller]
+    pub(crate) fn refusal(self, words: &[&str]) -> String {
+        assert_eq!(self.status, Some(1), "{}{}", self.stdout, self.stderr);
+        for word in words {
+            assert!(self.stderr.contains(word), "{word:?} is not in: {}", self.stderr);
+        }
+        self.stderr
+    }
+}
+
+/// Wraps by indenting, so that comments and spellings reach the function as they are.
+pub(crate) fn resource_list(resources: &str, config: &str) -> String {
+    let indent = |text: &str| {
+        text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("  {line}\n") }).collect::<String>()
+    };
+    let items =
+        resources.split("\n---\n").map(|document| document.trim_start_matches("---\n").trim_start_matches('\n'));
+    let items: String = items
+        .filter(|document| !documents(document).is_empty())
+        .map(|item| format!("-{}", &indent(item)[1..]))
+        .collect();
+    let items = if items.is_empty() { " []\n".to_owned() } else { format!("\n{items}") };
+    format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:{items}functionConfig:\n{}", indent(config))
+}
+
+/// A config of this kind with this body.
+pub(crate) fn config(kind: &str, body: &str) -> String {
+    format!("apiVersion: krm-patch.dev/v1\nkind: {kind}\nmetadata:\n  name: test\n{body}")
+}
