@@ -6,6 +6,9 @@ use serde::Deserialize;
 use super::{Function, Kind, Loader, Run};
 use crate::engines::checks::{self, Rule};
 use crate::engines::remarks::Remarks;
+use crate::krm::{Finding, Resource};
+use crate::parallel;
+use crate::schema::Schema;
 
 pub(super) const KIND: Kind = Kind {
     name: "Check",
@@ -28,13 +31,29 @@ fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
 
 impl Function for Check {
     fn apply(&self, run: &mut Run<'_>) {
-        let skipped = self.skip.as_deref().unwrap_or_default();
-        for id in run.resources.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            let schema = run.schema_of(id);
-            let Some(value) = run.report.ok(run.resources[id].value()) else { continue };
-            let violations = checks::check(&value, schema.root()).into_iter();
-            let remarks = violations.filter(|found| !skipped.contains(&found.rule)).map(|found| found.remark).collect();
-            run.tell(id, &run.resources[id].as_written(), Remarks(remarks));
+        let applied = run.resources.iter().filter(|(_, resource)| is_applied(resource));
+        let ids: Vec<_> = applied.map(|(id, _)| id).collect();
+        let schemas: Vec<_> = ids.iter().map(|&id| (id, run.schema_of(id))).collect();
+        let resources = &*run.resources;
+        let outcomes = parallel::map(&schemas, |(id, schema)| self.remarks_on(&resources[*id], schema.root()));
+        for (id, outcome) in ids.into_iter().zip(outcomes) {
+            if let Some(remarks) = run.report.ok(outcome) {
+                run.tell(id, &run.resources[id].as_written(), remarks);
+            }
         }
     }
+}
+
+impl Check {
+    fn remarks_on(&self, resource: &Resource, schema: Schema<'_>) -> Result<Remarks, Finding> {
+        let skipped = self.skip.as_deref().unwrap_or_default();
+        let violations = checks::check(&*resource.value()?, schema).into_iter();
+        Ok(Remarks(violations.filter(|found| !skipped.contains(&found.rule)).map(|found| found.remark).collect()))
+    }
+}
+
+/// kustomize and kpt keep local config, such as a patch file in a package, out of the cluster.
+fn is_applied(resource: &Resource) -> bool {
+    let local_config = resource.document().text(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
+    matches!(local_config, None | Some("false"))
 }

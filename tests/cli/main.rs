@@ -2,5 +2,6 @@
 #![cfg(test)]
 
 mod cases;
+mod check;
 #[path = "../support/mod.rs"]
 mod support;

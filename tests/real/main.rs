@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod api_server;
+mod check;
 mod rule_cases;
 mod rules;
 mod schema;

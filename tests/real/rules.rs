@@ -1,12 +1,10 @@
 //! Patch's switches and Check's rules, with a real API server as the judge.
 
-use std::fs;
-
-use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::{Value, json};
 
 use crate::api_server::ApiServer;
 use crate::rule_cases::{self, Judged, Switch};
+use crate::support::{Folder, Ran, documents};
 
 /// Runs every case, so that one run shows all that fail.
 fn assert_all<T>(cases: &[T], run: impl Fn(&T) -> Result<(), String>) {
@@ -22,25 +20,21 @@ fn both_agree(Judged { resource, refusal, rules }: &Judged) -> Result<(), String
         (Err(message), Some(texts)) if texts.iter().all(|text| message.contains(text)) => {}
         (verdict, _) => return Err(format!("{resource}\nthe server gave {verdict:?}, not {refusal:?}")),
     }
-    let output = cargo_bin_cmd!("krm-patch").arg("check").write_stdin(resource.as_str()).output().unwrap();
-    let messages = String::from_utf8_lossy(&output.stderr);
-    let names_the_rules = rules.iter().all(|rule| messages.contains(&format!("[{rule}]")));
-    if output.status.code() == Some(refusal.is_some().into()) && names_the_rules {
+    let ran = Folder::with(&[]).krm_patch_on(&resource, &["check"]);
+    let names_the_rules = rules.iter().all(|rule| ran.stderr.contains(&format!("[{rule}]")));
+    if ran.status == Some(refusal.is_some().into()) && names_the_rules {
         return Ok(());
     }
-    Err(format!("{resource}\nCheck should find {rules:?}, but gave {}: {messages}", output.status))
+    Err(format!("{resource}\nCheck should find {rules:?}, but gave {ran:?}"))
 }
 
 fn patched(base: &Value, patch: &Value) -> Result<String, String> {
     let entry =
         json!({"patch": patch.to_string(), "target": {"kind": base["kind"]}, "options": {"allowNameChange": true}});
     let config = json!({"apiVersion": "krm-patch.dev/v1", "kind": "Patch", "patches": [entry]});
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, config.to_string()).unwrap();
-    let mut run = cargo_bin_cmd!("krm-patch");
-    let output = run.args(["run", "-c"]).arg(file.path()).write_stdin(base.to_string()).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    let folder = Folder::with(&[("config.json", &config.to_string())]);
+    let Ran { status, stdout, stderr } = folder.krm_patch_on(&base.to_string(), &["run", "-c", "config.json"]);
+    if status == Some(0) { Ok(stdout) } else { Err(stderr) }
 }
 
 /// Whether all that `part` sets is in `whole`, so that a result is not valid just by ignoring the patch.
@@ -57,7 +51,7 @@ fn stays_valid(switch: &Switch) -> Result<(), String> {
     let server = ApiServer::shared();
     server.dry_run(&base.to_string()).map_err(|message| format!("{base}\nis refused before patching: {message}"))?;
     let result = patched(&base, &patch).map_err(|message| format!("{base}\n{patch}\n{message}"))?;
-    if !holds(&serde_yaml::from_str(&result).unwrap(), &patch) {
+    if !holds(&documents(&result)[0], &patch) {
         return Err(format!("{result}\nlacks some of {patch}"));
     }
     server.dry_run(&result).map_err(|message| format!("{result}\nis refused after patching: {message}"))

@@ -4,6 +4,7 @@
 mod rule_cases;
 
 use rule_cases::{Judged, accepted, refused, switches, unswitched};
+use serde_json::json;
 
 use super::*;
 use crate::engines::remarks::Severity;
@@ -86,5 +87,22 @@ fn each_unique_key_has_a_case() {
             found
         };
         assert!(any_has(&CASES, row.owner, has_repeat), "row {index}, of {}", row.owner);
+    }
+}
+
+/// Tables index freely into values, so each refused case is also run with a stray value in each of its places.
+#[test]
+fn a_stray_value_in_any_place_is_judged_without_a_panic() {
+    let mut strays =
+        [json!(null), json!(true), json!(-0.5), json!("é$("), json!([[]]), json!({"": {}})].into_iter().cycle();
+    for Judged { resource, .. } in refused() {
+        let schema = KindSchema::of(&resource);
+        let mut paths = Vec::new();
+        Place::root(&resource, schema.root()).walk(&mut |place| paths.push(place.path()));
+        for (path, stray) in paths.iter().zip(&mut strays) {
+            let mut broken = resource.clone();
+            *path.find_mut(&mut broken).unwrap() = stray;
+            assert_eq!(new_violations(&broken, &broken, schema.root()), [], "{broken}");
+        }
     }
 }

@@ -34,6 +34,9 @@ fn unmet_expectation(expected: ValueType, value: &Value) -> Option<&'static str>
 }
 
 fn severity_of_mismatch(place: &Place<'_>, findings: &Findings<'_>) -> Option<Severity> {
+    if is_placeholder(place.value) {
+        return None;
+    }
     let standing = place.schema.standing();
     let is_stated = place.schema.type_is_stated();
     // Beyond a container's own lists, what merely looks like a pod spec may have fields of other types.
@@ -43,7 +46,7 @@ fn severity_of_mismatch(place: &Place<'_>, findings: &Findings<'_>) -> Option<Se
         return None;
     }
     let is_refused = standing == Standing::Builtin || (is_stated && findings.is_validated(place));
-    Some(if is_refused && !is_placeholder(place.value) { Severity::Error } else { Severity::Warning })
+    Some(if is_refused { Severity::Error } else { Severity::Warning })
 }
 
 /// `${REPLICAS}` and `$(REPLICAS)` are filled in by envsubst, Flux or kustomize before the server sees them.
@@ -54,7 +57,6 @@ fn is_placeholder(value: &Value) -> bool {
 fn advice(place: &Place<'_>) -> &'static str {
     let is_element = place.parent().is_some_and(|parent| parent.value.is_array());
     match (place.schema.value_type(), place.value) {
-        (_, value) if is_placeholder(value) => "fill in the variable before the resource is applied",
         (_, Value::Array(_)) if is_element => "add its elements to the outer list one by one",
         (ValueType::String, Value::Object(_)) if is_element => "quote an entry that holds \": \"",
         (ValueType::String, Value::Number(_) | Value::Bool(_)) => "put it in quotes",

@@ -128,8 +128,9 @@ fn a_custom_resource_may_hold_patches() {
 }
 
 #[test]
-fn a_variable_that_a_later_step_fills_in_only_warns() {
-    assert_eq!(found(&pod("priority: ${PRIORITY}")), ["Warning wrong-type spec.priority"]);
+fn a_variable_that_a_later_step_fills_in_has_no_type_yet() {
+    assert_eq!(found(&pod("priority: ${PRIORITY}")), NOTHING);
+    assert_eq!(found(&pod("priority: PRIORITY")), ["Error wrong-type spec.priority"]);
 }
 
 #[test]

@@ -1,0 +1,8 @@
+image: krm-patch
+description: Finds what the API server would refuse, without a cluster, and says how to mend it.
+tags:
+- validator
+sourceURL: ../../src/engines/checks
+examplePackageURLs:
+- ../../examples/check
+license: Apache-2.0
