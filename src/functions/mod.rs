@@ -1,10 +1,12 @@
 //! One module for each kind of config, and what they share.
 
+mod args;
 mod check;
 mod config;
 mod embedded;
 mod files;
 mod inline_config;
+mod kubeadm_sync;
 mod patch;
 mod run;
 mod schemas;
@@ -29,7 +31,7 @@ struct Kind {
     json_schema: fn() -> schemars::Schema,
 }
 
-const KINDS: &[Kind] = &[patch::KIND, check::KIND];
+const KINDS: &[Kind] = &[patch::KIND, args::KIND, kubeadm_sync::KIND, check::KIND];
 
 pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|kind| kind.name)

@@ -84,6 +84,14 @@ impl Edit {
         for flag in self.switches.iter().filter(|flag| flag.value.is_some()) {
             remarks.error(format!("a switch takes no value; write {flag} alone")).at("switches");
         }
+        for pair in [&self.remove, &self.set, &self.prepend, &self.add].into_iter().flat_map(|list| list.windows(2)) {
+            if let [previous, flag] = pair
+                && flag.is_tail_of(previous)
+            {
+                remarks
+                    .error(format!("{flag} looks like an item of {previous}; put a flag that holds commas in quotes"));
+            }
+        }
         let mut seen = HashMap::new();
         for flag in &self.add_items {
             let mut clashes = |item| {

@@ -56,6 +56,16 @@ impl Flag {
         Self { name: self.name.clone(), value: value.map(str::to_owned), dashes: self.dashes, joint }
     }
 
+    /// Whether `--` and the name read back as a flag of that name.
+    pub(crate) fn has_plain_name(&self) -> bool {
+        Self::parse(&format!("--{}", self.name)) == Some(Self::bare(&self.name))
+    }
+
+    /// Inside YAML's `[ ]`, `--controllers=*,-ttl` is two entries, and the second looks like a flag.
+    pub(super) fn is_tail_of(&self, previous: &Self) -> bool {
+        previous.name == "controllers" && previous.value.is_some() && self.dashes == "-" && self.value.is_none()
+    }
+
     pub(super) fn has_equals(&self) -> bool {
         self.value.is_some() && self.joint == Joint::Equals
     }

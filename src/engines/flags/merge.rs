@@ -24,6 +24,7 @@ pub(super) fn merge(base: &[Word], patch: &[Word], remarks: &mut Remarks) -> Vec
         return base.to_vec();
     }
     let edit = Edit { set: patch.flags().cloned().collect(), ..Edit::default() };
+    edit.validate(remarks);
     let mut argv = Argv::parse_for(&edit, base);
     argv.refuse_if_opaque(&edit, remarks);
     if remarks.has_errors() {

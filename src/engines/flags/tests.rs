@@ -171,6 +171,7 @@ fn what_cannot_be_edited_safely_is_refused() {
             ("| --b", "add --a=x; addItems --a=y", "undo each other"),
             ("| --b", "addItems --a", "names no item"),
             ("| --b", "addItems --a=k=1,k=2", "two values for one key"),
+            ("| --b", "| --controllers=a -ttl", "an item of --controllers"),
             ("| serve --a=1", "| migrate --a=1", "positional words differ"),
             ("| --a=1", "| --a=b c", "commas"),
             ("| --a=1 -- x", "| -- y", "positional words differ"),

@@ -45,7 +45,7 @@ impl Component {
     }
 
     /// The kinds of document that configure it.
-    pub(super) fn document_kinds(self) -> &'static [&'static str] {
+    pub(crate) fn document_kinds(self) -> &'static [&'static str] {
         match self {
             Self::Kubelet => &["InitConfiguration", "JoinConfiguration"],
             _ => &["ClusterConfiguration"],

@@ -11,7 +11,7 @@ mod tests;
 
 pub(crate) use component::Component;
 pub(crate) use kind::{KindPatch, edit_kind_patches, is_kind_cluster};
-pub(crate) use places::{CONFIG_MAP_KEY, edit_component, holds_extra_args, is_cluster_configuration};
+pub(crate) use places::{config_map_field, configures, edit_component, is_cluster_configuration};
 pub(crate) use sync::{ClusterConfig, sync};
 
 use serde_json::Value;

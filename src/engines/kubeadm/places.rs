@@ -14,9 +14,6 @@ pub(super) const KUBEADM: &str = "kubeadm.k8s.io";
 const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io";
 const BOOTSTRAP: &str = "bootstrap.cluster.x-k8s.io";
 
-/// The key under which the `kubeadm-config` ConfigMap holds its document.
-pub(crate) const CONFIG_MAP_KEY: &str = "ClusterConfiguration";
-
 /// Cluster API's kinds, and the way to the KubeadmConfigSpec in each.
 const CLUSTER_API: [(&str, &str, &[&str]); 4] = [
     (CONTROL_PLANE, "KubeadmControlPlane", &["spec", "kubeadmConfigSpec"]),
@@ -29,9 +26,16 @@ pub(crate) fn is_cluster_configuration(resource: &Value) -> bool {
     group_and_version(resource).0 == KUBEADM && resource["kind"] == "ClusterConfiguration"
 }
 
-/// Whether `edit_component` is the way to this resource's flags.
-pub(crate) fn holds_extra_args(resource: &Value) -> bool {
-    group_and_version(resource).0 == KUBEADM || config_spec_keys(resource).is_some()
+/// The field in which a ConfigMap such as `kubeadm-config` holds a ClusterConfiguration as text.
+pub(crate) fn config_map_field(resource: &Value) -> Option<FieldPath> {
+    let path = FieldPath::of_keys(&["data", "ClusterConfiguration"]);
+    (resource["kind"] == "ConfigMap" && path.find(resource).is_some()).then_some(path)
+}
+
+/// Whether `edit_component` can reach the component's flags in this resource.
+pub(crate) fn configures(resource: &Value, component: Component) -> bool {
+    let is_its_kind = component.document_kinds().iter().any(|kind| resource["kind"] == *kind);
+    (group_and_version(resource).0 == KUBEADM && is_its_kind) || config_spec_keys(resource).is_some()
 }
 
 fn config_spec_keys(resource: &Value) -> Option<&'static [&'static str]> {
@@ -59,12 +63,10 @@ pub(crate) fn edit_component(resource: &mut Value, component: Component, edit: &
     if let Some(keys) = config_spec_keys(resource) {
         return edit_cluster_api(resource, keys, component, edit, remarks);
     }
-    let kinds = component.document_kinds();
-    if group_and_version(resource).0 != KUBEADM || !kinds.iter().any(|kind| resource["kind"] == *kind) {
+    if !configures(resource, component) {
+        let kinds = component.document_kinds().join(" or ");
         remarks.error(format!(
-            "the flags of component {component} are not here, but in kubeadm's {} or Cluster API's kubeadm kinds; \
-             change the target, or use `container` in place of `component` for a Pod",
-            kinds.join(" and ")
+            "this is not kubeadm's {kinds}, which holds the flags of {component}; check its apiVersion and kind"
         ));
     } else if let Some(shape) = shape_of(resource, remarks) {
         edit_document(resource, component, shape, &Surroundings::default(), edit, remarks);

@@ -119,7 +119,7 @@ fn what_kubeadm_or_cluster_api_would_refuse_is_refused() {
         (V3, "apiServer: {extraArgs: [{name: v}]}", ApiServer, "set --v=2", "takes a map"),
         (V4, "apiServer: {extraArgs: [--v=1]}", ApiServer, "set --v=2", "needs a name"),
         (V4, "apiServer: []", ApiServer, "set --v=2", "found a list"),
-        (V4, "", Kubelet, "set --v=2", "InitConfiguration and JoinConfiguration"),
+        (V4, "", Kubelet, "set --v=2", "InitConfiguration or JoinConfiguration"),
         (V3, "", ApiServer, "add --service-account-key-file=a", "v1beta4"),
         (PLANE, "", ApiServer, "set --tls-sni-cert-key=a --tls-sni-cert-key=b", "patches.directory"),
         (PLANE, "", ApiServer, "addItems --service-cluster-ip-range=fd00::/112", "differs by node or cluster"),

@@ -19,6 +19,7 @@ pub(crate) struct ClusterConfig {
 }
 
 /// Of several variables or volumes with one name, kubeadm takes the last.
+#[derive(PartialEq)]
 pub(super) struct Section {
     pub(super) flags: Vec<Flag>,
     pub(super) env: BTreeMap<String, Value>,
@@ -27,7 +28,7 @@ pub(super) struct Section {
 
 pub(super) static NOTHING: Section = Section { flags: Vec::new(), env: BTreeMap::new(), volumes: BTreeMap::new() };
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct HostMount {
     pub(super) host_path: String,
     pub(super) mount_path: String,
@@ -54,6 +55,11 @@ impl ClusterConfig {
     pub(crate) fn customises(&self, component: Component) -> bool {
         let Section { flags, env, volumes } = self.section(component);
         !(flags.is_empty() && env.is_empty() && volumes.is_empty())
+    }
+
+    /// Whether both give the Pods the same flags, variables and volumes.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        self.sections == other.sections
     }
 
     /// Names each setting that differs from `previous` and that syncing does not carry over.
@@ -97,7 +103,7 @@ fn read_flags(extra_args: &Value, shape: Shape, remarks: &mut Remarks) -> Vec<Fl
         remarks.error(format!("the value of {name} is no string, which kubeadm refuses; put it in quotes"));
     }
     let flags = extra_args::read(extra_args, shape, remarks).unwrap_or_default();
-    for flag in flags.iter().filter(|flag| Flag::parse(&flag.to_string()) != Some(Flag::bare(&flag.name))) {
+    for flag in flags.iter().filter(|flag| !flag.has_plain_name()) {
         remarks.error(format!(
             "kubeadm would write the name as {flag:?}; give it without dashes or a value",
             flag = flag.to_string()

@@ -1,0 +1,8 @@
+image: krm-patch
+description: Makes kubeadm's static Pods follow a changed ClusterConfiguration.
+tags:
+- mutator
+sourceURL: ../../src/functions/kubeadm_sync.rs
+examplePackageURLs:
+- ../../examples/kubeadm-sync
+license: Apache-2.0

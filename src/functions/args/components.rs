@@ -1,0 +1,59 @@
+//! Reaching `extraArgs`, also in the documents that a resource holds as text.
+
+use serde_json::{Value, json};
+
+use super::edit_text;
+use crate::engines::flags::Edit;
+use crate::engines::kubeadm::{self, Component, KindPatch};
+use crate::engines::remarks::{Remarks, type_name};
+use crate::field_path::{FieldPath, Segment};
+
+const KIND_PATCHES: &str = "kubeadmConfigPatches";
+
+/// Whether the resource is a place for the component's flags.
+pub(super) fn configures(resource: &Value, component: Component) -> bool {
+    kubeadm::configures(resource, component)
+        || kubeadm::is_kind_cluster(resource)
+        || (component != Component::Kubelet && kubeadm::config_map_field(resource).is_some())
+}
+
+pub(super) fn edit(resource: &mut Value, component: Component, edit: &Edit, remarks: &mut Remarks) {
+    if kubeadm::is_kind_cluster(resource) {
+        return edit_kind_cluster(resource, component, edit, remarks);
+    }
+    let Some(path) = kubeadm::config_map_field(resource) else {
+        return kubeadm::edit_component(resource, component, edit, remarks);
+    };
+    edit_text(resource, &path, remarks, |document, remarks| {
+        kubeadm::edit_component(document, component, edit, remarks)
+    });
+}
+
+/// Which patches to edit depends on all of them, so they are read first and written afterwards.
+fn edit_kind_cluster(cluster: &mut Value, component: Component, edit: &Edit, remarks: &mut Remarks) {
+    let length = |list: &Value| list.as_array().map_or(0, Vec::len);
+    let nodes = (0..length(&cluster["nodes"])).map(|index| FieldPath::of_keys(&["nodes"]).join(Segment::Index(index)));
+    let mut patches = Vec::new();
+    for list in [FieldPath::default()].into_iter().chain(nodes).map(|owner| owner.join(Segment::key(KIND_PATCHES))) {
+        for path in (0..list.find(cluster).map_or(0, length)).map(|index| list.join(Segment::Index(index))) {
+            edit_text(cluster, &path, remarks, |document, _| {
+                patches.push(KindPatch { path: path.clone(), document: document.clone() });
+            });
+        }
+    }
+    let created = kubeadm::edit_kind_patches(&mut patches, component, edit, remarks);
+    for KindPatch { path, document } in patches {
+        edit_text(cluster, &path, remarks, |old, _| *old = document);
+    }
+    for document in created {
+        let mut text = json!(format!("kind: {}\n", document["kind"].as_str().unwrap_or_default()));
+        edit_text(&mut text, &FieldPath::default(), remarks, |start, _| *start = document);
+        match &mut cluster[KIND_PATCHES] {
+            Value::Array(list) => list.push(text),
+            absent @ Value::Null => *absent = json!([text]),
+            other => {
+                remarks.error(format!("found {} where a list belongs", type_name(other))).at(KIND_PATCHES);
+            }
+        }
+    }
+}

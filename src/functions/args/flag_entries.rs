@@ -1,0 +1,95 @@
+//! The entries of `set`, `add` and the like. They are read from the config's text, since a value such as `1.10`,
+//! `0400` or `on` must reach the program as it was spelled.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::engines::flags::Flag;
+use crate::engines::remarks::nearest;
+use crate::krm::{Document, Finding};
+
+/// Holds an entry's place in the config's type.
+#[derive(Deserialize)]
+pub(super) struct FlagEntry(IgnoredAny);
+
+impl JsonSchema for FlagEntry {
+    fn schema_name() -> Cow<'static, str> {
+        "Flag".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let scalar = json_schema!({"type": ["string", "number", "boolean"]});
+        json_schema!({"anyOf": [
+            {"description": "A flag as typed: `--v=2`, `-v=2` or `--verbose`.", "type": "string", "pattern": "^-"},
+            {
+                "description": "`--name=value`. A list of values repeats the flag.",
+                "type": "object",
+                "properties": {
+                    "name": {"type": "string"},
+                    "value": {"anyOf": [scalar, {"type": "array", "items": scalar, "minItems": 1}]},
+                },
+                "required": ["name"],
+                "additionalProperties": false,
+            },
+        ]})
+    }
+}
+
+const QUOTE_COMMAS: &str = "inside [ ] a comma ends an entry, so put a flag that holds commas in quotes";
+
+pub(super) fn read(entry: &Document, previous: Option<&Document>) -> Result<Vec<Flag>, Finding> {
+    if entry.node().is_map() {
+        return read_name_and_value(entry);
+    }
+    let Some(text) = entry.text(&[]) else {
+        return Err(entry.error("the entry is no flag; write --name=value, or {name: ..., value: ...}"));
+    };
+    let spaced = text.split_whitespace().next().and_then(Flag::parse);
+    let after = previous.and_then(|previous| Flag::parse(previous.text(&[])?)).filter(|flag| flag.value.is_some());
+    match (Flag::parse(text), spaced, after) {
+        (Some(flag), _, Some(after))
+            if !text.starts_with("--") && flag.value.is_none() && is_glued_to(previous, text) =>
+        {
+            Err(entry.error(format!("{flag} may be the tail of {after}; {QUOTE_COMMAS}, or add a space")))
+        }
+        (Some(flag), ..) => Ok(vec![flag]),
+        (None, Some(flag), _) => Err(entry.error(format!("{text:?} is no flag but several words; write {flag}=VALUE"))),
+        (None, _, Some(after)) => {
+            Err(entry.error(format!("{text:?} is no flag, and may be the tail of {after}; {QUOTE_COMMAS}")))
+        }
+        (None, ..) => {
+            Err(entry.error(format!("{text:?} is no flag; write --name=value as one entry, with its dashes")))
+        }
+    }
+}
+
+/// `[--a=b,-c]` is two entries, of which the second only looks like a flag.
+fn is_glued_to(previous: Option<&Document>, text: &str) -> bool {
+    previous.is_some_and(|previous| {
+        let glued = format!("{},{text}", previous.text(&[]).unwrap_or_default());
+        let source = previous.input().source().text();
+        source.lines().nth(previous.node().line().saturating_sub(1)).is_some_and(|line| line.contains(&glued))
+    })
+}
+
+fn read_name_and_value(entry: &Document) -> Result<Vec<Flag>, Finding> {
+    const KEYS: [&str; 2] = ["name", "value"];
+    if let Some((key, _)) = entry.node().entries().find(|(key, _)| !KEYS.contains(key)) {
+        return Err(entry.error(match (Flag::parse(key), nearest(key, KEYS)) {
+            (Some(flag), _) => format!("a colon makes YAML read {flag} as a map; write {flag}=VALUE, in quotes"),
+            (None, Some(near)) => format!("unknown key {key}; did you mean {near}?"),
+            (None, None) => format!("unknown key {key}; write --name=value, or {{name: ..., value: ...}}"),
+        }));
+    }
+    let bare = entry.text(&["name"]).map(Flag::bare).filter(Flag::has_plain_name);
+    let bare = bare.ok_or_else(|| entry.error("the entry needs a name, without dashes, spaces or `=`"))?;
+    let Some(value) = entry.get("value") else { return Ok(vec![bare]) };
+    let values = if value.node().is_list() { value.elements().collect() } else { vec![value] };
+    let flags: Option<Vec<Flag>> = values.iter().map(|value| Some(Flag::new(&bare.name, value.text(&[])?))).collect();
+    flags.filter(|flags| !flags.is_empty()).ok_or_else(|| {
+        entry.error(format!("the value of {bare} must be a string or a list of strings; leave it out for a switch"))
+    })
+}

@@ -1,0 +1,162 @@
+//! The Args kind: flags edited by name, in containers and in kubeadm's configs.
+
+mod components;
+mod config;
+mod containers;
+mod flag_entries;
+mod text_field;
+
+use serde_json::Value;
+
+use self::config::ArgsConfig;
+use self::flag_entries::FlagEntry;
+pub(super) use self::text_field::edit_text;
+use super::selection::{Expectation, NoMatch};
+use super::{Function, Kind, Loader, Run};
+use crate::engines::flags::{Edit, Flag};
+use crate::engines::kubeadm::Component;
+use crate::engines::remarks::Remarks;
+use crate::krm::{Document, ResourceId, Target};
+use crate::schema::Schema;
+
+pub(super) const KIND: Kind = Kind {
+    name: "Args",
+    load,
+    #[cfg(test)]
+    json_schema: || schemars::schema_for!(ArgsConfig),
+};
+
+struct Args(Vec<Entry>);
+
+struct Entry {
+    written: Document,
+    target: Target,
+    expectation: Expectation,
+    owner: Owner,
+    edit: Edit,
+}
+
+/// Whose flags an edit means.
+enum Owner {
+    Container(Option<String>),
+    Component(Component),
+}
+
+/// An entry that cannot be loaded is left out, so that the others can still report their own errors.
+fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+    let config: ArgsConfig = loader.parse()?;
+    let entries = config.edits.into_iter().zip(loader.document.elements_of("edits"));
+    Some(Box::new(Args(entries.filter_map(|(entry, written)| Entry::load(entry, written, loader)).collect())))
+}
+
+impl Function for Args {
+    fn apply(&self, run: &mut Run<'_>) {
+        self.0.iter().for_each(|entry| entry.apply(run));
+    }
+}
+
+impl Entry {
+    fn load(entry: config::Entry, written: Document, loader: &mut Loader<'_, '_>) -> Option<Self> {
+        let target = loader.target(&written, entry.target);
+        let lists = [
+            ("switches", entry.switches),
+            ("remove", entry.remove),
+            ("removeItems", entry.remove_items),
+            ("set", entry.set),
+            ("prepend", entry.prepend),
+            ("add", entry.add),
+            ("addItems", entry.add_items),
+        ];
+        let [switches, remove, remove_items, set, prepend, add, add_items] = lists
+            .map(|(key, list)| list.map_or(Some(Vec::new()), |_: Vec<FlagEntry>| read_flags(&written, key, loader)));
+        let edit = Edit {
+            switches: switches?,
+            remove: remove?,
+            remove_items: remove_items?,
+            set: set?,
+            prepend: prepend?,
+            add: add?,
+            add_items: add_items?,
+            ..Edit::default()
+        };
+
+        let mut remarks = Remarks::default();
+        edit.validate(&mut remarks);
+        if edit.entries().next().is_none() {
+            remarks.error("the edit names no flag; add set, add, prepend, remove, addItems or removeItems");
+        }
+        if entry.container.is_some() && entry.component.is_some() {
+            remarks.error("the edit has both container and component; keep one, or make two edits").at("component");
+        }
+        loader.accept(&written, remarks).then_some(())?;
+        let options = entry.options.unwrap_or_default();
+        Some(Self {
+            written,
+            target: target?,
+            expectation: Expectation::new(options.allow_no_target_match, options.expect_matches),
+            owner: entry.component.map_or(Owner::Container(entry.container), Owner::Component),
+            edit,
+        })
+    }
+
+    /// A target such as `name: web` also matches a Service. That is no fault while it matches what has flags too.
+    fn apply(&self, run: &mut Run<'_>) {
+        let matched = run.select(&self.target, self.expectation, &self.written);
+        let (fit, unfit): (Vec<ResourceId>, Vec<ResourceId>) = matched.into_iter().partition(|id| {
+            let schema = run.schema_of(*id);
+            // A resource that cannot be read is refused by the edit itself.
+            run.resources[*id].value().map_or(true, |value| self.owner.is_in(&value, schema.root()))
+        });
+        let is_refused = fit.is_empty() && self.expectation.no_match == NoMatch::Refuse;
+        for id in unfit {
+            let mut remarks = Remarks::default();
+            if is_refused {
+                remarks.error(format!("{}; {}", self.owner.absence(), self.owner.advice()));
+            } else {
+                remarks.info(format!("{}, so it is left alone", self.owner.absence()));
+            }
+            run.tell(id, &self.written, remarks);
+        }
+        for id in fit {
+            run.edit(id, &self.written, |value, schema, remarks| match &self.owner {
+                Owner::Container(name) => containers::edit(value, schema, name.as_deref(), &self.edit, remarks),
+                Owner::Component(component) => components::edit(value, *component, &self.edit, remarks),
+            });
+        }
+    }
+}
+
+/// Reports every entry that is no flag.
+fn read_flags(edit: &Document, key: &str, loader: &mut Loader<'_, '_>) -> Option<Vec<Flag>> {
+    let entries = edit.elements_of(key);
+    let previous = [None].into_iter().chain(entries.iter().map(Some));
+    let read =
+        entries.iter().zip(previous).map(|(entry, previous)| loader.report.ok(flag_entries::read(entry, previous)));
+    Some(read.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?.concat())
+}
+
+impl Owner {
+    fn is_in(&self, resource: &Value, schema: Schema<'_>) -> bool {
+        match self {
+            Self::Container(_) => !containers::find(resource, schema).is_empty(),
+            Self::Component(component) => components::configures(resource, *component),
+        }
+    }
+
+    fn absence(&self) -> String {
+        match self {
+            Self::Container(_) => "it has no pod spec with a container".to_owned(),
+            Self::Component(component) => format!("it is no place for the flags of component {component}"),
+        }
+    }
+
+    fn advice(&self) -> String {
+        match self {
+            Self::Container(_) => "correct the target, or name a `component` if it is a config of kubeadm's".to_owned(),
+            Self::Component(component) => format!(
+                "target kubeadm's {} or one of Cluster API's kubeadm kinds, or name a `container` if it holds a pod spec",
+                component.document_kinds().join(" or ")
+            ),
+        }
+    }
+}
