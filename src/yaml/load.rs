@@ -116,6 +116,9 @@ impl Loader<'_> {
                     ScalarStyle::DoubleQuoted { .. } => Kind::DoubleQuoted,
                     _ => Kind::BlockScalar,
                 };
+                if kind == Kind::Omitted && self.open.last().is_some_and(Open::expects_key) {
+                    return Err(Error::new(span.start.line(), "found a value without a key; put one before the `:`"));
+                }
                 self.scalar(slot(kind, anchor_id, tag.as_deref()), value, anchor_id);
             }
             Event::Alias { anchor_id, .. } => self.alias(slot(Kind::Alias, 0, None), anchor_id)?,
@@ -142,6 +145,8 @@ impl Loader<'_> {
         let indicators: &[u8] = match self.open.last() {
             None => b"",
             Some(parent) if parent.expects_key() => b",?",
+            // After `? key`, a colon may also start the next key.
+            Some(parent) if parent.kind == Kind::BlockMap && !self.text.is_marker(self.text.next_token(self.cursor), ":") => b"",
             Some(parent) if parent.kind.is_map() => b":",
             Some(parent) if parent.kind == Kind::BlockList => b"-",
             Some(_) => b",",
@@ -172,7 +177,8 @@ impl Loader<'_> {
         let text = self.text;
         let start = text.next_token(self.lead_end(slot));
         let header = text.block_header(start);
-        slot.line = slot.line.saturating_sub(text.slice(start..slot.span().start).matches('\n').count() as u32);
+        let lines_above = text.slice(start..slot.span().start).replace("\r\n", "\n").matches(['\n', '\r']).count();
+        slot.line = slot.line.saturating_sub(lines_above as u32);
 
         let content = value.trim_end_matches('\n');
         let printed_end = text.skip_back(slot.span().end, |byte| is_blank(byte) || is_break(byte));

@@ -20,6 +20,15 @@ pub(super) enum Meaning {
     String,
 }
 
+/// A quick test that settles most keys.
+pub(super) fn is_surely_a_string(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'n' | b'y' | b'o' | b't' | b'f', ..] => text.len() > "false".len(),
+        [first, ..] => first.is_ascii_lowercase(),
+        [] => false,
+    }
+}
+
 pub(super) fn resolve(text: &str, dialect: Dialect) -> Meaning {
     let old_booleans = dialect == Dialect::Kubectl;
     match text {

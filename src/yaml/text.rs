@@ -62,7 +62,7 @@ impl<'a> Text<'a> {
     /// A byte order mark is not part of its line.
     pub(super) fn line_start(self, at: usize) -> usize {
         let start = self.skip_back(at, |byte| !is_break(byte));
-        if self.slice(start..at).starts_with(BOM) { start + BOM.len() } else { start }
+        at - self.slice(start..at).trim_start_matches(BOM).len()
     }
 
     pub(super) fn column(self, at: usize) -> usize {

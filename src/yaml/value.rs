@@ -1,7 +1,6 @@
 //! The value that a node stands for.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -77,15 +76,15 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn refuse_duplicate_names(self, dialect: Dialect) -> Result<(), Error> {
-        let mut lines = HashMap::new();
-        for (key, _) in self.pairs().filter(|(key, _)| !key.is_merge_key()) {
-            if let Some(first) = lines.insert(key.key_name(dialect), key.line()) {
-                let name = key.scalar().unwrap_or_default();
-                let message = format!("duplicate key {name:?}, first given on line {first}; keep only one");
-                return Err(Error::new(key.line(), message));
-            }
+        let own = self.pairs().filter(|(key, _)| !self.merges() || !key.is_merge_key());
+        let mut keys: Vec<_> = own.map(|(key, _)| (key.key_name(dialect), key)).collect();
+        keys.sort_by(|(one, _), (other, _)| (one.len(), one).cmp(&(other.len(), other)));
+        if let Some([(_, first), (_, again)]) = keys.array_windows().find(|[(one, _), (other, _)]| one == other) {
+            let (name, first) = (again.scalar().unwrap_or_default(), first.line());
+            let message = format!("duplicate key {name:?}, first given on line {first}; keep only one");
+            return Err(Error::new(again.line(), message));
         }
-        self.children().filter(|child| child.scalar().is_none()).try_for_each(|it| it.refuse_duplicate_names(dialect))
+        self.children().filter(|child| child.is_map() || child.is_list()).try_for_each(|it| it.refuse_duplicate_names(dialect))
     }
 
     fn refuse_bad_merges(self) -> Result<(), Error> {
@@ -106,11 +105,11 @@ impl<'a> Node<'a> {
 
     /// The name that this node gives its entry when it is a key.
     pub(super) fn key_name(self, dialect: Dialect) -> Cow<'a, str> {
-        let resolved = match dialect {
-            Dialect::Kubectl => self.meaning(dialect).and_then(scalar::kubectl_key),
-            Dialect::Kustomize => None,
-        };
-        resolved.map_or(Cow::Borrowed(self.scalar().unwrap_or_default()), Cow::Owned)
+        let spelled = self.scalar().unwrap_or_default();
+        if dialect == Dialect::Kustomize || scalar::is_surely_a_string(spelled) {
+            return Cow::Borrowed(spelled);
+        }
+        self.meaning(dialect).and_then(scalar::kubectl_key).map_or(Cow::Borrowed(spelled), Cow::Owned)
     }
 
     fn meaning(self, dialect: Dialect) -> Option<Meaning> {

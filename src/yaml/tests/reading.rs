@@ -106,6 +106,7 @@ fn a_refusal_names_the_line_and_the_cause_but_no_value() {
         ("a: 1\nb: @hunter2\n", 2, "a character that cannot stand here"),
         ("a: !hunter2!x b\n", 1, "invalid YAML"),
         ("a: {{ hunter2 }}\n", 1, "if it is a template"),
+        ("a: 1\n: hunter2\n", 2, "without a key"),
         ("a: !!binary hunter2\n", 1, "not base64"),
         ("a: 1\n<<: hunter2\n", 2, "not a map"),
         ("a: 1\nb: .inf\n", 2, "JSON cannot hold"),

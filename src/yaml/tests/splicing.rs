@@ -27,6 +27,7 @@ fn only_the_changed_scalar_is_written() {
         ("a:\n  on the next line\nb : 1\n", "a:\n  changed\nb : 2\n"),
         ("é: größer # ü\nb: 1\n", "é: 日本語 # ü\nb: 2\n"),
         ("? a\n: 1\n? b\nc: 1\n", "? a\n: 2\nb: 2\nc: 1\n"),
+        ("? a\n:b: 1\n", "a: 1\n:b: 1\n"),
         ("a:\nb: # none\nc: &c\n", "a: 1\nb: x # none\nc: &c 2\n"),
     ]);
 }

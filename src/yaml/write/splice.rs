@@ -245,7 +245,8 @@ impl<'a> Splicer<'a> {
             Place::Block(_) | Place::Flow(_) => {
                 if node.slot().tag == Tag::None || keeps_tag {
                     self.copy(lead..start);
-                    self.emitter.push(if node.kind() == Kind::Omitted { " " } else { "" });
+                    let touches = node.kind() == Kind::Omitted || (properties.end == start && !kept.is_empty());
+self.emitter.push(if touches { " " } else { "" });
                 } else {
                     self.copy(lead..text.next_token(lead));
                     self.emitter.out.extend([kept.trim_start(), if kept.is_empty() { "" } else { " " }]);
