@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::pieces::load_in_pieces;
+use super::write::Rewritten;
 use super::{Dialect, Edit, Node, NodeId, Source};
 
 /// Strings that a careless writer would turn into something else.
@@ -113,7 +114,7 @@ impl Choices<'_> {
 
 /// What `edit_at_random` wrote, and the documents that it stands for.
 pub(super) struct Outcome {
-    pub(super) written: super::Rewritten,
+    pub(super) written: Rewritten,
     pub(super) wanted: Vec<Value>,
 }
 

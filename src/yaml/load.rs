@@ -146,7 +146,11 @@ impl Loader<'_> {
             None => b"",
             Some(parent) if parent.expects_key() => b",?",
             // After `? key`, a colon may also start the next key.
-            Some(parent) if parent.kind == Kind::BlockMap && !self.text.is_marker(self.text.next_token(self.cursor), ":") => b"",
+            Some(parent)
+                if parent.kind == Kind::BlockMap && !self.text.is_marker(self.text.next_token(self.cursor), ":") =>
+            {
+                b""
+            }
             Some(parent) if parent.kind.is_map() => b":",
             Some(parent) if parent.kind == Kind::BlockList => b"-",
             Some(_) => b",",
@@ -249,12 +253,27 @@ impl Loader<'_> {
         if matches!(kind, Kind::FlowMap | Kind::FlowList) {
             self.cursor = self.text.next_token(self.text.after(self.cursor, b',').unwrap_or(self.cursor)) + 1;
         }
+        if kind == Kind::Pair && self.join_word_and_colon(index) {
+            return self.finish(index, anchor, Weight { height: 0, ..weight });
+        }
         let beneath = self.tree.slots.len() - index - 1;
         if let Some(slot) = self.tree.slots.get_mut(index) {
             slot.end = self.cursor as u32;
             slot.link = beneath as u32;
         }
         self.finish(index, anchor, Weight { nodes: weight.nodes + 1, height: weight.height + 1, ..weight });
+    }
+
+    /// To Kubernetes, `[host:, port]` holds the string `host:` and no map. Returns whether the pair was such a word.
+    fn join_word_and_colon(&mut self, pair: usize) -> bool {
+        let (key, value) = (*self.tree.slot(pair + 1), *self.tree.slot(pair + 2));
+        let is_word = (key.kind, key.link, key.anchored, value.kind) == (Kind::Plain, 0, false, Kind::Omitted)
+            && [":,", ":]"].iter().any(|end| self.text.from(key.span().end).starts_with(end));
+        if is_word {
+            self.tree.slots.truncate(pair);
+            self.tree.slots.push(Slot { end: value.end, ..key });
+        }
+        is_word
     }
 
     /// Hands a complete node to its parent.

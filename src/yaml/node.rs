@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::collections::hash_map::Entry as Place;
 use std::fmt;
 use std::ops::Range;
 
@@ -179,38 +178,25 @@ impl<'a> Node<'a> {
 
     /// The entries that count in a map: each name once, inherited ones included.
     pub(super) fn fields(self, dialect: Dialect) -> Vec<Entry<'a>> {
-        let mut fields: Vec<Entry<'a>> = Vec::new();
-        let mut places: HashMap<Cow<'a, str>, usize> = HashMap::new();
-        // An entry takes the place of one of its name that was written before `overrides`.
-        let mut add = |entry: Entry<'a>, written: usize, overrides: usize, when: &mut Vec<usize>| match places
-            .entry(entry.name.clone())
-        {
-            Place::Vacant(place) => {
-                place.insert(fields.len());
-                fields.push(entry);
-                when.push(written);
-            }
-            Place::Occupied(place) => {
-                if let Some((field, when)) = fields.get_mut(*place.get()).zip(when.get_mut(*place.get()))
-                    && *when < overrides
-                {
-                    (*field, *when) = (entry, written);
+        // Each field with the position of the key that brought it.
+        let mut fields: Vec<(Entry<'a>, usize)> = Vec::new();
+        let mut places = HashMap::new();
+        for (position, (key, value)) in self.pairs().enumerate() {
+            let is_merge = key.is_merge_key();
+            let own = (!is_merge).then(|| Entry { name: key.key_name(dialect), key, value });
+            let inherited = value.merge_sources().take_while(|_| is_merge).flat_map(|map| map.fields(dialect));
+            // kubectl lets `<<` override the keys above it.
+            let overrides = !is_merge || dialect == Dialect::Kubectl;
+            for entry in own.into_iter().chain(inherited) {
+                let place = *places.entry(entry.name.clone()).or_insert(fields.len());
+                match fields.get_mut(place) {
+                    None => fields.push((entry, position)),
+                    Some(field) if overrides && field.1 < position => *field = (entry, position),
+                    Some(_) => {}
                 }
             }
-        };
-        let mut when = Vec::new();
-        for (position, (key, value)) in self.pairs().enumerate() {
-            if !key.is_merge_key() {
-                add(Entry { name: key.key_name(dialect), key, value }, position, position, &mut when);
-                continue;
-            }
-            // kubectl lets `<<` override the keys above it.
-            let overrides = if dialect == Dialect::Kubectl { position } else { 0 };
-            for entry in value.merge_sources().flat_map(|map| map.fields(dialect)) {
-                add(entry, position, overrides, &mut when);
-            }
         }
-        fields
+        fields.into_iter().map(|(entry, _)| entry).collect()
     }
 }
 

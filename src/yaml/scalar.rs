@@ -47,7 +47,9 @@ pub(super) fn resolve(text: &str, dialect: Dialect) -> Meaning {
 fn number(text: &str) -> Option<Meaning> {
     match text.as_bytes() {
         [b'-', b'-', ..] => None,
-        [b'0'..=b'9' | b'+' | b'-', ..] if text.contains('_') => number(&text.replace('_', "")),
+        [b'0'..=b'9' | b'+' | b'-', ..] | [b'.', b'0'..=b'9', ..] if text.contains('_') => {
+            number(&text.replace('_', ""))
+        }
         [b'0'..=b'9' | b'+' | b'-', ..] => integer(text).or_else(|| float(text)),
         [b'.', ..] => float(text),
         _ => None,

@@ -84,7 +84,9 @@ impl<'a> Node<'a> {
             let message = format!("duplicate key {name:?}, first given on line {first}; keep only one");
             return Err(Error::new(again.line(), message));
         }
-        self.children().filter(|child| child.is_map() || child.is_list()).try_for_each(|it| it.refuse_duplicate_names(dialect))
+        self.children()
+            .filter(|child| child.is_map() || child.is_list())
+            .try_for_each(|it| it.refuse_duplicate_names(dialect))
     }
 
     fn refuse_bad_merges(self) -> Result<(), Error> {

@@ -9,3 +9,4 @@ mod rules;
 mod schema;
 #[path = "../support/mod.rs"]
 mod support;
+mod yaml;

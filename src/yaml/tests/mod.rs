@@ -4,6 +4,7 @@ mod properties;
 mod reading;
 mod splicing;
 mod structure;
+mod tricky;
 
 use serde_json::Value;
 

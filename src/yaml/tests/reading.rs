@@ -20,8 +20,9 @@ fn scalars_mean_what_they_mean_to_kubernetes() {
         ("2024-01-02, 12:30, =, <<, 1e400", json!(["2024-01-02", "12:30", "=", "<<", "1e400"])),
         ("0x, 1.2.3, -inf, +, _1, yEs, 0x+1", json!(["0x", "1.2.3", "-inf", "+", "_1", "yEs", "0x+1"])),
         ("\"on\", 'yes', '1', \"\"", json!(["on", "yes", "1", ""])),
+        ("a:, b: , c:", json!(["a:", {"b": null}, "c:"])),
         ("~, null, NULL, True, false", json!([null, null, null, true, false])),
-        ("!!str 80, !!int '80', !!binary aGk=, !custom text", json!(["80", 80, "hi", "text"])),
+        ("!!str 80, !!int '80', !!binary aGk=, !custom 3", json!(["80", 80, "hi", "3"])),
     ];
     for (written, meant) in cases {
         for dialect in [Kubectl, Kustomize] {
@@ -80,6 +81,14 @@ fn empty_documents_are_skipped() {
     let documents: Vec<_> = source.documents().map(|root| (root.line(), root.to_value(Kubectl).unwrap())).collect();
     assert_eq!(documents, [(6, json!({"a": 1})), (10, json!({"b": 2}))]);
     assert_eq!(parse("").documents().count(), 0);
+}
+
+#[test]
+fn json_reads_as_it_does_to_a_json_parser() {
+    let texts = [r#"{"a":"\/\ud83d\ude80\b","<<":{"b":-1.5E+300}}"#, "\t{\n\t\"a\"\n\t:\t[\r\n]}\t"];
+    for text in texts {
+        assert_eq!(read(text, Kubectl), serde_json::from_str::<serde_json::Value>(text).unwrap());
+    }
 }
 
 #[test]

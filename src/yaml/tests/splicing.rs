@@ -99,6 +99,8 @@ fn block_scalars_take_in_nothing_around_them() {
         ("a: |+\n  x\n\n# end\n", "a: |+\n  x\n\nb: 1\n# end\n"),
         ("a: | # note\n      x\n      # text\n\nb: >-\n  x\n", "a: |- # note\n      z\n      # text\n\nb: >-\n  z\n"),
         ("a: x\nb: 1\n", "a: |2\n    indented\n  less\nb: 1\n"),
+        ("a: 1", "a: \"x\\n\""),
+        ("a: |\n  x", "a: |\n  z\n"),
         ("a: |\n  x\nb: 1", "a: |\n  x\n"),
         ("a: | # note\n  x\n", "a: 1 # note\n"),
     ]);
@@ -114,6 +116,7 @@ fn flow_collections_keep_their_commas_and_comments() {
         ("a: [\n  x, # 1\n  z # 2\n]\n", "a: [\n  x, # 1\n  z, # 2\n  w\n]\n"),
         ("a: [ # open\n  x, # 1\n  # above\n  z, # 2\n]\n", "a: [ # open\n  # above\n  z, # 2\n]\n"),
         ("a: [x, # 1\n  z]\n", "a: [x # 1\n  ]\n"),
+        ("a: {k: }\n", "a: {k: , l: 1 }\n"),
         ("a: [k: 1, l: 2]\nb: {k, l: }\n", "a: [k: 2, {l: 2, m: 3}]\nb: {k: 1, l: 2 }\n"),
     ]);
 }
@@ -154,6 +157,12 @@ fn a_merge_key_stays_while_overrides_suffice() {
         (&with_base("b:\n  !!merge <<: *x\n  l: 3\n"), &with_base("b:\n  k: 0400\n")),
     ]);
     check_in(Kubectl, &[(&with_base("b:\n  l: 3\n  <<: *x\n"), &with_base("b:\n  l: 4\n  k: 0400\n"))]);
+}
+
+#[test]
+fn a_very_long_key_is_marked_as_a_key() {
+    let key = "k".repeat(1100);
+    check(&[("a: {b: 1}\n", &format!("a: {{b: 1, ? {key}: 2}}\n? {key}\n: 3\n"))]);
 }
 
 #[test]

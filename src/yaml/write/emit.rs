@@ -56,8 +56,15 @@ pub(super) struct Emitter<'a> {
     pub(super) style: Style<'a>,
     pub(super) dialect: Dialect,
     pub(super) multiline: Multiline,
-    /// The end of the latest block scalar whose value ends in a line break.
-    pub(super) awaits_break: Option<usize>,
+    pub(super) awaits_break: Option<AwaitsBreak>,
+}
+
+/// The latest block scalar whose value ends in a line break. Tools disagree on it if the text ends without one.
+#[derive(Clone, Copy)]
+pub(super) struct AwaitsBreak {
+    pub(super) end: usize,
+    /// Whether it takes the place of no block scalar, so that quotes would do as well.
+    pub(super) is_new: bool,
 }
 
 impl Emitter<'_> {
@@ -177,7 +184,8 @@ impl Emitter<'_> {
             self.new_line(if line.is_empty() { 0 } else { parent + indent });
             self.push(line);
         }
-        self.awaits_break = text.ends_with('\n').then_some(self.out.len());
+        let is_new = model.is_none_or(|model| model.kind() != Kind::BlockScalar);
+        self.awaits_break = text.ends_with('\n').then_some(AwaitsBreak { end: self.out.len(), is_new });
     }
 
     /// Writes a scalar or a flow collection. Indented JSON is spread over lines if its line's `margin` is given.

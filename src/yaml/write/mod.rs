@@ -154,7 +154,7 @@ impl DocumentWriter<'_> {
             splicer.emitter.new_line(column);
             splicer.emitter.block_entry(Fresh::new(key, value), column);
         }
-        let written = splicer.finish(scope.range.end);
+        let written = splicer.finish(scope.range.end)?;
 
         // A block scalar could take in the comments and blank lines below. Under `items`, an element's depth counts
         // from itself.
@@ -177,12 +177,17 @@ impl DocumentWriter<'_> {
         let used = splicer.node(root, lead, Place::Root, self.want)?;
         splicer.copy(used..range.end);
 
-        let reread = Source::parse(splicer.finish(range.end))
+        let differs = || {
+            Error::new(
+                root.line(),
+                "the changed document does not read back as it should; simplify its anchors and layout",
+            )
+        };
+        let reread = Source::parse(splicer.finish(range.end).ok_or_else(differs)?)
             .map_err(|error| Error::new(root.line(), format!("the changed document cannot be written: {error}")))?;
         let new = only(reread.tree.documents.iter()).map(|document| reread.node_at(document.root));
         if !new.is_some_and(|new| verify::is_edited(new, root, self.edits, self.dialect)) {
-            let message = "the changed document does not read back as it should; simplify its anchors and layout";
-            return Err(Error::new(root.line(), message));
+            return Err(differs());
         }
         let edited = self.edits.within(root).0.iter().map(|(node, _)| node.id());
         let emitted_afresh = edited.filter(|id| attempt.afresh.is_some_and(|afresh| afresh.contains(id))).collect();
@@ -192,4 +197,31 @@ impl DocumentWriter<'_> {
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No JSON is known to need the last attempt, so it is made directly.
+    #[test]
+    fn json_that_is_emitted_afresh_keeps_its_layout() {
+        let value = serde_json::json!({"a": ["on"], "b": {}});
+        for (before, after) in [("{\"a\":1}", value.to_string()), ("{\n  \"a\": [1]\n}\n", format!("{value:#}\n"))] {
+            let source = Source::parse(before.to_owned()).unwrap();
+            let extent = &documents::extents(&source)[0];
+            let (edits, style) =
+                ([(extent.root, Edit::Replace(&value))], Style::of_text(&source).of_document(extent.root));
+            let writer = DocumentWriter {
+                extent,
+                want: Want::Value(&value),
+                edits: Edits(&edits),
+                style,
+                dialect: Dialect::Kubectl,
+            };
+            let afresh = HashSet::from([extent.root.id()]);
+            let written = writer.write_whole(Attempt { multiline: Multiline::Quoted, afresh: Some(&afresh) }).unwrap();
+            assert_eq!((written.text, written.emitted_afresh), (after, vec![extent.root.id()]));
+        }
+    }
 }

@@ -91,7 +91,7 @@ fn merging_map<'a>(
 
     let mut written_out = inherited
         .iter()
-        .filter(|field| !own.contains_key(&field.name) && !(keeps_merge && is_unchanged(field)))
+        .filter(|field| !(own.contains_key(&field.name) || (keeps_merge && is_unchanged(field))))
         .filter_map(|field| {
             let (key, value) = wanted.get_key_value(&*field.name)?;
             Some(Member::New(Fresh { key: Some(key), value, key_model: Some(field.key), model: Some(field.value) }))

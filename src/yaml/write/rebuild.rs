@@ -85,6 +85,9 @@ impl<'a> Splicer<'a> {
                 (Member::Old(_, want), Some(entry)) => {
                     let used = self.entry(entry.core, Place::Flow(margin), want)?;
                     self.copy(used..entry.comma.unwrap_or(used));
+                    // Kubernetes would read `key:,` as the word `key:`.
+                    let gains_comma = entry.comma.is_none() && position + 1 < members.len();
+                    self.emitter.push(if gains_comma && self.emitter.out.ends_with(':') { " " } else { "" });
                 }
                 (Member::New(entry), _) => self.emitter.flow_entry(entry, margin),
                 (Member::Old(..), None) => {}

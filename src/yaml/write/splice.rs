@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::edits::{Edits, Want};
-use super::emit::{After, Emitter, Fresh, Multiline, Shape};
+use super::emit::{After, AwaitsBreak, Emitter, Fresh, Multiline, Shape};
 use super::layout::{Core, entry_end};
 use super::plan::{self, Inheritance, Member};
 use super::quoting::Context;
@@ -59,13 +59,16 @@ impl<'a> Splicer<'a> {
         self.emitter.push(self.text.slice(range));
     }
 
-    /// The output, which stands for the source's text up to `end`.
-    pub(super) fn finish(mut self, end: usize) -> String {
-        if end == self.text.0.len() && self.emitter.awaits_break == Some(self.emitter.out.len()) {
-            self.emitter.new_line(0);
+    /// The output, which stands for the source's text up to `end`. `None` if only quotes can keep a text that has no
+    /// final newline so.
+    pub(super) fn finish(mut self, end: usize) -> Option<String> {
+        match self.emitter.awaits_break.filter(|it| it.end == self.emitter.out.len() && end == self.text.0.len()) {
+            Some(AwaitsBreak { is_new: true, .. }) => return None,
+            Some(_) => self.emitter.new_line(0),
+            None => {}
         }
         if self.keeping_ends.is_empty() {
-            return self.emitter.out;
+            return Some(self.emitter.out);
         }
         let (written, mut out, mut from) = (Text(&self.emitter.out), String::new(), 0);
         for end in self.keeping_ends {
@@ -73,7 +76,7 @@ impl<'a> Splicer<'a> {
             out.push_str(written.slice(from..below));
             from = written.skip_back(written.skip(below, |byte| is_blank(byte) || is_break(byte)), is_blank).max(below);
         }
-        out + written.from(from)
+        Some(out + written.from(from))
     }
 
     /// Writes an old entry from its first token on. Like `node`, returns where its old text has been used up to.
@@ -178,7 +181,8 @@ impl<'a> Splicer<'a> {
         if self.text.block_header(leaf.span().start).contains('+') {
             self.keeping_ends.push(end);
         }
-        self.emitter.awaits_break = leaf.scalar().is_some_and(|text| text.ends_with('\n')).then_some(end);
+        let ends_in_break = leaf.scalar().is_some_and(|text| text.ends_with('\n'));
+        self.emitter.awaits_break = ends_in_break.then_some(AwaitsBreak { end, is_new: false });
     }
 
     fn change(&mut self, node: Node<'a>, lead: usize, place: Place<'_>, want: Want<'_>) -> Result<usize, Error> {
@@ -246,7 +250,7 @@ impl<'a> Splicer<'a> {
                 if node.slot().tag == Tag::None || keeps_tag {
                     self.copy(lead..start);
                     let touches = node.kind() == Kind::Omitted || (properties.end == start && !kept.is_empty());
-self.emitter.push(if touches { " " } else { "" });
+                    self.emitter.push(if touches { " " } else { "" });
                 } else {
                     self.copy(lead..text.next_token(lead));
                     self.emitter.out.extend([kept.trim_start(), if kept.is_empty() { "" } else { " " }]);
