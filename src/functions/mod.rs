@@ -6,6 +6,7 @@ mod config;
 mod embedded;
 mod files;
 mod inline_config;
+mod kubeadm_patches;
 mod kubeadm_sync;
 mod patch;
 mod run;
@@ -31,7 +32,7 @@ struct Kind {
     json_schema: fn() -> schemars::Schema,
 }
 
-const KINDS: &[Kind] = &[patch::KIND, args::KIND, kubeadm_sync::KIND, check::KIND];
+const KINDS: &[Kind] = &[patch::KIND, args::KIND, kubeadm_patches::KIND, kubeadm_sync::KIND, check::KIND];
 
 pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|kind| kind.name)

@@ -4,6 +4,7 @@ mod component;
 mod defaults;
 mod extra_args;
 mod kind;
+pub(crate) mod patches;
 mod places;
 mod sync;
 #[cfg(test)]

@@ -51,6 +51,15 @@ impl PatchDocument {
     ) -> Option<Self> {
         // kustomize reads a plain `yes` as true in a JSON Patch, and as a string in a strategic one.
         let dialect = if written.node().is_list() { Dialect::Kubectl } else { Dialect::Kustomize };
+        Self::parse_in(dialect, written, stated, loader)
+    }
+
+    pub(in crate::functions) fn parse_in(
+        dialect: Dialect,
+        written: Document,
+        stated: Option<PatchType>,
+        loader: &mut Loader<'_, '_>,
+    ) -> Option<Self> {
         let mut value = loader.report.ok(written.unambiguous_value(dialect))?;
         krm::strip_from_patch(&mut value);
 
@@ -82,6 +91,15 @@ impl PatchDocument {
             Body::Merge(_) => PatchType::Merge,
             Body::Json(_) => PatchType::Json,
         }
+    }
+
+    pub(crate) fn strategic(&self) -> Option<&Value> {
+        if let Body::Strategic(patch) = &self.body { Some(patch) } else { None }
+    }
+
+    /// A strategic patch in this one's place, whose lists start with the elements that are written there.
+    pub(crate) fn restated(&self, patch: Value) -> Self {
+        Self { written: self.written.clone(), body: Body::Strategic(patch) }
     }
 
     pub(crate) fn deletes_resource(&self) -> bool {

@@ -8,7 +8,7 @@ mod scalars;
 
 use self::config::{MergeKeys, PatchConfig};
 pub(crate) use self::config::{Options, PatchType};
-pub(crate) use self::document::{PatchDocument, Role, Subject};
+pub(crate) use self::document::{Notes, PatchDocument, Role, Subject};
 use self::entry::Entry;
 use super::schemas::{Declarations, DeclaredList, Schemas};
 use super::{Function, Kind, Loader, Run};

@@ -1,0 +1,8 @@
+image: krm-patch
+description: Applies a kubeadm patches folder to the static Pods, the KubeletConfiguration, CoreDNS and kube-proxy.
+tags:
+- mutator
+sourceURL: ../../src/functions/kubeadm_patches
+examplePackageURLs:
+- ../../examples/kubeadm-patches
+license: Apache-2.0

@@ -1,0 +1,122 @@
+//! The objects that kubeadm patches.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::engines::flags::Program;
+use crate::engines::kubeadm::{Component, group_and_version, lookup};
+
+/// The key under which the `kubelet-config` ConfigMap holds a KubeletConfiguration.
+pub(crate) const KUBELET_CONFIG_MAP_KEY: &str = "kubelet";
+
+/// The field of a KubeletConfiguration that kubeadm sets after the last patch.
+pub(crate) const RUNTIME_ENDPOINT: &str = "containerRuntimeEndpoint";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum PatchTarget {
+    Etcd,
+    ApiServer,
+    ControllerManager,
+    Scheduler,
+    Kubelet,
+    CoreDns,
+    KubeProxy,
+}
+
+impl PatchTarget {
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Etcd,
+        Self::ApiServer,
+        Self::ControllerManager,
+        Self::Scheduler,
+        Self::Kubelet,
+        Self::CoreDns,
+        Self::KubeProxy,
+    ];
+
+    /// The kinds of object that are a target or hold one.
+    pub(crate) const KINDS: [&str; 5] = ["Pod", "KubeletConfiguration", "ConfigMap", "Deployment", "DaemonSet"];
+
+    /// What a patch file's name starts with.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Kubelet => "kubeletconfiguration",
+            Self::CoreDns => "corednsdeployment",
+            Self::KubeProxy => "kubeproxydaemonset",
+            static_pod => static_pod.program_name(),
+        }
+    }
+
+    /// The name of its program, which is also that of its container.
+    pub(crate) fn program_name(self) -> &'static str {
+        match (self, self.program()) {
+            (_, Some(program)) => program.name(),
+            (Self::CoreDns, None) => "coredns",
+            (_, None) => "kube-proxy",
+        }
+    }
+
+    pub(crate) fn program(self) -> Option<Program> {
+        match self {
+            Self::Etcd => Some(Program::Etcd),
+            Self::ApiServer => Some(Program::ApiServer),
+            Self::ControllerManager => Some(Program::ControllerManager),
+            Self::Scheduler => Some(Program::Scheduler),
+            Self::Kubelet => Some(Program::Kubelet),
+            Self::CoreDns | Self::KubeProxy => None,
+        }
+    }
+
+    /// The target that a resource is or, if it is a ConfigMap, holds.
+    pub(crate) fn of(resource: &Value) -> Option<Self> {
+        if let Some(component) = Component::of_pod(resource) {
+            return Self::ALL.into_iter().find(|target| target.program() == Some(component.program()));
+        }
+        let metadata = &resource["metadata"];
+        if metadata["namespace"].as_str().is_some_and(|namespace| namespace != "kube-system") {
+            return None;
+        }
+        match (group_and_version(resource).0, resource["kind"].as_str()?, metadata["name"].as_str()) {
+            ("kubelet.config.k8s.io", "KubeletConfiguration", _) => Some(Self::Kubelet),
+            ("", "ConfigMap", Some("kubelet-config")) if resource["data"][KUBELET_CONFIG_MAP_KEY].is_string() => {
+                Some(Self::Kubelet)
+            }
+            ("apps", "Deployment", Some("coredns")) => Some(Self::CoreDns),
+            ("apps", "DaemonSet", Some("kube-proxy")) => Some(Self::KubeProxy),
+            _ => None,
+        }
+    }
+
+    /// The way to its list of containers. A KubeletConfiguration has nothing there.
+    pub(crate) fn containers_path(self) -> &'static [&'static str] {
+        match self {
+            Self::CoreDns | Self::KubeProxy => &["spec", "template", "spec", "containers"],
+            _ => &["spec", "containers"],
+        }
+    }
+
+    /// The containers of the target, or of a strategic patch to it.
+    pub(crate) fn containers(self, object: &Value) -> &[Value] {
+        lookup(object, self.containers_path()).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn containers_mut(self, object: &mut Value) -> &mut [Value] {
+        let list = self.containers_path().iter().try_fold(object, |value, key| value.get_mut(key));
+        list.and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    /// The container that kubeadm generates, or null.
+    pub(crate) fn container(self, object: &Value) -> &Value {
+        self.containers(object)
+            .iter()
+            .find(|container| container["name"] == self.program_name())
+            .unwrap_or(&Value::Null)
+    }
+}
+
+impl fmt::Display for PatchTarget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,94 @@
+//! Loading the files of a patches folder, or those given inline, in kubeadm's order.
+
+use std::path::Path;
+
+use super::names::{self, Reading};
+use crate::engines::kubeadm::patches::PatchTarget;
+use crate::engines::remarks::Severity;
+use crate::functions::Loader;
+use crate::functions::patch::{PatchDocument, PatchType};
+use crate::krm::{Document, Finding};
+use crate::yaml::Dialect;
+
+pub(super) struct PatchFile {
+    pub(super) path: String,
+    /// The place in the config that has the file or its folder.
+    pub(super) named_by: Document,
+    pub(super) target: PatchTarget,
+    pub(super) documents: Vec<PatchDocument>,
+}
+
+pub(super) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_, '_>) -> Vec<PatchFile> {
+    let paths = loader.report.ok(loader.files.list(directory, named_by)).unwrap_or_default();
+    let read = |path: &String| load(path, named_by, loader, |loader| loader.files.read_patch(path, named_by));
+    paths.iter().filter_map(read).collect()
+}
+
+pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Loader<'_, '_>) -> Vec<PatchFile> {
+    paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+    let read = |path: &String| {
+        let text = files.get(path).unwrap_or_else(|| files.clone());
+        load(path, &text, loader, |_| Ok(text.parse_inline(path)?.documents().collect()))
+    };
+    paths.iter().filter_map(read).collect()
+}
+
+fn load(
+    path: &str,
+    named_by: &Document,
+    loader: &mut Loader<'_, '_>,
+    read: impl FnOnce(&mut Loader<'_, '_>) -> Result<Vec<Document>, Finding>,
+) -> Option<PatchFile> {
+    let name = names::base_name(path);
+    let finding =
+        |severity, message: String| Finding::new(severity, format!("{path}: {message}")).at(named_by.location());
+    let (target, patch_type) = match names::read(name) {
+        Reading::Patch(target, patch_type) => (target, patch_type),
+        Reading::Skipped => {
+            loader.report.add(finding(Severity::Warning, names::skipped(name)));
+            return None;
+        }
+        Reading::UnknownType => {
+            loader.report.add(finding(Severity::Error, names::unknown_type(name)));
+            return None;
+        }
+    };
+    let documents = read(loader);
+    let documents = loader.report.ok(documents)?;
+    if let Some(problem) = documents.iter().find_map(|document| misfit(document, name, patch_type)) {
+        loader.report.add(finding(Severity::Error, problem));
+        return None;
+    }
+    let text = documents.first().map_or("", |document| document.input().source().text());
+    if patch_type == PatchType::Merge && has_comment_for_document(text) {
+        let message = "kubeadm stops at a merge patch that is only a comment; remove the `---` that sets it apart";
+        loader.report.add(finding(Severity::Error, message.to_owned()));
+    }
+    if let Some(hidden) = names::apparent_type(name).filter(|apparent| *apparent != patch_type) {
+        let working = names::with_type(name, hidden);
+        let message = format!("the dot hides the type from kubeadm, so this is a strategic patch; name it {working}");
+        loader.report.add(finding(Severity::Warning, message));
+    }
+    let parse = |document| PatchDocument::parse_in(Dialect::Kubectl, document, Some(patch_type), loader);
+    let documents: Vec<_> = documents.into_iter().map(parse).collect();
+    let documents = documents.into_iter().collect::<Option<_>>()?;
+    Some(PatchFile { path: path.to_owned(), named_by: named_by.clone(), target, documents })
+}
+
+/// kubeadm never infers the type from the content.
+fn misfit(document: &Document, name: &str, patch_type: PatchType) -> Option<String> {
+    let node = document.node();
+    let (found, fitting) = match patch_type {
+        PatchType::Json if node.is_map() && node.get("op").is_none() => ("a map", PatchType::Strategic),
+        PatchType::Strategic | PatchType::Merge if node.is_list() => ("a list of operations", PatchType::Json),
+        _ => return None,
+    };
+    let (read_as, working) = (names::type_name(patch_type), names::with_type(name, fitting));
+    Some(format!("it holds {found}, but its name makes it a {read_as} patch; name it {working}"))
+}
+
+fn has_comment_for_document(text: &str) -> bool {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let mut documents = lines.split(|line| line.starts_with("---"));
+    documents.any(|lines| !lines.is_empty() && lines.iter().all(|line| line.trim_start().starts_with('#')))
+}

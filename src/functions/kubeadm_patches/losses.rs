@@ -1,0 +1,79 @@
+//! What a patch wipes out by replacing a list that it may have meant to add to.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::names;
+use crate::engines::flags::{Flag, flags_of_container};
+use crate::engines::kubeadm::patches::PatchTarget;
+use crate::engines::remarks::Remarks;
+use crate::field_path::{FieldPath, Segment};
+use crate::functions::patch::{PatchDocument, PatchType};
+
+/// What the container that kubeadm generates cannot do without.
+pub(super) struct Essentials {
+    target: PatchTarget,
+    flags: Vec<Flag>,
+    has_image: bool,
+}
+
+impl Essentials {
+    pub(super) fn of(object: &Value, target: PatchTarget) -> Self {
+        let container = target.container(object);
+        let flags = container.as_object().map(flags_of_container).unwrap_or_default();
+        Self { target, flags, has_image: container["image"].is_string() }
+    }
+
+    /// Warns of what `patched` no longer has, unless the patch singled it out for removal.
+    pub(super) fn warn_of_loss(&self, patched: &Value, patch: &PatchDocument, path: &str, remarks: &mut Remarks) {
+        const SHOWN: usize = 3;
+        if patch.patch_type() == PatchType::Json && !replaces_a_list(patch) {
+            return;
+        }
+        let now = Self::of(patched, self.target);
+        let singled_out = patch.strategic().map(|patch| self.deleted_by_value(patch)).unwrap_or_default();
+        let mut seen: HashSet<&str> = now.flags.iter().chain(&singled_out).map(|flag| flag.name.as_str()).collect();
+        let lost: Vec<String> = self.flags.iter().filter(|flag| seen.insert(&flag.name)).map(Flag::to_string).collect();
+
+        let mut losses = Vec::new();
+        if !lost.is_empty() {
+            let shown = lost.iter().take(SHOWN).map(String::as_str).chain((lost.len() > SHOWN).then_some("..."));
+            losses.push(format!("{} generated flag(s) ({})", lost.len(), shown.collect::<Vec<_>>().join(", ")));
+        }
+        losses.extend((self.has_image && !now.has_image).then(|| "the image".to_owned()));
+        if losses.is_empty() {
+            return;
+        }
+        let strategic = names::with_type(names::base_name(path), PatchType::Strategic);
+        let first_step = match patch.patch_type() {
+            PatchType::Strategic => String::new(),
+            PatchType::Merge => format!("rename the file to {strategic} and "),
+            PatchType::Json => format!("append at command/-, or write a strategic patch, {strategic}, and "),
+        };
+        let container = Segment::Element { key: "name".to_owned(), value: self.target.program_name().to_owned() };
+        let message = format!(
+            "the patch wipes out {}, as it does in kubeadm; to keep what it does not name, {first_step}set \
+             `args: merge` in options",
+            losses.join(" and ")
+        );
+        remarks.warn(message).path = FieldPath::of_keys(self.target.containers_path()).join(container);
+    }
+
+    fn deleted_by_value(&self, patch: &Value) -> Vec<Flag> {
+        let container = self.target.container(patch);
+        let lists = ["$deleteFromPrimitiveList/command", "$deleteFromPrimitiveList/args"].map(|key| &container[key]);
+        lists.into_iter().filter_map(Value::as_array).flatten().filter_map(|word| Flag::parse(word.as_str()?)).collect()
+    }
+}
+
+/// Whether a JSON Patch works on a whole command line, the image, or something that holds them.
+fn replaces_a_list(patch: &PatchDocument) -> bool {
+    patch.written.elements().any(|operation| {
+        let path = operation.text(&["path"]).unwrap_or_default();
+        let depth_in_containers = path.split_once("/containers").map(|(_, rest)| rest.matches('/').count());
+        let reaches_flags = depth_in_containers.map_or(path.ends_with("spec"), |depth| depth <= 1)
+            || ["/command", "/args", "/image"].iter().any(|end| path.ends_with(end));
+        reaches_flags && operation.text(&["op"]) != Some("test")
+    })
+}

@@ -1,0 +1,205 @@
+//! The KubeadmPatches kind: a patches folder, read and applied by kubeadm's rules.
+
+mod folder;
+mod losses;
+mod names;
+
+use std::collections::{BTreeMap, HashMap};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::folder::PatchFile;
+use self::losses::Essentials;
+use super::patch::{Notes, Options, PatchDocument, Role, Subject};
+use super::selection::Expectation;
+use super::{Function, Kind, Loader, Run, embedded};
+use crate::engines::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, match_ports_by_number};
+use crate::engines::remarks::{Remarks, Severity};
+use crate::engines::strategic::Order;
+use crate::field_path::FieldPath;
+use crate::krm::{Finding, Identity, ResourceId};
+use crate::schema::KindSchema;
+use crate::yaml::Dialect;
+
+pub(super) const KIND: Kind = Kind {
+    name: "KubeadmPatches",
+    load,
+    #[cfg(test)]
+    json_schema: || schemars::schema_for!(KubeadmPatchesConfig),
+};
+
+/// Applies a kubeadm patches folder to the static Pods, the KubeletConfiguration, CoreDNS and kube-proxy.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct KubeadmPatchesConfig {
+    /// The folder of `target[suffix][+type].yaml` files. Give this or `files`.
+    directory: Option<String>,
+    /// The text of each file, by its name. Give this or `directory`.
+    files: Option<BTreeMap<String, String>>,
+    /// As in a Patch, but `order` is `kubectl` unless it is set.
+    options: Option<Options>,
+}
+
+struct KubeadmPatches {
+    files: Vec<PatchFile>,
+    options: Options,
+}
+
+fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+    let config: KubeadmPatchesConfig = loader.parse()?;
+    let written = loader.document;
+    let files = match (config.directory, config.files) {
+        (Some(directory), None) => folder::in_directory(&directory, &written.get("directory")?, loader),
+        (None, Some(files)) => folder::inline(files.into_keys().collect(), &written.get("files")?, loader),
+        (Some(_), Some(_)) => {
+            return loader.report.ok(Err(written.error("the config has both directory and files; keep one")));
+        }
+        (None, None) => {
+            return loader.report.ok(Err(written.error("the config has neither directory nor files; add one")));
+        }
+    };
+    let options = config.options.unwrap_or_default().or(Options { order: Some(Order::Kubectl), ..Options::default() });
+    Some(Box::new(KubeadmPatches { files, options }))
+}
+
+impl Function for KubeadmPatches {
+    fn apply(&self, run: &mut Run<'_>) {
+        // Found once, since a patch may change the name and labels that they were found by.
+        let targets = find_targets(run);
+        let mut copied: HashMap<ResourceId, usize> = HashMap::new();
+        for file in self.files.iter().filter(|file| !file.documents.is_empty()) {
+            let found = targets.get(&file.target).map_or(&[][..], Vec::as_slice);
+            if !self.accepts(found, file, run) {
+                continue;
+            }
+            for &id in found {
+                for patch in &file.documents {
+                    let copied = copied.entry(id).or_default();
+                    let mut notes = Notes::new();
+                    run.edit(id, &patch.written, |resource, _, remarks| {
+                        notes = self.patch_resource(resource, file, patch, copied, remarks);
+                    });
+                    notes.into_iter().for_each(|(part, remarks)| run.tell(id, &part, remarks));
+                }
+            }
+        }
+    }
+}
+
+fn find_targets(run: &mut Run<'_>) -> BTreeMap<PatchTarget, Vec<ResourceId>> {
+    let mut targets: BTreeMap<PatchTarget, Vec<ResourceId>> = BTreeMap::new();
+    for id in PatchTarget::KINDS.into_iter().flat_map(|kind| run.resources.of_kind(kind)) {
+        let target = run.report.ok(run.resources[id].value()).and_then(|value| PatchTarget::of(&value));
+        target.into_iter().for_each(|target| targets.entry(target).or_default().push(id));
+    }
+    targets
+}
+
+impl KubeadmPatches {
+    /// Whether the resources that a file would go to are the expected ones.
+    fn accepts(&self, found: &[ResourceId], file: &PatchFile, run: &mut Run<'_>) -> bool {
+        if let Some(&twin) = found.iter().find(|&&id| run.resources.twin_of(id).is_some()) {
+            let identity = run.resources[twin].identity().clone();
+            return !run.identify(&identity, Expectation::new(None, None), &file.named_by).is_empty();
+        }
+        let (PatchFile { path, target, .. }, count) = (file, found.len());
+        let finding = match self.options.expect_matches {
+            Some(expected) if expected != count => Finding::error(format!(
+                "{path}: {count} resource(s) are its target {target}, but expectMatches is {expected}; correct the \
+                 one or the other"
+            )),
+            None if count == 0 && self.options.allow_no_target_match == Some(false) => Finding::error(format!(
+                "{path}: its target {target} is not among the resources; add it, or unset options.allowNoTargetMatch"
+            )),
+            _ if count == 0 => {
+                Finding::new(Severity::Info, format!("{path}: its target {target} is not among the resources"))
+            }
+            _ => return true,
+        };
+        run.report.add(finding.at(file.named_by.location()));
+        false
+    }
+
+    fn patch_resource(
+        &self,
+        resource: &mut Value,
+        file: &PatchFile,
+        patch: &PatchDocument,
+        copied: &mut usize,
+        remarks: &mut Remarks,
+    ) -> Notes {
+        let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
+        let is_config_map = resource["kind"] == "ConfigMap";
+        let Some(text) = place.find_mut(resource).filter(|_| is_config_map) else {
+            return self.patch_object(resource, file, patch, copied);
+        };
+        let mut notes = Notes::new();
+        remarks.within_path(&place, |remarks| {
+            embedded::edit(text, Dialect::Kubectl, remarks, |documents, remarks| match documents {
+                [object @ Value::Object(_)] => notes = self.patch_object(object, file, patch, copied),
+                _ => drop(remarks.error("the text is not one KubeletConfiguration; fetch the ConfigMap afresh")),
+            });
+        });
+        for remark in notes.iter_mut().flat_map(|(_, remarks)| &mut remarks.0) {
+            remark.path.0.splice(0..0, place.0.iter().cloned());
+        }
+        notes
+    }
+
+    fn patch_object(&self, object: &mut Value, file: &PatchFile, patch: &PatchDocument, copied: &mut usize) -> Notes {
+        let mut remarks = Remarks::default();
+        let (identity, endpoint) = (Identity::of_value(object), object[RUNTIME_ENDPOINT].clone());
+        let essentials = Essentials::of(object, file.target);
+        let restated = patch.strategic().cloned().map(|mut fields| {
+            match_ports_by_number(&mut fields, object, file.target, &mut remarks);
+            patch.restated(fields)
+        });
+        let role = if self.options.allow_name_change == Some(false) { Role::Resource } else { Role::Data };
+        let schema = KindSchema::of(object);
+        let subject = Subject { value: object, schema: schema.root(), role, copied };
+        let mut notes = restated.as_ref().unwrap_or(patch).apply(subject, self.options);
+
+        if !notes.iter().any(|(_, remarks)| remarks.has_errors()) {
+            self.vet_identity(&identity, &Identity::of_value(object), &mut remarks);
+            essentials.warn_of_loss(object, patch, &file.path, &mut remarks);
+            if file.target == PatchTarget::Kubelet {
+                keep_runtime_endpoint(object, endpoint, &mut remarks);
+            }
+        }
+        notes.push((patch.written.clone(), remarks));
+        notes
+    }
+
+    /// The file's name alone picks the object, so a kind or name that differs is most often left from a copy.
+    fn vet_identity(&self, old: &Identity, new: &Identity, remarks: &mut Remarks) {
+        if (&old.api_version, &old.kind) != (&new.api_version, &new.kind)
+            && self.options.allow_kind_change != Some(true)
+        {
+            let Identity { api_version, kind, .. } = old;
+            remarks.error(format!(
+                "the patch changes the apiVersion or kind of a {api_version} {kind}; leave them out of the patch, or \
+                 name the file after the target that it is for"
+            ));
+        } else if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
+            let message = format!(
+                "the patch renames {old}, as it does in kubeadm; leave the name out, or set options.allowNameChange"
+            );
+            remarks.warn(message).at("metadata").at("name");
+        }
+    }
+}
+
+/// The copy in the ConfigMap has no endpoint of a node to keep.
+fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &mut Remarks) {
+    let Some(fields) = configuration.as_object_mut() else { return };
+    if fields.get(RUNTIME_ENDPOINT).unwrap_or(&Value::Null) == &endpoint {
+        return;
+    }
+    let message = "kubeadm overrides a patch to this field with the node's own; set nodeRegistration.criSocket instead";
+    remarks.warn(message).at(RUNTIME_ENDPOINT);
+    if endpoint.as_str().is_some_and(|endpoint| !endpoint.is_empty()) {
+        fields.insert(RUNTIME_ENDPOINT.to_owned(), endpoint);
+    }
+}
