@@ -18,6 +18,8 @@ pub(super) const KIND: Kind = Kind {
     json_schema: || schemars::schema_for!(KubeadmSyncConfig),
 };
 
+const CONFIG_MAP: &str = "kubeadm-config";
+
 /// Makes kubeadm's static Pods reflect the extraArgs, extraEnvs and extraVolumes of a ClusterConfiguration.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -79,7 +81,7 @@ fn load_file(
 
 fn holds_config(resource: &Value) -> bool {
     kubeadm::is_cluster_configuration(resource)
-        || (kubeadm::config_map_field(resource).is_some() && resource["metadata"]["name"] == "kubeadm-config")
+        || (kubeadm::config_map_field(resource).is_some() && resource["metadata"]["name"] == CONFIG_MAP)
 }
 
 fn read_config(holder: &Value, remarks: &mut Remarks) -> Option<ClusterConfig> {
@@ -134,7 +136,8 @@ impl KubeadmSync {
             let is_edited_file = |file: &ConfigFile| {
                 resource.is_opened() && resource.original_value().is_ok_and(|old| old == file.holder)
             };
-            if !self.config.as_ref().is_none_or(is_edited_file) {
+            let is_other_map = resource.identity().kind == "ConfigMap" && resource.identity().name != CONFIG_MAP;
+            if is_other_map || !self.config.as_ref().is_none_or(is_edited_file) {
                 continue;
             }
             let holder = run.report.ok(resource.value())?;

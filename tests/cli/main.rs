@@ -1,6 +1,7 @@
 //! Tests of the command that need nothing but Rust.
 #![cfg(test)]
 
+mod args;
 mod cases;
 mod check;
 #[path = "../support/mod.rs"]

@@ -3,7 +3,12 @@
 #![cfg(test)]
 
 mod api_server;
+mod args;
 mod check;
+mod known_flags;
+mod kubeadm_args;
+mod kubeadm_node;
+mod kubeadm_sync;
 mod rule_cases;
 mod rules;
 mod schema;

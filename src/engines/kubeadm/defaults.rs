@@ -1,5 +1,7 @@
 //! The flags and volumes that kubeadm generates, as its release 1.34 does.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::component::Component::{self, ApiServer, ControllerManager, Etcd, Kubelet, Scheduler};
@@ -154,6 +156,9 @@ const VOLUMES: [DefaultVolume; 10] = [
     DefaultVolume { components: &[ControllerManager], read_only: false, ..certificates(FLEX_VOLUME, "{flexVolumes}") },
 ];
 
+/// The API server has one for each folder of an external etcd's certificates, with a number after the name.
+static ETCD_CERTIFICATES: DefaultVolume = certificates("etcd-certs-", "");
+
 /// What kubeadm knows besides the document. What is None here is unknown to us.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Surroundings {
@@ -190,8 +195,25 @@ impl Generator<'_> {
 
     /// The default volume of this name, and its path.
     pub(super) fn volume(self, component: Component, name: &str) -> Option<(&'static DefaultVolume, String)> {
+        if let Some(index) = name.strip_prefix(ETCD_CERTIFICATES.name).filter(|_| component == ApiServer) {
+            let folder = self.external_etcd_folders().into_iter().nth(index.parse().ok()?)?;
+            return Some((&ETCD_CERTIFICATES, folder));
+        }
         let volume = VOLUMES.iter().find(|volume| volume.name == name && volume.components.contains(&component))?;
         Some((volume, self.expand(volume.path)?))
+    }
+
+    /// The folders of an external etcd's certificates that no other mount covers, in order.
+    fn external_etcd_folders(self) -> BTreeSet<String> {
+        let files = ["caFile", "certFile", "keyFile"].map(|key| given(&self.document["etcd"]["external"][key]));
+        let folders: Vec<&str> = files.iter().filter_map(|file| Some((*file)?.rsplit_once('/')?.0)).collect();
+        let volumes = VOLUMES.iter().filter(|volume| volume.components.contains(&ApiServer));
+        let mounted: Vec<String> = volumes.filter_map(|volume| self.expand(volume.path)).collect();
+        let is_covered = |folder: &str| {
+            mounted.iter().any(|path| folder.starts_with(path))
+                || folders.iter().any(|other| folder != *other && folder.starts_with(other))
+        };
+        folders.iter().filter(|folder| !is_covered(folder)).map(ToString::to_string).collect()
     }
 
     pub(super) fn has_external_etcd(self) -> bool {

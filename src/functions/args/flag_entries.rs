@@ -51,7 +51,7 @@ pub(super) fn read(entry: &Document, previous: Option<&Document>) -> Result<Vec<
     let after = previous.and_then(|previous| Flag::parse(previous.text(&[])?)).filter(|flag| flag.value.is_some());
     match (Flag::parse(text), spaced, after) {
         (Some(flag), _, Some(after))
-            if !text.starts_with("--") && flag.value.is_none() && is_glued_to(previous, text) =>
+            if !text.starts_with("--") && flag.value.is_none() && is_glued_to(previous, entry) =>
         {
             Err(entry.error(format!("{flag} may be the tail of {after}; {QUOTE_COMMAS}, or add a space")))
         }
@@ -67,11 +67,11 @@ pub(super) fn read(entry: &Document, previous: Option<&Document>) -> Result<Vec<
 }
 
 /// `[--a=b,-c]` is two entries, of which the second only looks like a flag.
-fn is_glued_to(previous: Option<&Document>, text: &str) -> bool {
-    previous.is_some_and(|previous| {
-        let glued = format!("{},{text}", previous.text(&[]).unwrap_or_default());
-        let source = previous.input().source().text();
-        source.lines().nth(previous.node().line().saturating_sub(1)).is_some_and(|line| line.contains(&glued))
+fn is_glued_to(previous: Option<&Document>, entry: &Document) -> bool {
+    let line = entry.node().line();
+    previous.filter(|previous| previous.node().line() == line).is_some_and(|previous| {
+        let glued = [previous, entry].map(|part| part.text(&[]).unwrap_or_default()).join(",");
+        entry.input().source().text().lines().nth(line.saturating_sub(1)).is_some_and(|text| text.contains(&glued))
     })
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::{Value, json};
 
 use super::config::HostMount;
-use super::{Change, Object, insert_sorted};
+use super::{Change, Object};
 use crate::engines::kubeadm::defaults::{FLEX_VOLUME, FLEX_VOLUME_FLAG};
 use crate::engines::remarks::{Remarks, type_name};
 
@@ -62,9 +62,9 @@ pub(super) fn sync_mounts(container: &mut Object, wanted: &Wanted<'_, HostMount>
         let is_ours = mount["mountPath"] == wanted.mount_path
             || (!in_place.contains(&(name.clone(), wanted.mount_path.clone())) && moved.insert(name));
         let Some(fields) = mount.as_object_mut().filter(|_| is_ours) else { return };
-        insert_sorted(fields, "mountPath", json!(wanted.mount_path));
+        fields.insert("mountPath".to_owned(), json!(wanted.mount_path));
         if wanted.read_only {
-            insert_sorted(fields, "readOnly", json!(true));
+            fields.insert("readOnly".to_owned(), json!(true));
         } else if fields.get("readOnly") == Some(&json!(true)) {
             fields.shift_remove("readOnly");
         }
@@ -136,6 +136,6 @@ fn sync_list<T>(
     if new.is_empty() {
         holder.shift_remove(key);
     } else {
-        insert_sorted(holder, key, Value::Array(new));
+        holder.insert(key.to_owned(), Value::Array(new));
     }
 }

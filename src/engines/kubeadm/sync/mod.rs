@@ -80,13 +80,3 @@ pub(crate) fn sync(
         remarks.within_key("spec", |remarks| lists::sync_volumes(spec, &volumes, remarks));
     }
 }
-
-/// kubeadm writes a map's keys in order.
-fn insert_sorted(map: &mut Object, key: &str, value: Value) {
-    if let Some(old) = map.get_mut(key) {
-        *old = value;
-    } else {
-        let index = map.keys().position(|other| other.as_str() > key).unwrap_or(map.len());
-        map.shift_insert(index, key.to_owned(), value);
-    }
-}

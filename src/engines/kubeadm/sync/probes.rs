@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::node::host_and_port;
-use super::{Change, Object, insert_sorted};
+use super::{Change, Object};
 use crate::engines::kubeadm::component::Component;
 use crate::engines::remarks::Remarks;
 
@@ -21,7 +21,7 @@ pub(super) fn sync(container: &mut Object, change: &Change<'_>, remarks: &mut Re
                 if matches!(address, "" | "0.0.0.0" | "::") {
                     request.shift_remove("host");
                 } else {
-                    insert_sorted(request, "host", json!(address));
+                    request.insert("host".to_owned(), json!(address));
                 }
             }
         }
@@ -48,13 +48,13 @@ fn follow_metrics_url(container: &mut Object, change: &Change<'_>) {
         return;
     };
     for request in requests(container) {
-        insert_sorted(request, "host", json!(host));
+        request.insert("host".to_owned(), json!(host));
         // Before 1.34, kubeadm gave the port by number. An absent scheme is HTTP.
         if let Some(number) = request.get_mut("port").filter(|port| port.is_number()) {
             *number = json!(port);
         }
         if scheme != "HTTP" || request.contains_key("scheme") {
-            insert_sorted(request, "scheme", json!(scheme));
+            request.insert("scheme".to_owned(), json!(scheme));
         }
     }
     if let Some(number) = probe_port(container) {

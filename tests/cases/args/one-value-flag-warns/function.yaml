@@ -1,0 +1,8 @@
+# add on a flag that takes one value warns, and the image tells the program.
+apiVersion: krm-patch.dev/v1
+kind: Args
+metadata:
+  name: test
+edits:
+- target: {name: web}
+  add: [--v=2]

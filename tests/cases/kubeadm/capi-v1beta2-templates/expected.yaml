@@ -1,0 +1,21 @@
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlaneTemplate
+metadata:
+  name: web
+spec:
+  template:
+    spec:
+      kubeadmConfigSpec:
+        format: cloud-config
+        initConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: max-pods, value: "200"}]}}
+        joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: max-pods, value: "200"}]}}
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  name: web
+spec:
+  template:
+    spec:
+      format: ignition
+      joinConfiguration: {nodeRegistration: {kubeletExtraArgs: [{name: max-pods, value: "200"}]}}

@@ -1,0 +1,14 @@
+apiVersion: kind.x-k8s.io/v1alpha4
+kind: Cluster
+nodes:
+- role: control-plane
+  kubeadmConfigPatches:
+  - |
+    kind: InitConfiguration
+    nodeRegistration:
+      kubeletExtraArgs:
+        node-labels: ingress-ready=true # for the ingress controller
+kubeadmConfigPatches:
+- |
+  kind: InitConfiguration
+  nodeRegistration: {kubeletExtraArgs: {feature-gates: A=true}}

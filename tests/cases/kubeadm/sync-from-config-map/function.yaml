@@ -1,0 +1,5 @@
+# The config may be the text in the kubeadm-config ConfigMap.
+apiVersion: krm-patch.dev/v1
+kind: KubeadmSync
+metadata:
+  name: test

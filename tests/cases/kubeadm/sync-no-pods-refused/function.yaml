@@ -1,0 +1,5 @@
+# There must be a static Pod to sync.
+apiVersion: krm-patch.dev/v1
+kind: KubeadmSync
+metadata:
+  name: test
