@@ -24,6 +24,13 @@ fn is_init_wrapper(word: &Word) -> bool {
 
 /// The number of leading words that belong to init wrappers, their `--` included.
 pub(super) fn wrapper_length(words: &[Word]) -> usize {
+    // After a launcher such as `env` or `gosu`, only its `--` tells a wrapper from a word of that name.
+    let start = words.iter().take_while(|word| !word.text.starts_with('-')).position(is_init_wrapper).unwrap_or(0);
+    let end = start + leading_wrappers(&words[start..]);
+    if start == 0 || words[..end].last().is_some_and(|word| word.text == TERMINATOR) { end } else { 0 }
+}
+
+fn leading_wrappers(words: &[Word]) -> usize {
     let mut length = 0;
     while words.get(length).is_some_and(is_init_wrapper) {
         length += 1;

@@ -112,6 +112,8 @@ fn a_new_flag_finds_its_place_and_list() {
         ("tini -g -- app -- x |", "set --n=1", "tini -g -- app --n=1 -- x |"),
         ("dumb-init --rewrite=15:3 app |", "set --n=1", "dumb-init --rewrite=15:3 app --n=1 |"),
         ("| /sbin/tini-static -v -- app", "set --v=1", "| /sbin/tini-static -v -- app --v=1"),
+        ("gosu me tini -- app --n=0 |", "set --n=1", "gosu me tini -- app --n=1 |"),
+        ("install tini --n=0 |", "set --n=1", "install tini --n=1 |"),
         ("bash run.sh -c conf |", "set -c=other", "bash run.sh -c other |"),
         ("kubectl exec -- sh -c ls |", "set --v=1", "kubectl exec --v=1 -- sh -c ls |"),
     ]);

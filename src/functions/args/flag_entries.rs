@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::engines::flags::Flag;
-use crate::engines::remarks::nearest;
+use crate::engines::remarks::{Severity, nearest};
 use crate::krm::{Document, Finding};
 
 /// Holds an entry's place in the config's type.
@@ -64,6 +64,18 @@ pub(super) fn read(entry: &Document, previous: Option<&Document>) -> Result<Vec<
             Err(entry.error(format!("{text:?} is no flag; write --name=value as one entry, with its dashes")))
         }
     }
+}
+
+/// `--a=1 --b=2` in one entry is one flag with a long value. That may be meant, as in `--exec=ls --all`.
+pub(super) fn doubt(entry: &Document) -> Option<Finding> {
+    let flag = Flag::parse(entry.text(&[])?)?;
+    let value = flag.value.as_deref().filter(|value| !value.starts_with('-'))?;
+    let second = value.split_whitespace().skip(1).filter(|word| word.starts_with("--")).find_map(Flag::parse)?;
+    let message = format!(
+        "{second} becomes part of the value of {flag}; give it an entry of its own, \
+         or write {{name: ..., value: ...}} if that is meant"
+    );
+    Some(Finding::new(Severity::Warning, message).at(entry.location()))
 }
 
 /// `[--a=b,-c]` is two entries, of which the second only looks like a flag.

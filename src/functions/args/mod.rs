@@ -129,6 +129,7 @@ impl Entry {
 /// Reports every entry that is no flag.
 fn read_flags(edit: &Document, key: &str, loader: &mut Loader<'_, '_>) -> Option<Vec<Flag>> {
     let entries = edit.elements_of(key);
+    entries.iter().filter_map(flag_entries::doubt).for_each(|doubt| loader.report.add(doubt));
     let previous = [None].into_iter().chain(entries.iter().map(Some));
     let read =
         entries.iter().zip(previous).map(|(entry, previous)| loader.report.ok(flag_entries::read(entry, previous)));
