@@ -188,10 +188,12 @@ impl Argv {
         }
     }
 
-    /// Refuses a result in which the next run would take a positional word for a flag's value.
+    /// Refuses a result that the next run would read in another way.
     pub(super) fn refuse_if_misread(&self, edit: &Edit, remarks: &mut Remarks) {
         let reread = Self::parse_for(edit, &self.words());
-        if let Some((flag, _)) = self.flags().zip(reread.flags()).find(|(meant, read)| meant != read) {
+        if reread.runs_shell_script() || reread.wrapper.len() != self.wrapper.len() {
+            remarks.error("the edit would change which program gets the flags; replace the command line with a Patch");
+        } else if let Some((flag, _)) = self.flags().zip(reread.flags()).find(|(meant, read)| meant != read) {
             remarks.error(format!("{flag} would stand before a word that reads as its value; write {flag}=VALUE"));
         }
     }

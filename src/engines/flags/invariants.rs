@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use super::argv::{List, Word};
+use super::launcher::wrapper_length;
 use super::{Edit, Flag, edit_container, merge_into_container};
 use crate::engines::remarks::{Remarks, Severity};
 
@@ -60,7 +62,9 @@ pub(super) fn check_merge(base: &Map<String, Value>, patch: &Map<String, Value>)
     else {
         return false;
     };
-    if command.is_none() && !base.is_empty() && !words(patch).first().is_some_and(|word| word.contains("ini")) {
+    // A `command` or an init wrapper in the patch replaces executables.
+    let patch_words: Vec<Word> = words(patch).into_iter().map(|text| Word::new(text.to_owned(), List::Args)).collect();
+    if command.is_none() && wrapper_length(&patch_words) == 0 {
         let flags: Vec<Flag> = words(patch).into_iter().filter_map(Flag::parse).collect();
         check_rest_stays(&words(base), &words(&once), &flags.iter().map(|flag| flag.name.as_str()).collect::<Vec<_>>());
     }

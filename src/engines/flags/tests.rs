@@ -245,11 +245,6 @@ fn a_known_switch_takes_no_word() {
     assert_eq!(flags.iter().map(Flag::words).collect::<Vec<_>>(), [vec!["--profiling"], vec!["--v", "2"]]);
 }
 
-#[test]
-fn the_fuzz_entry_point_reads_any_bytes() {
-    check(b"7app\n8--a\n8x\n:--a=2\n>--a=\xff\n\n");
-}
-
 const NAMES: [&str; 5] = ["--a", "-a", "--b", "--c", "--d"];
 const VALUES: [&str; 10] = ["x", "y", "x,y", "k=1", "k=2,x", "true", "false", "-1", "-z", ""];
 
@@ -299,4 +294,39 @@ fn any_edit_is_idempotent_and_keeps_the_other_words_in_order_and_together() {
 #[test]
 fn any_merge_is_idempotent_and_keeps_the_other_words_in_order_and_together() {
     assert_holds((any_line(8), any_line(3)), |(base, patch)| check_merge(&base, &patch));
+}
+
+#[test]
+fn the_invariants_hold_among_wrappers_shells_and_odd_words() {
+    const WORDS: [&str; 22] = [
+        "tini",
+        "/b/tini",
+        "sh",
+        "env",
+        "app",
+        "/b/app",
+        "--",
+        "-",
+        "-c",
+        "-c=x",
+        "-e",
+        "-e=1",
+        "--a",
+        "--a=",
+        "--a=,",
+        "--a= x",
+        "--a=true",
+        "--a=k=1, y",
+        "--a x",
+        "x y",
+        "true",
+        "",
+    ];
+    // The first four lists are command lines, and are fuller than the edit's.
+    let line = (prop_oneof![0..4u8, 0..11u8], select(&WORDS[..]));
+    assert_holds(prop::collection::vec(line, 0..12), |lines| {
+        let text: String = lines.iter().map(|(list, word)| format!("{}{word}\n", char::from(b'B' + list))).collect();
+        check(text.as_bytes());
+        true
+    });
 }
