@@ -31,7 +31,7 @@ fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
 
 impl Function for Check {
     fn apply(&self, run: &mut Run<'_>) {
-        let applied = run.resources.iter().filter(|(_, resource)| is_applied(resource));
+        let applied = run.resources.iter().filter(|(_, resource)| !resource.is_local_config());
         let ids: Vec<_> = applied.map(|(id, _)| id).collect();
         let schemas: Vec<_> = ids.iter().map(|&id| (id, run.schema_of(id))).collect();
         let resources = &*run.resources;
@@ -50,10 +50,4 @@ impl Check {
         let violations = checks::check(&*resource.value()?, schema).into_iter();
         Ok(Remarks(violations.filter(|found| !skipped.contains(&found.rule)).map(|found| found.remark).collect()))
     }
-}
-
-/// kustomize and kpt keep local config, such as a patch file in a package, out of the cluster.
-fn is_applied(resource: &Resource) -> bool {
-    let local_config = resource.document().text(&["metadata", "annotations", "config.kubernetes.io/local-config"]);
-    matches!(local_config, None | Some("false"))
 }

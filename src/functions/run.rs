@@ -9,9 +9,9 @@ use super::schemas::Schemas;
 use crate::engines::changes::{self, Change, ChangeKind, brief};
 use crate::engines::checks::{self, Rule};
 use crate::engines::remarks::{Remark, Remarks, Severity};
-use crate::krm::{Document, Finding, Report, Resource, ResourceId, Resources, secrets};
+use crate::krm::{Document, Finding, Identity, Report, Resource, ResourceId, Resources, secrets};
 use crate::parallel;
-use crate::schema::{KindSchema, Schema};
+use crate::schema::{KindSchema, Schema, Standing};
 
 pub(super) struct Run<'a> {
     pub(super) resources: &'a mut Resources,
@@ -71,7 +71,7 @@ impl<'a> Run<'a> {
         self.tell(id, by, remarks);
     }
 
-    fn vet_new_identity(&self, id: ResourceId, old: &crate::krm::Identity, remarks: &mut Remarks) {
+    fn vet_new_identity(&self, id: ResourceId, old: &Identity, remarks: &mut Remarks) {
         let new = self.resources[id].identity();
         let parts = [
             ("apiVersion", &old.api_version, &new.api_version),
@@ -121,9 +121,10 @@ fn newly_wrong(resource: &Resource, edited: &Edited, schema: Schema<'_>) -> Vec<
     let findings = violations.filter_map(|violation| {
         let mut remark = violation.remark;
         // A later layer may mend anything else, but no tool can even read a value of the wrong type.
-        remark.severity = if violation.rule == Rule::WrongType { Severity::Error } else { Severity::Warning };
+        let is_unreadable = violation.rule == Rule::WrongType && schema.standing() != Standing::OtherVersion;
+        remark.severity = if is_unreadable { Severity::Error } else { Severity::Warning };
         // Of several patches, the one that spells out most of the way to the field is the likeliest cause.
-        let editor = edited.editors.iter().max_by_key(|editor| editor.node().steps_found(&remark.path))?;
+        let editor = edited.editors.iter().max_by_key(|editor| editor.node().lines_along(&remark.path).count())?;
         let location = editor.location_of(&remark.path);
         Some(Finding::of_remark(remark, resource).at(location))
     });

@@ -7,7 +7,7 @@ use super::{Document, Identity};
 pub(super) const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
 pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
 const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
-const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+pub(super) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 /// Parallel comma lists, oldest first. Unequal lengths make kustomize panic.
 const PREVIOUS: [&str; 3] = [
@@ -32,6 +32,16 @@ fn is_an_orchestrators(key: &str) -> bool {
 pub(super) fn read<'a>(document: &'a Document, names: &[&str]) -> Option<&'a str> {
     let annotations = document.node().get("metadata")?.get("annotations")?;
     names.iter().find_map(|name| annotations.get(name)?.scalar())
+}
+
+/// The line at which an orchestrator's annotations start, and how many lines they take.
+pub(super) fn added_lines(document: &Document) -> (usize, usize) {
+    let annotations = document.node().get("metadata").and_then(|metadata| metadata.get("annotations"));
+    let entries = || annotations.into_iter().flat_map(|map| map.entries());
+    let lines: Vec<usize> =
+        entries().filter(|(key, _)| is_an_orchestrators(key)).map(|(_, value)| value.line()).collect();
+    let own_key_line = usize::from(!lines.is_empty() && lines.len() == entries().count());
+    (lines.first().copied().unwrap_or_default(), lines.len() + own_key_line)
 }
 
 pub(super) fn is_from_kustomize(document: &Document) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Finding;
+use super::{Finding, annotations};
 use crate::field_path::FieldPath;
 use crate::yaml::{self, Dialect, Node, NodeId, Source};
 
@@ -16,8 +16,9 @@ pub(crate) enum Lines {
     After(usize),
     /// The text is quoted on this line of the file.
     On(usize),
-    /// An orchestrator rewrote the text on its way to us.
-    Relayed,
+    /// An orchestrator rewrote the text on its way to us, and the document starts on line `first`. It added
+    /// `added` lines of annotations from line `added_at`, and may have dropped comments and blank lines.
+    Relayed { first: usize, added_at: usize, added: usize },
 }
 
 impl Lines {
@@ -37,7 +38,10 @@ impl fmt::Display for Location {
         match self.lines {
             Lines::After(earlier) => write!(f, "{name}:{}", earlier + line),
             Lines::On(line) => write!(f, "{name}:{line}"),
-            Lines::Relayed => write!(f, "{name} (line {line} as received)"),
+            Lines::Relayed { first, added_at, added } => {
+                let skipped = added.min(line.saturating_sub(added_at));
+                write!(f, "{name} (about line {})", line.saturating_sub(first + skipped) + 1)
+            }
         }
     }
 }
@@ -116,7 +120,7 @@ impl Document {
     /// The text of the scalar that these keys lead to.
     pub(crate) fn text(&self, keys: &[&str]) -> Option<&str> {
         let node = keys.iter().try_fold(self.node(), |node, key| node.get(key))?;
-        node.scalar().filter(|_| !node.is_absent())
+        node.scalar().filter(|_| !node.is_null())
     }
 
     /// This document, or the ones that it holds if it is a `List`.
@@ -137,7 +141,9 @@ impl Document {
     /// The same text under the name by which its author knows it.
     pub(crate) fn relayed_as(&self, name: &str) -> Self {
         let source = Arc::clone(&self.input.source);
-        Self { input: Input { source, name: name.into(), lines: Lines::Relayed }, id: self.id }
+        let (added_at, added) = annotations::added_lines(self);
+        let lines = Lines::Relayed { first: self.node().line(), added_at, added };
+        Self { input: Input { source, name: name.into(), lines }, id: self.id }
     }
 
     /// Parses this string as YAML of its own. `label` says where it stands, for when line numbers cannot.
@@ -149,7 +155,7 @@ impl Document {
             (Lines::After(earlier), Some(first)) => Input::parse(name, text, Lines::After(earlier + first - 1)),
             (Lines::After(earlier), None) => Input::parse(name, text, Lines::On(earlier + node.line())),
             (Lines::On(_), _) => Input::parse(name, text, *lines),
-            (Lines::Relayed, _) => Input::parse(&format!("{name} {label}"), text, Lines::OWN),
+            (Lines::Relayed { .. }, _) => Input::parse(&format!("{name} {label}"), text, Lines::OWN),
         }
     }
 

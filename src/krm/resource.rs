@@ -59,6 +59,11 @@ impl Resource {
         matches!(self.state, State::Opened { .. })
     }
 
+    /// kustomize and kpt keep local config, such as a patch file in a package, out of the cluster.
+    pub(crate) fn is_local_config(&self) -> bool {
+        !matches!(annotations::read(&self.document, &[annotations::LOCAL_CONFIG]), None | Some("false"))
+    }
+
     /// The file that kpt read the resource from.
     pub(crate) fn package_path(&self) -> Option<&str> {
         annotations::read(&self.document, &annotations::PATH)
@@ -70,7 +75,13 @@ impl Resource {
 
     /// The resource's text under the name by which its author knows it.
     pub(crate) fn as_written(&self) -> Document {
-        self.package_path().map_or_else(|| self.document.clone(), |path| self.document.relayed_as(path))
+        match (self.package_path(), self.index_in_file()) {
+            (None, _) => self.document.clone(),
+            (Some(path), None | Some(0)) => self.document.relayed_as(path),
+            (Some(path), Some(index)) => {
+                self.document.relayed_as(&format!("{path}, document {}", index.saturating_add(1)))
+            }
+        }
     }
 
     /// The current labels or annotations, the orchestrators' own included.
@@ -78,7 +89,7 @@ impl Resource {
         let written = self.document.node().get("metadata").and_then(|metadata| metadata.get(name));
         let written = written.into_iter().flat_map(|map| map.entries());
         let written = written
-            .map(|(key, value)| (key, Cow::from(value.scalar().filter(|_| !value.is_absent()).unwrap_or_default())));
+            .map(|(key, value)| (key, Cow::from(value.scalar().filter(|_| !value.is_null()).unwrap_or_default())));
         let State::Opened { value, set_aside } = &self.state else { return written.collect() };
 
         let current = value["metadata"][name].as_object().into_iter().flatten();

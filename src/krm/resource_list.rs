@@ -33,8 +33,7 @@ impl ResourceList {
         if let Some((key, _)) = self.root.node().entries().find(|(key, _)| !keys.insert(*key)) {
             return Err(self.root.error(format!("the ResourceList has {key} twice; keep one")));
         }
-        if let Some(items) = self.root.get("items").filter(|items| !items.node().is_list() && !items.node().is_absent())
-        {
+        if let Some(items) = self.root.get("items").filter(|items| !items.node().is_list() && !items.node().is_null()) {
             return Err(items.error("the ResourceList's items must be a list of resources"));
         }
         let items = self.root.elements_of("items");
@@ -47,7 +46,7 @@ impl ResourceList {
     }
 
     pub(crate) fn config(&self) -> Option<Document> {
-        let config = self.root.get("functionConfig").filter(|config| !config.node().is_absent())?;
+        let config = self.root.get("functionConfig").filter(|config| !config.node().is_null())?;
         Some(match annotations::read(&config, &annotations::PATH) {
             Some(path) => config.relayed_as(path),
             None => config.relayed_as(&format!("functionConfig {}", Identity::of_document(&config))),

@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::tree::{Kind, Slot};
 use super::{Dialect, Source};
-use crate::field_path::{FieldPath, Segment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct NodeId {
@@ -76,29 +75,11 @@ impl<'a> Node<'a> {
         self.source.tree.scalar(self.index(), self.source.text())
     }
 
-    /// The line of the deepest key or element along `path` that exists.
-    pub(crate) fn line_of(self, path: &FieldPath) -> usize {
-        let (mut line, mut node) = (self.line(), self);
-        for segment in &path.0 {
-            let found = match segment {
-                Segment::Key(key) => node.find(key),
-                Segment::Index(index) => node.elements().nth(*index).map(|element| (element, element)),
-                Segment::Element { key, value } => node
-                    .elements()
-                    .find(|element| element.get(key).and_then(Node::scalar) == Some(value))
-                    .map(|element| (element, element)),
-            };
-            let Some((head, next)) = found else { break };
-            (line, node) = (head.line(), next);
-        }
-        line
-    }
-
     fn find(self, name: &str) -> Option<(Node<'a>, Node<'a>)> {
         self.spelled_pairs().filter(|(key, _)| key.scalar() == Some(name)).last()
     }
 
-    fn spelled_pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+    pub(super) fn spelled_pairs(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
         let (own, merged) =
             if self.merges() { (None, self.fields(Dialect::Kustomize)) } else { (Some(self.pairs()), Vec::new()) };
         own.into_iter().flatten().chain(merged.into_iter().map(|entry| (entry.key, entry.value)))

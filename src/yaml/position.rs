@@ -1,33 +1,65 @@
 //! Where in a text a message should point.
 
-use super::Node;
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
 use super::tree::Kind;
+use super::{Node, NodeId};
 use crate::field_path::{FieldPath, Segment};
 
-impl Node<'_> {
-    pub(crate) fn is_absent(self) -> bool {
-        self.is_null()
-    }
+/// A collection with fewer nodes than this is searched afresh each time.
+const NODES_WORTH_INDEXING: usize = 512;
 
+/// The line of a key or an element, and the node that it leads to.
+type Step = (usize, NodeId);
+
+/// The children of the large collections that messages have pointed into, so that a message about each of
+/// 10,000 elements does not search the list 10,000 times. An empty key stands for keys and indexes.
+#[derive(Debug, Default)]
+pub(super) struct Children(Mutex<HashMap<(NodeId, String), HashMap<Segment, Step>>>);
+
+impl Node<'_> {
     /// The line on which the content of a `|` scalar starts. Only there do its lines match the text's.
     pub(crate) fn first_literal_line(self) -> Option<usize> {
         let is_literal = self.kind() == Kind::BlockScalar && self.source.text().get(self.span())?.starts_with('|');
         is_literal.then(|| self.line() + 1)
     }
 
-    /// How many steps of `path` exist.
-    pub(crate) fn steps_found(self, path: &FieldPath) -> usize {
-        let mut node = Some(self);
-        let mut step = |segment: &Segment| {
-            node = node.and_then(|node| match segment {
-                Segment::Key(key) => node.get(key),
-                Segment::Index(index) => node.elements().nth(*index),
-                Segment::Element { key, value } => {
-                    node.elements().find(|element| element.get(key).and_then(Node::scalar) == Some(value))
-                }
-            });
-            node.is_some()
-        };
-        path.0.iter().take_while(|segment| step(segment)).count()
+    /// The line of the deepest key or element along `path` that exists.
+    pub(crate) fn line_of(self, path: &FieldPath) -> usize {
+        self.lines_along(path).last().unwrap_or(self.line())
+    }
+
+    /// The line of each step of `path`, as far as it exists.
+    pub(crate) fn lines_along(self, path: &FieldPath) -> impl Iterator<Item = usize> {
+        path.0.iter().scan(self, |node, segment| {
+            let (line, child) = node.step(segment)?;
+            *node = node.source.node(child);
+            Some(line)
+        })
+    }
+
+    fn step(self, segment: &Segment) -> Option<Step> {
+        let key = if let Segment::Element { key, .. } = segment { key.as_str() } else { "" };
+        if self.resolved().subtree().len() < NODES_WORTH_INDEXING {
+            return self.steps(key).filter(|(named, _)| named == segment).last().map(|(_, step)| step);
+        }
+        let mut children = self.source.children.0.lock().unwrap_or_else(PoisonError::into_inner);
+        children.entry((self.id(), key.to_owned())).or_insert_with(|| self.steps(key).collect()).get(segment).copied()
+    }
+
+    /// Each child, with the segment that names it: an element by its field `key`, unless that is empty.
+    fn steps(self, key: &str) -> impl Iterator<Item = (Segment, Step)> {
+        let entries = self
+            .spelled_pairs()
+            .filter_map(|(name, value)| Some((Segment::key(name.scalar()?), (name.line(), value.id()))));
+        let elements = self.elements().enumerate().filter_map(move |(index, element)| {
+            let segment = match key {
+                "" => Segment::Index(index),
+                _ => Segment::Element { key: key.to_owned(), value: element.get(key)?.scalar()?.to_owned() },
+            };
+            Some((segment, (element.line(), element.id())))
+        });
+        entries.chain(elements)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::load::load;
 use super::pieces;
+use super::position::Children;
 use super::text::Text;
 use super::tree::Tree;
 use super::{Error, Node, NodeId};
@@ -11,6 +12,7 @@ use crate::limits;
 pub(crate) struct Source {
     text: String,
     pub(super) tree: Tree,
+    pub(super) children: Children,
 }
 
 impl Source {
@@ -25,7 +27,7 @@ impl Source {
             Some(tree) => tree,
             None => load(&text)?.tree,
         };
-        Ok(Self { text, tree })
+        Ok(Self { text, tree, children: Children::default() })
     }
 
     pub(crate) fn text(&self) -> &str {

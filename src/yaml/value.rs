@@ -101,7 +101,7 @@ impl<'a> Node<'a> {
         Ok(())
     }
 
-    pub(super) fn is_null(self) -> bool {
+    pub(crate) fn is_null(self) -> bool {
         self.meaning(Dialect::Kustomize) == Some(Meaning::Null)
     }
 

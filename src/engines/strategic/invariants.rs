@@ -1,1 +1,160 @@
-//! x
+//! What holds for every merge, on bases and patches that are built from any bytes.
+
+use serde_json::{Map, Value, json};
+
+use super::keyed::LISTED_TWICE;
+use super::{ArgsMode, Merge, Order};
+use crate::engines::remarks::Remarks;
+use crate::schema::{KindSchema, ListRule, Matching, Schema, ValueType};
+
+/// Few enough names that a base and a patch often meet.
+#[rustfmt::skip]
+const FIELDS: &[&str] = &[
+    "spec", "template", "metadata", "labels", "finalizers", "strategy", "type", "rollingUpdate", "containers",
+    "initContainers", "volumes", "emptyDir", "secret", "env", "value", "valueFrom", "ports", "protocol", "name",
+    "nodePort", "clusterIP", "args", "tolerations", "key", "topologySpreadConstraints", "whenUnsatisfiable",
+    "minDomains", "livenessProbe", "exec", "grpc", "volumeClaimTemplates", "image",
+];
+const TEXTS: &[&str] =
+    &["a", "b", "c", "", "UDP", "Recreate", "NodePort", "None", "DoNotSchedule", "--v=1", "--v=2", "--w"];
+const KINDS: [(&str, &str); 4] =
+    [("v1", "Pod"), ("v1", "Service"), ("apps/v1", "Deployment"), ("apps/v1", "StatefulSet")];
+
+/// Turns bytes into choices. When they run out, every choice is the first, which ends all recursion.
+struct Builder<'a> {
+    bytes: std::slice::Iter<'a, u8>,
+    /// Whether directives and nulls may appear.
+    is_patch: bool,
+}
+
+impl Builder<'_> {
+    fn below(&mut self, bound: usize) -> usize {
+        self.bytes.next().map_or(0, |byte| usize::from(*byte) % bound)
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+
+    fn rarely(&mut self) -> bool {
+        self.is_patch && self.below(12) == 1
+    }
+
+    fn value(&mut self, schema: Schema<'_>) -> Value {
+        match schema.value_type() {
+            ValueType::Map => Value::Object(self.map(schema)),
+            ValueType::List => self.list(schema),
+            ValueType::Integer => self.below(3).into(),
+            _ => self.pick(TEXTS).into(),
+        }
+    }
+
+    fn map(&mut self, schema: Schema<'_>) -> Map<String, Value> {
+        let names: Vec<&str> =
+            schema.field_names().map_or(vec!["a", "b"], |names| names.filter(|name| FIELDS.contains(name)).collect());
+        let mut map = Map::new();
+        for name in names {
+            let leads_on = matches!(name, "spec" | "template" | "containers");
+            if self.below(if leads_on { 8 } else { 3 }) >= if leads_on { 1 } else { 2 } {
+                let value = if self.rarely() { Value::Null } else { self.value(schema.field(name)) };
+                map.insert(name.to_owned(), value);
+            }
+        }
+        if self.rarely() {
+            map.insert("$patch".to_owned(), self.pick(&["replace", "delete", "merge"]).into());
+        } else if self.rarely() {
+            map.insert("$retainKeys".to_owned(), map.keys().cloned().chain(["name".to_owned()]).collect());
+        }
+        for name in map.keys().cloned().collect::<Vec<_>>() {
+            if map[&name].is_array() && self.rarely() {
+                let directive = self.pick(&["$setElementOrder", "$deleteFromPrimitiveList"]);
+                map.insert(format!("{directive}/{name}"), self.list(schema.field(&name)));
+            }
+        }
+        map
+    }
+
+    fn list(&mut self, schema: Schema<'_>) -> Value {
+        let mut list: Vec<Value> = (0..self.below(4)).map(|_| self.value(schema.element())).collect();
+        if let ListRule::Keyed(keys) = schema.list_rule() {
+            for element in &mut list {
+                let key = keys.names[0];
+                let holder = if keys.matching == Matching::MetadataName { &mut element["metadata"] } else { element };
+                holder[key] = match schema.element().field(key).value_type() {
+                    ValueType::Integer => self.below(3).into(),
+                    _ if self.rarely() && schema.element().type_name() == Some("Container") => "*".into(),
+                    _ => self.pick(&TEXTS[..3]).into(),
+                };
+            }
+        }
+        // Beside another element, `*` is one more way to list a container twice.
+        if let Some(every) = list.iter().find(|element| element["name"] == "*") {
+            list = vec![every.clone()];
+        }
+        if self.rarely() {
+            list.insert(0, json!({"$patch": self.pick(&["replace", "merge"])}));
+        }
+        list.into()
+    }
+}
+
+fn has_directive(value: &Value) -> bool {
+    match value {
+        Value::Object(map) => map.iter().any(|(key, value)| key.starts_with('$') || has_directive(value)),
+        Value::Array(list) => list.iter().any(has_directive),
+        _ => false,
+    }
+}
+
+/// A merge that is not refused leaks no directive, and a second one changes nothing unless the patch was
+/// warned of listing an element twice. Returns whether it got as far as the second.
+pub(crate) fn merge(data: &[u8]) -> bool {
+    let mut builder = Builder { bytes: data.iter(), is_patch: false };
+    let (api_version, kind) = builder.pick(&KINDS);
+    let merge = Merge {
+        order: builder.pick(&[Order::Keep, Order::Kustomize, Order::Kubectl]),
+        args: builder.pick(&[ArgsMode::Replace, ArgsMode::Merge]),
+    };
+    let schema = KindSchema::new(api_version, kind);
+    let base = builder.value(schema.root());
+    builder.is_patch = true;
+    let patch = builder.value(schema.root());
+
+    let apply = |mut value: Value| {
+        let mut remarks = Remarks::default();
+        merge.apply(&mut value, &patch, schema.root(), &mut remarks);
+        if remarks.has_errors() {
+            Err(remarks.0)
+        } else {
+            Ok((value, remarks.0.iter().any(|remark| remark.message == LISTED_TWICE)))
+        }
+    };
+    let Ok((once, contradicts_itself)) = apply(base.clone()) else { return false };
+    let case = || format!("{merge:?} on a {kind}\nbase  {base}\npatch {patch}\nonce  {once}");
+    assert!(!has_directive(&once), "a directive leaked: {}", case());
+    if contradicts_itself {
+        return false;
+    }
+    let twice = apply(once.clone()).map(|(value, _)| value);
+    assert!(twice.as_ref() == Ok(&once), "{}\ntwice {:?}", case(), twice.map(|value| value.to_string()));
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+    #[test]
+    fn merges_are_idempotent_and_leak_no_directive() {
+        let config =
+            Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        let merged = std::cell::Cell::new(0);
+        let outcome = TestRunner::new(config).run(&proptest::collection::vec(any::<u8>(), 300), |data| {
+            merged.set(merged.get() + usize::from(super::merge(&data)));
+            Ok(())
+        });
+        outcome.unwrap();
+        assert!(merged.get() > 500, "only {} patches were accepted", merged.get());
+    }
+}

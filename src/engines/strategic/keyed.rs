@@ -12,6 +12,8 @@ use crate::engines::remarks::{Remarks, type_name};
 use crate::schema::{KeyedBy, ListKeys, Schema};
 
 const EVERY_CONTAINER: &str = "*";
+pub(super) const LISTED_TWICE: &str =
+    "the patch lists this element twice, and the two were merged into one; list it once";
 
 impl Merge {
     /// Returns the merged elements, and whether the patch replaced the list.
@@ -87,6 +89,10 @@ impl<'a> KeyedList<'a> {
         if element["name"] == EVERY_CONTAINER && self.element_schema.type_name().is_some() {
             return self.take_for_every_container(element, remarks);
         }
+        if self.matcher.is_ambiguous(element) {
+            remarks.error("several constraints have this topologyKey; add whenUnsatisfiable to say which is meant");
+            return;
+        }
         let mut slots = self.matcher.find(element);
         if slots.is_empty() && !self.can_be_new(element, remarks) {
             return;
@@ -109,7 +115,7 @@ impl<'a> KeyedList<'a> {
             slot
         });
         if !self.patched.insert(slot) {
-            remarks.warn("the patch lists this element twice, and the two were merged into one; list it once");
+            remarks.warn(LISTED_TWICE);
         }
         if self.elements[slot].is_none() {
             self.elements[slot] = Some(Value::Null);
@@ -118,14 +124,15 @@ impl<'a> KeyedList<'a> {
             }
         }
         self.merge_into(slot, element, remarks);
+        if let Some(key) = self.elements[slot].as_ref().and_then(|merged| self.matcher.missing_key(merged)) {
+            remarks.error(format!(
+                "the patch removes the element's {key}; to remove the element, put `$patch: delete` beside its fields"
+            ));
+        }
         self.listed.push(slots);
     }
 
     fn can_be_new(&self, element: &Value, remarks: &mut Remarks) -> bool {
-        if self.matcher.is_ambiguous(element) {
-            remarks.error("several constraints have this topologyKey; add whenUnsatisfiable to say which is meant");
-            return false;
-        }
         let missing = self.matcher.missing_key(element).filter(|_| !self.matcher.deletes_by_name(element));
         if let Some(key) = &missing {
             remarks.error(format!(

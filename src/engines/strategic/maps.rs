@@ -34,13 +34,22 @@ impl Merge {
 
     fn fields(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
         let before = exclusive::Before::of(base, schema);
-        let flag_lists = COMMAND_LINE.map(|key| self.flags_to_merge(key, base, patch, schema));
+        let flag_lists = COMMAND_LINE.map(|key| self.flags_to_merge(key, patch, schema));
+        let is_new = base.is_empty();
         clear_unwanted(base, patch, remarks);
 
         let mut removed = HashSet::new();
         for (key, value) in patch {
-            let holds_flags = COMMAND_LINE.iter().zip(&flag_lists).any(|(name, list)| name == key && list.is_some());
-            if holds_flags || directives::is_directive(key, schema, remarks) {
+            if let Some((_, Some(words))) = COMMAND_LINE.iter().zip(&flag_lists).find(|(name, _)| *name == key) {
+                // A new container has no flags to keep, so its lists are taken as they stand.
+                if is_new {
+                    let words =
+                        remarks.within_key(key, |remarks| unkeyed::literal_list(words, schema.field(key), remarks));
+                    base.insert(key.clone(), words.into());
+                }
+                continue;
+            }
+            if directives::is_directive(key, schema, remarks) {
                 continue;
             }
             let mut created = Value::Null;
@@ -69,16 +78,14 @@ impl Merge {
     }
 
     /// The patch's `command` or `args`, if it is to be merged by flag name.
-    fn flags_to_merge(self, key: &str, base: &Fields, patch: &Fields, schema: Schema<'_>) -> Option<Vec<Value>> {
+    fn flags_to_merge(self, key: &str, patch: &Fields, schema: Schema<'_>) -> Option<Vec<Value>> {
         let list = patch.get(key)?.as_array()?;
         let is_container = matches!(schema.type_name(), Some("Container" | "EphemeralContainer"));
         let merges = match Action::of_list(list) {
             Some(action) => action == Action::Merge,
             None => self.args == ArgsMode::Merge && is_container,
         };
-        // A new container has no flags to keep, so its lists are taken as they stand.
-        let is_new = base.keys().all(|key| key == "name");
-        (merges && !is_new).then(|| directives::elements(list).map(|(_, word)| word.clone()).collect())
+        merges.then(|| directives::elements(list).map(|(_, word)| word.clone()).collect())
     }
 
     fn reorder_unpatched_lists(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
@@ -105,8 +112,9 @@ fn clear_unwanted(base: &mut Fields, patch: &Fields, remarks: &mut Remarks) {
             retain_keys(base, patch, names, remarks);
         } else if let Some(name) = key.strip_prefix(DELETE_FROM_LIST)
             && let Some(unwanted) = directives::argument(key, value, remarks)
-            && let Some(Value::Array(list)) = base.get_mut(name)
         {
+            let mut absent = Vec::new();
+            let list = base.get_mut(name).and_then(Value::as_array_mut).unwrap_or(&mut absent);
             let restated = patch.get(name).and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
             remarks.within_key(key, |remarks| unkeyed::delete_values(list, unwanted, restated, remarks));
         }

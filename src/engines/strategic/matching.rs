@@ -20,6 +20,8 @@ pub(super) struct Matcher<'a> {
     by_port_name: HashMap<String, Vec<usize>>,
     /// The slots that some element of the patch matches in full, or has taken. No other may match them in part.
     claimed: HashSet<usize>,
+    /// The first keys that several elements of the patch have, which therefore single out no element.
+    shared_first_keys: HashSet<String>,
 }
 
 impl<'a> Matcher<'a> {
@@ -31,6 +33,7 @@ impl<'a> Matcher<'a> {
             by_first_key: HashMap::new(),
             by_port_name: HashMap::new(),
             claimed: HashSet::new(),
+            shared_first_keys: HashSet::new(),
         };
         let matches_in_part = keys.matching.matches_in_part();
         for (slot, element) in base.iter().enumerate() {
@@ -46,6 +49,11 @@ impl<'a> Matcher<'a> {
         if matches_in_part {
             let full = directives::elements(patch).flat_map(|(_, element)| matcher.in_full(element));
             matcher.claimed = full.collect();
+            let identities: HashSet<Identity> =
+                directives::elements(patch).map(|(_, element)| matcher.identity(element)).collect();
+            let mut seen = HashSet::new();
+            let first_keys = identities.into_iter().filter_map(|identity| identity.into_iter().next()?);
+            matcher.shared_first_keys = first_keys.filter(|key| !seen.insert(key.clone())).collect();
         }
         matcher
     }
@@ -83,11 +91,19 @@ impl<'a> Matcher<'a> {
         element["name"].as_str().filter(|name| self.keys.matching == Matching::Port && !name.is_empty())
     }
 
+    fn required_keys(&self) -> usize {
+        if self.keys.matching == Matching::AllKeys { self.keys.names.len() } else { 1 }
+    }
+
     /// The first key that a patch's element must have, and lacks.
     pub(super) fn missing_key(&self, element: &Value) -> Option<String> {
-        let required = if self.keys.matching == Matching::AllKeys { self.keys.names.len() } else { 1 };
-        let (name, _) =
-            self.keys.names.iter().zip(self.identity(element)).take(required).find(|(_, text)| text.is_none())?;
+        let (name, _) = self
+            .keys
+            .names
+            .iter()
+            .zip(self.identity(element))
+            .take(self.required_keys())
+            .find(|(_, text)| text.is_none())?;
         Some(if self.keys.matching == Matching::MetadataName { format!("metadata.{name}") } else { (*name).to_owned() })
     }
 
@@ -102,7 +118,9 @@ impl<'a> Matcher<'a> {
 
     /// The slots whose keys equal the element's, deleted ones too. There are several where the base repeats a key.
     fn in_full(&self, element: &Value) -> Vec<usize> {
-        self.slots.get(&self.identity(element)).cloned().unwrap_or_default()
+        let identity = self.identity(element);
+        let has_keys = identity.iter().take(self.required_keys()).all(Option::is_some);
+        self.slots.get(&identity).filter(|_| has_keys).cloned().unwrap_or_default()
     }
 
     /// The slots that an element of `$setElementOrder` means. kubectl writes only the first key there.
@@ -131,7 +149,9 @@ impl<'a> Matcher<'a> {
             _ => None,
         };
         let first_key = self.first_key(element);
-        let by_first_key = || the_only(self.by_first_key.get(first_key.as_ref()?));
+        let by_first_key = || {
+            the_only(self.by_first_key.get(first_key.as_ref().filter(|key| !self.shared_first_keys.contains(*key))?))
+        };
         let by_name = || the_only(self.by_port_name.get(self.port_name(element)?));
         let has_second_key = self.has_second_key(element);
 
@@ -151,7 +171,7 @@ impl<'a> Matcher<'a> {
         else {
             return false;
         };
-        self.by_first_key.get(first).is_some_and(|slots| slots.len() > 1)
+        self.shared_first_keys.contains(first) || self.by_first_key.get(first).is_some_and(|slots| slots.len() > 1)
     }
 
     /// Lets later elements of the patch with the same keys find this slot.

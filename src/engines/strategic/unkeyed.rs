@@ -94,7 +94,12 @@ fn union(mut elements: Vec<Value>, added: Vec<Value>, wanted_order: Option<&[Val
 
 /// Acts on `$deleteFromPrimitiveList`. A value that the patch also lists stays where it is.
 pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated: &[Value], remarks: &mut Remarks) {
-    if list.iter().chain(unwanted).any(|element| element.is_object() || element.is_array()) {
+    if list
+        .iter()
+        .chain(unwanted)
+        .chain(restated.iter().filter(|element| Action::of_bare(element).is_none()))
+        .any(|element| element.is_object() || element.is_array())
+    {
         remarks.error("this directive is for lists of strings or numbers; give an element `$patch: delete` instead");
     }
     let restated: HashSet<&Value> = restated.iter().collect();
@@ -102,7 +107,7 @@ pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated:
     list.retain(|value| !unwanted.contains(value));
 }
 
-fn literal_list(patch: &[Value], schema: Schema<'_>, remarks: &mut Remarks) -> Vec<Value> {
+pub(super) fn literal_list(patch: &[Value], schema: Schema<'_>, remarks: &mut Remarks) -> Vec<Value> {
     let element_schema = schema.element();
     let literals = directives::elements(patch).map(|(index, element)| {
         remarks.within(
