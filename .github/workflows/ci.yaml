@@ -1,0 +1,28 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+    - uses: actions/checkout@v5
+    - uses: mamba-org/setup-micromamba@v2
+      with:
+        micromamba-binary-path: /usr/local/bin/micromamba
+    - name: Install Rust
+      run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
+    - name: Install kpt
+      env:
+        GH_TOKEN: ${{ github.token }}
+      run: |
+        gh release download v1.0.0-beta.56 --repo kptdev/kpt --pattern kpt_linux_amd64 --output "$RUNNER_TEMP/kpt"
+        sudo install "$RUNNER_TEMP/kpt" /usr/local/bin/kpt
+    - run: .ci/run
