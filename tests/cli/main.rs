@@ -4,5 +4,10 @@
 mod args;
 mod cases;
 mod check;
+mod docs;
+mod limits;
+mod protocol;
+mod run;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;

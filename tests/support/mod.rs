@@ -1,5 +1,6 @@
 //! What the tests of the command and the real-tool tests share.
 
+pub(crate) mod docs;
 mod reader;
 
 use std::fs;
@@ -18,11 +19,15 @@ pub(crate) fn project(path: &str) -> PathBuf {
 }
 
 /// A scratch folder in which commands run.
-pub(crate) struct Folder(TempDir);
+pub(crate) struct Folder {
+    root: TempDir,
+    /// So that no test reads or writes the user's plugins.
+    home: TempDir,
+}
 
 impl Folder {
     pub(crate) fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        let folder = Self { root: TempDir::new().unwrap(), home: TempDir::new().unwrap() };
         files.iter().for_each(|(path, text)| folder.write(path, text));
         folder
     }
@@ -35,7 +40,7 @@ impl Folder {
     }
 
     pub(crate) fn path(&self) -> &Path {
-        self.0.path()
+        self.root.path()
     }
 
     pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
@@ -59,7 +64,17 @@ impl Folder {
         let ours = Path::new(BINARY).parent().unwrap().to_owned();
         let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.path()).env("PATH", path).env_remove("KRM_PATCH_LOG");
+        command.args(arguments).current_dir(self.path()).env("PATH", path).env("HOME", self.home.path());
+        for variable in [
+            "KRM_PATCH_LOG",
+            "KUSTOMIZE_PLUGIN_HOME",
+            "XDG_CONFIG_HOME",
+            "XDG_DATA_HOME",
+            "HELM_PLUGINS",
+            "HELM_DATA_HOME",
+        ] {
+            command.env_remove(variable);
+        }
         command
     }
 
@@ -133,4 +148,12 @@ pub(crate) fn resource_list(resources: &str, config: &str) -> String {
 /// A config of this kind with this body.
 pub(crate) fn config(kind: &str, body: &str) -> String {
     format!("apiVersion: krm-patch.dev/v1\nkind: {kind}\nmetadata:\n  name: test\n{body}")
+}
+
+/// Panics unless the Deployment among `resources` has the volume that the volume examples switch to, and only that.
+#[track_caller]
+pub(crate) fn assert_volume_switched(resources: &str) {
+    let deployment = documents(resources).into_iter().find(|resource| resource["kind"] == "Deployment");
+    let claim = serde_json::json!([{"name": "data", "persistentVolumeClaim": {"claimName": "queue-data"}}]);
+    assert_eq!(deployment.expect(resources)["spec"]["template"]["spec"]["volumes"], claim, "{resources}");
 }

@@ -1,0 +1,4 @@
+# Read once, at start.
+log:
+  level: info # debug is noisy
+  format: json

@@ -1,0 +1,5 @@
+configMapGenerator:
+- name: settings
+  files: [app.yaml]
+transformers:
+- config.yaml

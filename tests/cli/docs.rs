@@ -1,0 +1,52 @@
+//! The examples in the docs.
+
+use crate::support::docs::{blocks, run_console_blocks};
+use crate::support::{Folder, project};
+
+#[test]
+fn the_commands_print_what_the_docs_say() {
+    run_console_blocks(|block| !block.needs_real_tools());
+}
+
+/// The docs' configs name files and resources that are not there, so only their form can be held to account.
+#[test]
+fn the_configs_are_well_formed() {
+    let configs: Vec<_> =
+        blocks("yaml").into_iter().filter(|block| block.text.contains("apiVersion: krm-patch.dev/")).collect();
+    assert!(!configs.is_empty());
+    for config in configs {
+        let ran = Folder::with(&[("config.yaml", &config.text)]).krm_patch(&["run", "-c", "config.yaml"]);
+        let is_about_input =
+            |line: &str| ["matches no resource", "cannot read", "among the"].iter().any(|words| line.contains(words));
+        assert!(ran.stderr.lines().all(is_about_input), "{}: {}", config.file, ran.stderr);
+    }
+}
+
+#[test]
+fn the_links_lead_somewhere() {
+    let pages = walkdir::WalkDir::new(project("")).into_iter().filter_entry(|entry| entry.file_name() != "target");
+    for page in
+        pages.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension().is_some_and(|ext| ext == "md"))
+    {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0))
+            .filter(|link| !link.contains("://"))
+        {
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let linked = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
+            assert!(linked.exists(), "{}: {link}", page.display());
+            let is_heading = |line: &str| {
+                let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+                line.starts_with('#') && words.replace(|c: char| !c.is_alphanumeric() && c != '-', "") == anchor
+            };
+            assert!(
+                anchor.is_empty() || std::fs::read_to_string(linked).unwrap().lines().any(is_heading),
+                "{}: {link}",
+                page.display()
+            );
+        }
+    }
+}
