@@ -58,6 +58,11 @@ impl Remarks {
         self.add(Severity::Info, message)
     }
 
+    /// The value, or nothing once its error is noted.
+    pub(crate) fn ok<T>(&mut self, outcome: Result<T, String>) -> Option<T> {
+        outcome.map_err(|message| self.error(message)).ok()
+    }
+
     pub(crate) fn has_errors(&self) -> bool {
         self.0.iter().any(|remark| remark.severity == Severity::Error)
     }

@@ -74,7 +74,7 @@ impl Target {
             parse: fn(&str) -> Result<T, String>,
             remarks: &mut Remarks,
         ) -> Option<T> {
-            parse(written).map_err(|message| drop(remarks.error(message).at(key))).ok()
+            remarks.within_key(key, |remarks| remarks.ok(parse(written)))
         }
         if spec.fields().iter().all(|(_, written)| written.trim().is_empty()) {
             remarks.error("the target is empty; say what it selects, or write `kind: .*` for every resource");

@@ -5,13 +5,13 @@
 mod api_server;
 mod args;
 mod check;
+mod container;
+mod differential;
+mod installed;
 mod known_flags;
 mod kubeadm_args;
 mod kubeadm_node;
 mod kubeadm_sync;
-mod container;
-mod differential;
-mod installed;
 mod orchestrators;
 mod rule_cases;
 mod rules;

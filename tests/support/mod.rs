@@ -1,4 +1,5 @@
 //! What the tests of the command and the real-tool tests share.
+#![allow(dead_code, reason = "each of the two test programs uses only part of it")]
 
 pub(crate) mod docs;
 mod reader;

@@ -34,10 +34,7 @@ impl Operation {
             return Vec::new();
         }
         let parsed = patch.iter().enumerate().filter_map(|(index, written)| {
-            remarks.within(
-                || Segment::Index(index),
-                |remarks| Self::parse(written).map_err(|why| drop(remarks.error(why))).ok(),
-            )
+            remarks.within(|| Segment::Index(index), |remarks| remarks.ok(Self::parse(written)))
         });
         parsed.collect()
     }

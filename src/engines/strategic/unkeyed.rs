@@ -22,13 +22,8 @@ impl Merge {
         remarks: &mut Remarks,
     ) {
         let action = Action::of_list(patch);
-        if let Some(index) =
-            patch.iter().position(|element| Action::of_bare(element).is_some_and(|bare| Some(bare) != action))
-        {
-            remarks.within(
-                || Segment::Index(index),
-                |remarks| drop(remarks.error("the list has two different bare $patch elements; keep one")),
-            );
+        if patch.iter().filter_map(Action::of_bare).any(|bare| Some(bare) != action) {
+            remarks.error("the list has two different bare $patch elements; keep one");
         }
         if action == Some(Action::Delete) {
             remarks.error("a bare `$patch: delete` names no element; add the element's key, or set the list to null to remove it all");
