@@ -60,6 +60,12 @@ Examples:
   krm-patch install kustomize && kustomize build --enable-alpha-plugins overlay
   krm-patch install helm && helm template chart --post-renderer krm-patch --post-renderer-args config.yaml";
 
+const MIGRATE_EXAMPLES: &str = "\
+Examples:
+  krm-patch migrate --dry-run overlays/prod          see how the build would change
+  krm-patch migrate overlays/prod
+  krm-patch migrate overlays/prod -- --enable-exec   for a build that needs flags";
+
 #[derive(Parser)]
 #[command(name = "krm-patch", version, about = ABOUT.lines().next(), long_about = ABOUT, after_long_help = EXAMPLES)]
 pub(super) struct Arguments {
@@ -98,6 +104,9 @@ pub(super) enum Command {
         #[arg(long)]
         dir: Option<PathBuf>,
     },
+    /// Move a kustomization's patches into a Component that runs Patch, and compare the builds
+    #[command(after_help = MIGRATE_EXAMPLES)]
+    Migrate(Migrate),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(krm-patch completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -146,6 +155,20 @@ impl Run {
     pub(super) fn on_stdin(configs: Vec<PathBuf>) -> Self {
         Self { configs, ..Self::default() }
     }
+}
+
+#[derive(Args)]
+pub(super) struct Migrate {
+    /// The folder of a kustomization or a Component
+    pub(super) dir: PathBuf,
+
+    /// Compare the builds, and write nothing in the folder
+    #[arg(long)]
+    pub(super) dry_run: bool,
+
+    /// Flags for `kustomize build`
+    #[arg(last = true, value_name = "BUILD-FLAG")]
+    pub(super) build_flags: Vec<String>,
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod disk;
 mod function;
 mod in_place;
 mod install;
+mod migrate;
 mod run;
 mod terminal;
 
@@ -66,6 +67,7 @@ fn dispatch(Arguments { command, load_restrictor }: Arguments, report: &mut Repo
         }
         Some(Command::Check(arguments)) => run::check(&arguments, report)?,
         Some(Command::Install { tool, dir }) => install::install(tool, dir)?,
+        Some(Command::Migrate(arguments)) => migrate::migrate(&arguments, load_restrictor, report)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "krm-patch", &mut script);

@@ -6,6 +6,7 @@ mod cases;
 mod check;
 mod docs;
 mod limits;
+mod migrate;
 mod protocol;
 mod run;
 mod secrets;

@@ -12,6 +12,7 @@ mod known_flags;
 mod kubeadm_args;
 mod kubeadm_node;
 mod kubeadm_sync;
+mod migrate;
 mod orchestrators;
 mod rule_cases;
 mod rules;

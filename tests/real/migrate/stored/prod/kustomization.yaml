@@ -1,0 +1,5 @@
+resources:
+- ../base
+namespace: prod
+components:
+- krm-patch
