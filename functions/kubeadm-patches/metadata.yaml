@@ -5,4 +5,5 @@ tags:
 sourceURL: ../../src/functions/kubeadm_patches
 examplePackageURLs:
 - ../../examples/kubeadm-patches
+- ../../examples/kubeadm-export
 license: Apache-2.0

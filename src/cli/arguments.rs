@@ -66,6 +66,12 @@ Examples:
   krm-patch migrate overlays/prod
   krm-patch migrate overlays/prod -- --enable-exec   for a build that needs flags";
 
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  krm-patch kubeadm export generated -c flags.yaml -o /etc/kubernetes/patches
+  krm-patch kubeadm export generated --edited /etc/kubernetes/manifests -o /etc/kubernetes/patches
+  kubeadm upgrade node --patches /etc/kubernetes/patches";
+
 #[derive(Parser)]
 #[command(name = "krm-patch", version, about = ABOUT.lines().next(), long_about = ABOUT, after_long_help = EXAMPLES)]
 pub(super) struct Arguments {
@@ -107,6 +113,9 @@ pub(super) enum Command {
     /// Move a kustomization's patches into a Component that runs Patch, and compare the builds
     #[command(after_help = MIGRATE_EXAMPLES)]
     Migrate(Migrate),
+    /// Write for stock kubeadm
+    #[command(subcommand, after_help = EXPORT_EXAMPLES)]
+    Kubeadm(Kubeadm),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(krm-patch completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -184,4 +193,35 @@ pub(super) struct Check {
     /// Rules to turn off
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     pub(super) skip: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Kubeadm {
+    /// Write a patches folder with which kubeadm makes your edits itself, at every upgrade
+    #[command(after_help = EXPORT_EXAMPLES)]
+    Export(Export),
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("edits").required(true))]
+pub(super) struct Export {
+    /// The files, or folders of them, that kubeadm generates without patches
+    #[arg(required = true, value_name = "MANIFESTS")]
+    pub(super) manifests: Vec<PathBuf>,
+
+    /// A file of configs that make the edits; repeat it to apply several in order
+    #[arg(short, long = "config", group = "edits", value_name = "CONFIG")]
+    pub(super) configs: Vec<PathBuf>,
+
+    /// A folder or file of edited copies of the manifests; repeat it for several
+    #[arg(long, group = "edits", value_name = "DIR")]
+    pub(super) edited: Vec<PathBuf>,
+
+    /// The patches folder; only an earlier export's files in it are replaced or removed
+    #[arg(short, long, value_name = "DIR")]
+    pub(super) output: PathBuf,
+
+    /// Make the export's warnings errors
+    #[arg(long)]
+    pub(super) strict: bool,
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod diff;
 mod disk;
+mod export;
 mod function;
 mod in_place;
 mod install;
@@ -68,6 +69,9 @@ fn dispatch(Arguments { command, load_restrictor }: Arguments, report: &mut Repo
         Some(Command::Check(arguments)) => run::check(&arguments, report)?,
         Some(Command::Install { tool, dir }) => install::install(tool, dir)?,
         Some(Command::Migrate(arguments)) => migrate::migrate(&arguments, load_restrictor, report)?,
+        Some(Command::Kubeadm(arguments::Kubeadm::Export(arguments))) => {
+            export::run(&arguments, load_restrictor, report)?
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "krm-patch", &mut script);

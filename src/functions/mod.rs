@@ -16,6 +16,7 @@ mod selection;
 use self::config::Loader;
 pub(crate) use self::files::{Files, Folder};
 pub(crate) use self::inline_config::expand as expand_key_values;
+pub(crate) use self::kubeadm_patches::export;
 use self::run::Run;
 use crate::engines::remarks::nearest;
 use crate::krm::{API_VERSION, Document, Report, Resources};

@@ -5,6 +5,8 @@ mod args;
 mod cases;
 mod check;
 mod docs;
+mod kubeadm_export;
+mod kubeadm_patches;
 mod limits;
 mod migrate;
 mod protocol;

@@ -8,7 +8,6 @@ use super::names;
 use crate::engines::flags::{Flag, flags_of_container};
 use crate::engines::kubeadm::patches::PatchTarget;
 use crate::engines::remarks::Remarks;
-use crate::field_path::{FieldPath, Segment};
 use crate::functions::patch::{PatchDocument, PatchType};
 
 /// What the container that kubeadm generates cannot do without.
@@ -51,13 +50,12 @@ impl Essentials {
             PatchType::Merge => format!("rename the file to {strategic} and "),
             PatchType::Json => format!("append at command/-, or write a strategic patch, {strategic}, and "),
         };
-        let container = Segment::Element { key: "name".to_owned(), value: self.target.program_name().to_owned() };
         let message = format!(
             "the patch wipes out {}, as it does in kubeadm; to keep what it does not name, {first_step}set \
              `args: merge` in options",
             losses.join(" and ")
         );
-        remarks.warn(message).path = FieldPath::of_keys(self.target.containers_path()).join(container);
+        remarks.warn(message).path = self.target.container_path();
     }
 
     fn deleted_by_value(&self, patch: &Value) -> Vec<Flag> {

@@ -1,5 +1,6 @@
 //! The KubeadmPatches kind: a patches folder, read and applied by kubeadm's rules.
 
+pub(crate) mod export;
 mod folder;
 mod losses;
 mod names;
@@ -60,6 +61,10 @@ fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
             return loader.report.ok(Err(written.error("the config has neither directory nor files; add one")));
         }
     };
+    if config.options.is_some_and(|options| options.allow_kind_change == Some(true)) {
+        let error = written.get("options")?.error("a kubeadm patch cannot change a kind; remove allowKindChange");
+        loader.report.add(error);
+    }
     let options = config.options.unwrap_or_default().or(Options { order: Some(Order::Kubectl), ..Options::default() });
     Some(Box::new(KubeadmPatches { files, options }))
 }
@@ -139,7 +144,9 @@ impl KubeadmPatches {
         remarks.within_path(&place, |remarks| {
             embedded::edit(text, Dialect::Kubectl, remarks, |documents, remarks| match documents {
                 [object @ Value::Object(_)] => notes = self.patch_object(object, file, patch, copied),
-                _ => drop(remarks.error("the text is not one KubeletConfiguration; fetch the ConfigMap afresh")),
+                _ => {
+                    remarks.error("the text is not one KubeletConfiguration; fetch the ConfigMap afresh");
+                }
             });
         });
         for remark in notes.iter_mut().flat_map(|(_, remarks)| &mut remarks.0) {
@@ -174,15 +181,14 @@ impl KubeadmPatches {
 
     /// The file's name alone picks the object, so a kind or name that differs is most often left from a copy.
     fn vet_identity(&self, old: &Identity, new: &Identity, remarks: &mut Remarks) {
-        if (&old.api_version, &old.kind) != (&new.api_version, &new.kind)
-            && self.options.allow_kind_change != Some(true)
-        {
-            let Identity { api_version, kind, .. } = old;
+        let Identity { api_version, kind, .. } = old;
+        if (api_version, kind) != (&new.api_version, &new.kind) {
             remarks.error(format!(
-                "the patch changes the apiVersion or kind of a {api_version} {kind}; leave them out of the patch, or \
-                 name the file after the target that it is for"
+                "the patch changes the apiVersion or kind of a {api_version} {kind}, which kubeadm cannot use; leave \
+                 them out, or name the file after the target that it is for"
             ));
-        } else if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
+        }
+        if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
             let message = format!(
                 "the patch renames {old}, as it does in kubeadm; leave the name out, or set options.allowNameChange"
             );

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::engines::flags::Program;
 use crate::engines::kubeadm::{Component, group_and_version, lookup};
+use crate::field_path::{FieldPath, Segment};
 
 /// The key under which the `kubelet-config` ConfigMap holds a KubeletConfiguration.
 pub(crate) const KUBELET_CONFIG_MAP_KEY: &str = "kubelet";
@@ -57,7 +58,7 @@ impl PatchTarget {
         }
     }
 
-    pub(crate) fn program(self) -> Option<Program> {
+    pub(super) fn program(self) -> Option<Program> {
         match self {
             Self::Etcd => Some(Program::Etcd),
             Self::ApiServer => Some(Program::ApiServer),
@@ -88,8 +89,12 @@ impl PatchTarget {
         }
     }
 
+    pub(super) fn is_static_pod(self) -> bool {
+        self.program().is_some_and(|program| program != Program::Kubelet)
+    }
+
     /// The way to its list of containers. A KubeletConfiguration has nothing there.
-    pub(crate) fn containers_path(self) -> &'static [&'static str] {
+    pub(super) fn containers_path(self) -> &'static [&'static str] {
         match self {
             Self::CoreDns | Self::KubeProxy => &["spec", "template", "spec", "containers"],
             _ => &["spec", "containers"],
@@ -97,13 +102,19 @@ impl PatchTarget {
     }
 
     /// The containers of the target, or of a strategic patch to it.
-    pub(crate) fn containers(self, object: &Value) -> &[Value] {
+    pub(super) fn containers(self, object: &Value) -> &[Value] {
         lookup(object, self.containers_path()).as_array().map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn containers_mut(self, object: &mut Value) -> &mut [Value] {
         let list = self.containers_path().iter().try_fold(object, |value, key| value.get_mut(key));
         list.and_then(Value::as_array_mut).map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    /// The way to the container that kubeadm generates.
+    pub(crate) fn container_path(self) -> FieldPath {
+        let container = Segment::Element { key: "name".to_owned(), value: self.program_name().to_owned() };
+        FieldPath::of_keys(self.containers_path()).join(container)
     }
 
     /// The container that kubeadm generates, or null.

@@ -1,0 +1,112 @@
+//! The patches with which stock kubeadm turns what it generates into what someone made of that.
+
+use serde_json::{Value, json};
+
+use super::command_line::{COMMAND, LISTS, WordChanges};
+use super::meaning::without_blanks;
+use super::stock::DELETE_FROM_LIST;
+use super::{NodeMarks, PatchTarget, RUNTIME_ENDPOINT, cautions, fields};
+use crate::engines::checks::{self, Rule};
+use crate::engines::remarks::{Remarks, Severity};
+use crate::field_path::{FieldPath, Segment};
+use crate::schema::KindSchema;
+
+/// Two patches, to be applied in this order. A strategic patch cannot append a word, and a JSON Patch cannot
+/// find one by its value.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) strategic: Option<Value>,
+    pub(crate) json: Option<Value>,
+}
+
+impl Plan {
+    pub(crate) fn between(
+        generated: &Value,
+        edited: &Value,
+        target: PatchTarget,
+        node: &NodeMarks,
+        remarks: &mut Remarks,
+    ) -> Self {
+        let (generated, mut edited) = (without_blanks(generated), without_blanks(edited));
+        let schema = KindSchema::of(&generated);
+        refuse_fixed_fields(&generated, &edited, target, remarks);
+        for violation in checks::new_violations(&generated, &edited, schema.root()) {
+            let remark = remarks.0.push_mut(violation.remark);
+            // kubeadm would drop the field without a word.
+            if violation.rule == Rule::UnknownField {
+                remark.severity = Severity::Error;
+            }
+        }
+        if remarks.has_errors() {
+            return Self::default();
+        }
+        cautions::warn(&generated, &edited, target, node, remarks);
+
+        let operations = take_flag_changes(&generated, &mut edited, target, remarks);
+        let fields = fields::difference(&generated, &edited, schema.root(), remarks);
+        Self {
+            strategic: (!fields.is_empty()).then(|| fields.into()),
+            json: (!operations.is_empty()).then(|| operations.into()),
+        }
+    }
+}
+
+fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, remarks: &mut Remarks) {
+    const IDENTITY: &str = "kubeadm would no longer find the object that it manages; keep the generated value";
+    const ENDPOINT: &str = "kubeadm overrides a patch to this field; set nodeRegistration.criSocket instead";
+    const IMAGE: &str = "a patch would keep this image through every upgrade; set imageRepository or the version in \
+                         the ClusterConfiguration instead, and compare files of one release";
+    const CONTAINER: &str = "the container that kubeadm generates is gone; keep it under its name";
+    let container = target.container_path();
+    if container.find(generated).is_some() && container.find(edited).is_none() {
+        remarks.error(CONTAINER).path = container;
+        return;
+    }
+    let fixed = [
+        (FieldPath::of_keys(&["apiVersion"]), IDENTITY),
+        (FieldPath::of_keys(&["kind"]), IDENTITY),
+        (FieldPath::of_keys(&["metadata", "name"]), IDENTITY),
+        (FieldPath::of_keys(&["metadata", "namespace"]), IDENTITY),
+        (FieldPath::of_keys(&[RUNTIME_ENDPOINT]), ENDPOINT),
+        (container.join(Segment::key("image")), IMAGE),
+    ];
+    for (path, reason) in fixed.into_iter().filter(|(path, _)| path.find(generated) != path.find(edited)) {
+        remarks.error(reason).path = path;
+    }
+}
+
+/// Returns the operations that add words. `edited` gets its generated words back, beside the directive that
+/// deletes some, so that the difference of the two objects is the strategic patch.
+fn take_flag_changes(generated: &Value, edited: &mut Value, target: PatchTarget, remarks: &mut Remarks) -> Vec<Value> {
+    let position = target.containers(edited).iter().position(|container| container["name"] == target.program_name());
+    let (old, path) = (target.container(generated), target.container_path());
+    let (Some(position), Some(new)) = (position, path.find_mut(edited)) else { return Vec::new() };
+    let pointer = format!("/{}/{position}", target.containers_path().join("/"));
+
+    let mut operations = Vec::new();
+    // A list that kubeadm does not generate has no flags to lose, and is a field like any other.
+    for list in LISTS.into_iter().filter(|list| old[list].is_array()) {
+        if old[list] == new[list] {
+            continue;
+        }
+        let path = path.join(Segment::key(list));
+        let changes = remarks.within_path(&path, |remarks| WordChanges::between(old, new, list, target, remarks));
+        new[list] = old[list].clone();
+        if !changes.deleted.is_empty() {
+            new[format!("{DELETE_FROM_LIST}{list}")] = changes.deleted.into();
+        }
+        let operation =
+            |op, place: &str, word| json!({"op": op, "path": format!("{pointer}/{list}/{place}"), "value": word});
+        if let Some((old, new)) = changes.executable {
+            operations.extend([operation("test", "0", old), operation("replace", "0", new)]);
+        }
+        let start = if list == COMMAND { "1" } else { "0" };
+        operations.extend(changes.first.into_iter().rev().map(|word| operation("add", start, word)));
+        operations.extend(changes.last.into_iter().map(|word| operation("add", "-", word)));
+    }
+    // A JSON Patch reaches a container only by position. kubeadm stops if another patch has put one there.
+    if !operations.is_empty() {
+        operations.insert(0, json!({"op": "test", "path": format!("{pointer}/name"), "value": target.program_name()}));
+    }
+    operations
+}

@@ -1,0 +1,161 @@
+//! Each generated object beside what was made of it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::Value;
+
+use crate::engines::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget};
+use crate::engines::remarks::{Remarks, Severity};
+use crate::field_path::FieldPath;
+use crate::krm::{Finding, Identity, Report, Resource, Resources};
+use crate::yaml::Dialect;
+
+/// Where the edited objects come from, which says what it means for one to be missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// A config that ran on all the generated objects.
+    Config,
+    /// Files that may hold only the objects that someone changed.
+    Files,
+}
+
+pub(super) struct Object<'a> {
+    resource: &'a Resource,
+    /// The target itself, also where the resource is a ConfigMap that holds it.
+    pub(super) value: Value,
+    /// The rest of that ConfigMap.
+    holder: Option<Value>,
+}
+
+impl Object<'_> {
+    fn finding(&self, severity: Severity, message: impl Into<String>) -> Finding {
+        Finding::new(severity, message).at(self.resource.document().location()).about(self.resource)
+    }
+
+    pub(super) fn tell(&self, remarks: Remarks, report: &mut Report) {
+        for remark in remarks.0 {
+            let location = self.resource.document().location_of(&remark.path);
+            report.add(Finding::of_remark(remark, self.resource).at(location));
+        }
+    }
+}
+
+pub(super) struct Pair<'a> {
+    pub(super) target: PatchTarget,
+    pub(super) generated: Object<'a>,
+    /// Nothing if it was left as it is.
+    pub(super) edited: Option<Object<'a>>,
+}
+
+#[derive(Default)]
+struct Side<'a> {
+    targets: BTreeMap<PatchTarget, Object<'a>>,
+    others: Vec<Object<'a>>,
+}
+
+impl<'a> Side<'a> {
+    fn of(resources: &'a Resources, report: &mut Report) -> Self {
+        let mut side = Self::default();
+        for (_, resource) in resources.iter() {
+            let Some(value) = report.ok(resource.value()) else { continue };
+            let object = Object { resource, value: value.into_owned(), holder: None };
+            let Some(target) = PatchTarget::of(&object.value) else {
+                side.others.push(object);
+                continue;
+            };
+            let Some(object) = report.ok(unwrapped(object)) else { continue };
+            // Of a repeated key only the last would be exported.
+            report.ok(resource.document().unambiguous_value(Dialect::Kubectl));
+            if let Some(first) = side.targets.get(&target) {
+                let first = first.resource.document().location();
+                let message = format!("{first} is the target {target} too; keep one, and export each node by itself");
+                report.add(object.finding(Severity::Error, message));
+            }
+            side.targets.entry(target).or_insert(object);
+        }
+        side
+    }
+}
+
+fn unwrapped(mut object: Object<'_>) -> Result<Object<'_>, Finding> {
+    let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
+    let text = object.resource.document().get("data").and_then(|data| data.get(KUBELET_CONFIG_MAP_KEY));
+    let Some(text) = text.filter(|_| object.value["kind"] == "ConfigMap") else { return Ok(object) };
+    let documents: Vec<_> = text.parse_inline(&place.to_string())?.documents().collect();
+    let [document] = documents.as_slice() else {
+        return Err(object
+            .finding(Severity::Error, "the text is not one KubeletConfiguration; fetch it afresh")
+            .field(place));
+    };
+    place.find_mut(&mut object.value).map(Value::take);
+    let data = std::mem::replace(&mut object.value, document.unambiguous_value(Dialect::Kubectl)?)["data"].take();
+    Ok(Object { holder: Some(data), ..object })
+}
+
+pub(super) fn pair<'a>(
+    generated: &'a Resources,
+    edited: &'a Resources,
+    origin: Origin,
+    report: &mut Report,
+) -> Vec<Pair<'a>> {
+    let (generated, mut edited) = (Side::of(generated, report), Side::of(edited, report));
+    if generated.targets.is_empty() {
+        report.add(Finding::error(
+            "the manifests hold nothing that kubeadm patches; give its static Pods, the KubeletConfiguration, or the \
+             CoreDNS Deployment",
+        ));
+    }
+    if edited.targets.is_empty() && origin == Origin::Files {
+        report.add(Finding::error(
+            "the edited files hold nothing that kubeadm patches; give edited copies of the manifests",
+        ));
+    }
+    vet_others(&generated.others, &edited.others, origin, report);
+
+    let mut pairs = Vec::new();
+    for (target, generated) in generated.targets {
+        let edited = edited.targets.remove(&target);
+        match (&edited, origin) {
+            (None, Origin::Config) => report.add(generated.finding(Severity::Error, GONE)),
+            (None, Origin::Files) => report.add(generated.finding(
+                Severity::Warning,
+                "it is not among the edited files, so it gets no patch; copy it there to say so",
+            )),
+            (Some(edited), _) if generated.holder.as_ref().zip(edited.holder.as_ref()).is_some_and(|(a, b)| a != b) => {
+                report.add(edited.finding(Severity::Error, "kubeadm patches only data.kubelet here; keep the rest"));
+            }
+            (Some(_), _) => {}
+        }
+        pairs.push(Pair { target, generated, edited });
+    }
+    for object in edited.targets.values() {
+        let message = "the generated files have nothing to compare it with; add kubeadm's own, or leave this one out";
+        report.add(object.finding(Severity::Error, message));
+    }
+    pairs
+}
+
+const GONE: &str = "the config deletes or renames it, which a kubeadm patch must not; keep it as it is named";
+
+/// No patch can carry a change to an object that is not a target.
+fn vet_others(generated: &[Object<'_>], edited: &[Object<'_>], origin: Origin, report: &mut Report) {
+    let mut unpaired: HashMap<&Identity, Vec<&Object<'_>>> = HashMap::new();
+    for object in generated.iter().rev() {
+        unpaired.entry(object.resource.identity()).or_default().push(object);
+    }
+    for object in edited {
+        let (severity, message) = match unpaired.get_mut(object.resource.identity()).and_then(Vec::pop) {
+            Some(before) if before.value == object.value => continue,
+            Some(_) => {
+                (Severity::Error, "it has changed, but kubeadm does not patch it; change it apart from the export")
+            }
+            // A Pod that was renamed and has lost its labels, or one such as kube-vip that kubeadm leaves alone.
+            None => (Severity::Warning, "kubeadm does not patch it, so it is left out; put it on the node yourself"),
+        };
+        report.add(object.finding(severity, message));
+    }
+    if origin == Origin::Config {
+        let is_gone = |object: &&Object<'_>| unpaired.get(object.resource.identity()).is_some_and(|it| !it.is_empty());
+        generated.iter().filter(is_gone).for_each(|object| report.add(object.finding(Severity::Error, GONE)));
+    }
+}

@@ -1,0 +1,65 @@
+//! The files of an export: their names, their text, and how a later export knows them for its own.
+//!
+//! This is a stored format. A file is ours if its last line is `SEAL` and the CRC-32 of its name and the lines
+//! above. So a file that someone has changed, or copied to another name, is theirs.
+
+use serde_json::Value;
+
+use super::super::names::type_name;
+use crate::engines::kubeadm::patches::{PatchTarget, Plan};
+use crate::functions::patch::PatchType;
+use crate::yaml::{self, Dialect, Edit, Source};
+
+const SEAL: &str = "# krm-patch export v1 ";
+
+const HEADER: &str = "\
+# Written by `krm-patch kubeadm export`. Export again to change it: once edited, it is no longer replaced.
+";
+
+const DELETES_BY_VALUE: &str = "\
+# A flag is deleted by its exact value. If a later kubeadm generates another value, export again from its files.
+";
+
+/// A file in a patches folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StoredFile {
+    /// From the folder.
+    pub(crate) path: String,
+    pub(crate) text: String,
+}
+
+impl StoredFile {
+    pub(super) fn of_plan(plan: &Plan, target: PatchTarget) -> Result<Vec<Self>, yaml::Error> {
+        let patches = [(&plan.strategic, PatchType::Strategic), (&plan.json, PatchType::Json)].into_iter().enumerate();
+        let files = patches.filter_map(|(order, (patch, patch_type))| {
+            Some(Self::sealed(format!("{target}{order}+{}.yaml", type_name(patch_type)), patch.as_ref()?))
+        });
+        files.collect()
+    }
+
+    /// The seal also keeps a final block scalar's line break, which kubeadm would trim.
+    fn sealed(path: String, patch: &Value) -> Result<Self, yaml::Error> {
+        let blank = Source::parse(if patch.is_array() { "- ~\n" } else { "blank: ~\n" }.to_owned())?;
+        let edits: Vec<_> = blank.documents().map(|root| (root.id(), Edit::Replace(patch))).collect();
+        let body = blank.rewrite(&edits, Dialect::Kubectl)?.text;
+        let note = if body.contains("$deleteFromPrimitiveList/") { DELETES_BY_VALUE } else { "" };
+        let text = format!("{HEADER}{note}{body}");
+        let seal = seal(&path, text.lines());
+        Ok(Self { path, text: format!("{text}{seal}\n") })
+    }
+
+    /// Line ends, a byte order mark and blank lines at the end do not count, as a checkout may change them.
+    pub(super) fn is_ours(&self) -> bool {
+        let mut lines = self.text.trim_start_matches('\u{feff}').trim_end().lines();
+        lines.next_back().is_some_and(|last| last == seal(&self.path, lines))
+    }
+
+    pub(super) fn was_ours(&self) -> bool {
+        self.text.contains(SEAL)
+    }
+}
+
+fn seal<'a>(path: &'a str, lines: impl Iterator<Item = &'a str>) -> String {
+    let sealed: Vec<&str> = [path].into_iter().chain(lines).collect();
+    format!("{SEAL}{:08x}", crc32fast::hash(sealed.join("\n").as_bytes()))
+}
