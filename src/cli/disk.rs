@@ -18,6 +18,7 @@ fn read_text(name: &str, reader: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     reader.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
     ensure!(bytes.len() <= INPUT_BYTES, "{name} is larger than the input limit of {} MiB; split it", INPUT_BYTES >> 20);
+    bytes.shrink_to_fit();
     String::from_utf8(bytes)
         .map_err(|error| anyhow!("{name} is not UTF-8 text ({}); save it as UTF-8", error.utf8_error()))
 }

@@ -106,6 +106,8 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
     let changed = manifests.iter().zip(&texts).filter(|(manifest, text)| manifest.input.source().text() != *text);
     let changed: Vec<(&Manifest, &str)> = changed.map(|(manifest, text)| (manifest, text.as_str())).collect();
 
+    let outcome = if arguments.exit_code && !changed.is_empty() { Outcome::WouldChange } else { Outcome::Done };
+
     if arguments.in_place {
         if let Some(stream) = manifests.iter().find(|manifest| manifest.path.is_none()) {
             bail!("--in-place cannot replace {}; name files or folders", stream.input.name());
@@ -120,17 +122,19 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
             .map(|(manifest, text)| diff::unified(manifest.input.name(), manifest.input.source().text(), text));
         diff::print(&diffs.collect::<Result<String>>()?)?;
     } else if !arguments.in_place && !arguments.exit_code {
-        terminal::print(&one_stream(&texts))?;
+        terminal::print(&one_stream(texts))?;
     }
     if arguments.explain {
         terminal::explain(report);
     }
-    Ok(if arguments.exit_code && !changed.is_empty() { Outcome::WouldChange } else { Outcome::Done })
+    Ok(outcome)
 }
 
-fn one_stream(texts: &[String]) -> String {
-    let mut stream = texts.first().cloned().unwrap_or_default();
-    for text in texts.iter().skip(1).map(|text| text.trim_start_matches('\u{feff}')) {
+fn one_stream(texts: Vec<String>) -> String {
+    let mut texts = texts.into_iter();
+    let mut stream = texts.next().unwrap_or_default();
+    for text in texts {
+        let text = text.trim_start_matches('\u{feff}');
         if !stream.is_empty() && !stream.ends_with('\n') {
             stream.push('\n');
         }

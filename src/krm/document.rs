@@ -149,7 +149,10 @@ impl Document {
     /// Parses this string as YAML of its own. `label` says where it stands, for when line numbers cannot.
     pub(crate) fn parse_inline(&self, label: &str) -> Result<Input, Finding> {
         let node = self.node();
-        let text = node.scalar().unwrap_or_default().to_owned();
+        let text = match node.to_value(Dialect::Kubectl) {
+            Ok(Value::String(text)) => text,
+            _ => node.scalar().unwrap_or_default().to_owned(),
+        };
         let Input { name, lines, .. } = &self.input;
         match (*lines, node.first_literal_line()) {
             (Lines::After(earlier), Some(first)) => Input::parse(name, text, Lines::After(earlier + first - 1)),

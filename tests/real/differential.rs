@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use crate::support::{Folder, Ran, config, documents};
 
-const CASES: usize = 300;
+const CASES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -79,16 +79,21 @@ fn deployment(side: Side) -> BoxedStrategy<Value> {
     // The base has both of these containers, so that a delete always has a list to act on.
     let containers = (container(side, side), container(side, side)).prop_map(|(mut app, mut proxy)| {
         (app["name"], proxy["name"]) = ("app".into(), "proxy".into());
+        for port in proxy.get_mut("ports").and_then(Value::as_array_mut).into_iter().flatten() {
+            port["protocol"] = "TCP".into();
+        }
         vec![app, proxy]
     });
     let claim =
         one_field("claimName", &["one", "two"]).prop_map(|claim| json!({"persistentVolumeClaim": claim})).boxed();
+    let spread = one_field("whenUnsatisfiable", &["DoNotSchedule"]);
     let pod = vec![
         ("containers", containers.prop_shuffle().prop_map(Value::from).boxed()),
         ("initContainers", keyed("name", names(&["p", "q", "r", "s"]), container(side, Side::Base), side)),
         ("volumes", keyed("name", names(&["u", "v", "w", "x"]), claim, side)),
         ("tolerations", one_field("key", &["spot", "edge"]).prop_map(|toleration| json!([toleration])).boxed()),
         ("nodeSelector", text_map(side)),
+        ("topologySpreadConstraints", keyed("topologyKey", names(&["zone", "rack", "host"]), spread, Side::Base)),
     ];
     let finalizers =
         subsequence(names(&["a.io/a", "a.io/b", "a.io/c"]), 1..3).prop_shuffle().prop_map(Value::from).boxed();

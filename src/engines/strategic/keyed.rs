@@ -9,7 +9,7 @@ use super::matching::Matcher;
 use super::order::{self, Slots};
 use super::{Merge, Order, Outcome};
 use crate::engines::remarks::{Remarks, type_name};
-use crate::schema::{KeyedBy, ListKeys, Schema};
+use crate::schema::{KeyedBy, ListKeys, Schema, Standing};
 
 const EVERY_CONTAINER: &str = "*";
 pub(super) const LISTED_TWICE: &str =
@@ -53,7 +53,11 @@ impl Merge {
         if self.order == Order::Keep && slots.wanted.is_none() && keys.order_has_meaning {
             list.warn_of_ignored_order(remarks);
         }
-        (order::collect(list.elements, &slots.arrange(self.order)), replaces)
+        let arranged = match self.order {
+            Order::Kustomize if slots.wanted.is_none() && list.merges_by_two_keys_in_kustomize() => slots.new_first(),
+            order => slots.arrange(order),
+        };
+        (order::collect(list.elements, &arranged), replaces)
     }
 }
 
@@ -186,6 +190,12 @@ impl<'a> KeyedList<'a> {
                 .error(format!("an element of this list's $setElementOrder has no {key}; write each as `{key}: ...`"));
         }
         wanted.iter().flat_map(|element| self.matcher.named_in_order(element)).collect()
+    }
+
+    /// kustomize orders such a list in another way than all others, and a changed order restarts pods.
+    fn merges_by_two_keys_in_kustomize(&self) -> bool {
+        matches!(self.element_schema.standing(), Standing::Builtin | Standing::OtherVersion)
+            && self.elements.iter().flatten().any(|element| self.matcher.has_second_key(element))
     }
 
     fn warn_of_ignored_order(&self, remarks: &mut Remarks) {

@@ -83,7 +83,7 @@ impl<'a> Matcher<'a> {
         self.identity(element).into_iter().next().flatten()
     }
 
-    fn has_second_key(&self, element: &Value) -> bool {
+    pub(super) fn has_second_key(&self, element: &Value) -> bool {
         self.keys.names.get(1).is_some_and(|key| !element[key].is_null())
     }
 

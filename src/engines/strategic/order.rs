@@ -25,6 +25,12 @@ impl Slots {
         }
     }
 
+    /// The patch's new elements, then the base's in their own order.
+    pub(super) fn new_first(&self) -> Vec<usize> {
+        let new = self.listed.iter().filter(|&&slot| slot >= self.existing);
+        new.chain(self.live.iter().filter(|&&slot| slot < self.existing)).copied().collect()
+    }
+
     fn in_place(&self) -> Vec<usize> {
         let mut new_before: HashMap<usize, Vec<usize>> = HashMap::new();
         let mut waiting = Vec::new();

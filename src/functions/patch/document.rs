@@ -62,6 +62,9 @@ impl PatchDocument {
     ) -> Option<Self> {
         let mut value = loader.report.ok(written.unambiguous_value(dialect))?;
         krm::strip_from_patch(&mut value);
+        if let Value::Array(operations) = &mut value {
+            scalars::settle_annotations(operations, written.node());
+        }
 
         let mut remarks = Remarks::default();
         let body = match (stated, &value) {

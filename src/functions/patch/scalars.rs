@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::engines::strategic::directed_list;
-use crate::schema::{Schema, ValueType};
+use crate::schema::{KindSchema, Schema, ValueType};
 use crate::yaml::{Dialect, Node};
 
 /// `base` is what the resource has at the same place, or at a like one in a list.
@@ -38,6 +38,22 @@ pub(super) fn settle(patch: &mut Value, written: Node<'_>, base: &Value, schema:
             if let Some(settled) = settled {
                 *scalar = settled;
             }
+        }
+    }
+}
+
+/// A JSON Patch is literal, except that kustomize makes every annotation a string, which its users count on.
+pub(super) fn settle_annotations(operations: &mut [Value], written: Node<'_>) {
+    let any_resource = KindSchema::new("v1", "ConfigMap");
+    let annotations = any_resource.root().field("metadata").field("annotations");
+    for (operation, written) in operations.iter_mut().zip(written.elements()) {
+        let schema = match operation["path"].as_str().and_then(|path| path.strip_prefix("/metadata/annotations")) {
+            Some("") => annotations,
+            Some(key) if key.starts_with('/') => annotations.field(key),
+            _ => continue,
+        };
+        if let Some((value, written)) = operation.get_mut("value").zip(written.get("value")) {
+            settle(value, written, &Value::Null, schema);
         }
     }
 }

@@ -164,12 +164,6 @@
   patch: "{ports: [{port: 81, name: a}]}"
   kustomize: "{ports: [{port: 81, name: a}, {port: 80, name: a}]}"
   ours: "{ports: [{port: 81, name: a}]}"
-- row: A patched port with `protocol` on both sides
-  in: Service
-  base: "{ports: [{port: 80, protocol: TCP}, {port: 81, protocol: TCP}]}"
-  patch: "{ports: [{port: 81, protocol: TCP}]}"
-  kustomize: "{ports: [{port: 80, protocol: TCP}, {port: 81, protocol: TCP}]}"
-  ours: "{ports: [{port: 81, protocol: TCP}, {port: 80, protocol: TCP}]}"
 - row: A spread constraint with another `whenUnsatisfiable`
   in: Pod
   base: "{topologySpreadConstraints: [{topologyKey: z, whenUnsatisfiable: DoNotSchedule}]}"
@@ -244,12 +238,6 @@
   base: "{replicas: 1}"
   patch: "{replicas: '2'}"
   kustomize: "{replicas: '2'}"
-  ours: {fails: "wrong-type"}
-- row: A value of the wrong type
-  in: whole
-  base: "{apiVersion: v1, kind: ConfigMap, metadata: {name: x}}"
-  json: "- {op: add, path: /metadata/annotations/a, value: 1}"
-  kustomize: "{apiVersion: v1, kind: ConfigMap, metadata: {name: x, annotations: {a: '1'}}}"
   ours: {fails: "wrong-type"}
 - row: A map over a scalar or a list, in a custom resource
   in: Widget
