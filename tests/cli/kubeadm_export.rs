@@ -167,6 +167,17 @@ fn each_edited_target_needs_one_generated_counterpart() {
 }
 
 #[test]
+fn an_object_that_only_one_side_has_warns() {
+    let folder = node();
+    std::fs::remove_file(folder.path().join("edited/etcd.yaml")).unwrap();
+    folder.write("edited/kube-vip.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: kube-vip}\n");
+    let ran = export(&folder);
+    assert!(ran.stderr.contains("Pod/kube-vip: kubeadm does not patch it"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("Pod/etcd in kube-system: it is not among the edited files"), "{}", ran.stderr);
+    assert!(ran.success().contains("nothing to patch"));
+}
+
+#[test]
 fn a_doubtful_edit_warns_and_is_refused_when_strict() {
     let secret = "  volumes:\n  - {name: key, secret: {secretName: key}}\n";
     for (file, old, new, warning) in [

@@ -119,7 +119,7 @@ pub(super) fn pair<'a>(
             (None, Origin::Config) => report.add(generated.finding(Severity::Error, GONE)),
             (None, Origin::Files) => report.add(generated.finding(
                 Severity::Warning,
-                "it is not among the edited files, so it gets no patch; copy it there to say so",
+                "it is not among the edited files, so it counts as unedited and keeps no exported patch; add it there",
             )),
             (Some(edited), _) if generated.holder.as_ref().zip(edited.holder.as_ref()).is_some_and(|(a, b)| a != b) => {
                 report.add(edited.finding(Severity::Error, "kubeadm patches only data.kubelet here; keep the rest"));
