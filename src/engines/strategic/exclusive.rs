@@ -36,15 +36,15 @@ pub(super) fn settle(merged: &mut Fields, patch: &Fields, before: &Before, schem
 }
 
 fn keep_chosen_member(merged: &mut Fields, patch: &Fields, group: &OneOf, remarks: &mut Remarks) {
-    // A member that the patch only deletes, or deletes from, is not in the result unless the base had it.
-    let present = group.set_members(merged);
     let mut chosen = group.set_members(patch);
-    chosen.retain(|member| present.contains(member));
+    chosen.retain(|member| !deletes_itself(&patch[*member]));
     if chosen.is_empty() {
         chosen.extend(group.chosen_when_empty.filter(|member| patch.get(*member).is_some_and(|value| value == "")));
     }
     match chosen.as_slice() {
         [] => {}
+        // The patch only deletes from a member that the base lacks.
+        [chosen] if merged.get(*chosen).is_none_or(Value::is_null) => {}
         [chosen] => merged.retain(|key, _| {
             let companion_of = group.companions.iter().find(|(_, field)| field == key).map(|(member, _)| *member);
             let member = companion_of.unwrap_or(key);

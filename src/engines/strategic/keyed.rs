@@ -12,8 +12,7 @@ use crate::engines::remarks::{Remarks, type_name};
 use crate::schema::{KeyedBy, ListKeys, Schema, Standing};
 
 const EVERY_CONTAINER: &str = "*";
-pub(super) const LISTED_TWICE: &str =
-    "the patch lists this element twice, and the two were merged into one; list it once";
+pub(super) const LISTED_TWICE: &str = "the patch lists this element twice, and the two apply in turn; list it once";
 
 impl Merge {
     /// Returns the merged elements, and whether the patch replaced the list.
@@ -104,7 +103,9 @@ impl<'a> KeyedList<'a> {
         if deletes_itself(element) {
             for slot in slots {
                 self.elements[slot] = None;
-                self.patched.remove(&slot);
+                if self.patched.remove(&slot) {
+                    remarks.warn(LISTED_TWICE);
+                }
             }
             return;
         }

@@ -1,0 +1,4 @@
+spec:
+  volumes:
+  - name: a
+    emptyDir: {medium: null}

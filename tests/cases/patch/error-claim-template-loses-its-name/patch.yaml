@@ -1,0 +1,3 @@
+spec:
+  volumeClaimTemplates:
+  - metadata: {name: a, $patch: delete}

@@ -1,0 +1,2 @@
+spec:
+  $deleteFromPrimitiveList/volumes: [{name: a}]

@@ -1,0 +1,3 @@
+spec:
+  topologySpreadConstraints:
+  - {topologyKey: zone, $patch: delete}

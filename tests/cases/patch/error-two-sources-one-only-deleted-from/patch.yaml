@@ -1,0 +1,5 @@
+spec:
+  volumes:
+  - name: a
+    emptyDir: {medium: null}
+    secret: {}

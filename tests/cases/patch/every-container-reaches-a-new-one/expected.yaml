@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+  - {name: a, image: a, tty: true}
+  - {name: b, image: b, tty: true}

@@ -1,0 +1,4 @@
+spec:
+  containers:
+  - {name: "*", tty: true}
+  - {name: b, image: b}

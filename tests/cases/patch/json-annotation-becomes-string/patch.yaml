@@ -1,0 +1,1 @@
+- {op: add, path: /metadata/annotations/version, value: 1.10}

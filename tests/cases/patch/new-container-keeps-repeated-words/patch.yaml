@@ -1,0 +1,5 @@
+spec:
+  containers:
+  - name: a
+    image: a
+    args: [{$patch: merge}, x, x]
