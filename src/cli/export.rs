@@ -1,6 +1,5 @@
 //! `kubeadm export`: reading the two sides, and bringing the patches folder up to date.
 
-use std::collections::HashSet;
 use std::fmt::Write as _;
 use std::fs;
 use std::io::Write as _;
@@ -20,13 +19,15 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
     let folder = arguments.output.as_path();
     vet_folder(folder, arguments.manifests.iter().chain(&arguments.edited))?;
     let output = Output { path: folder, files: read_folder(folder)? };
-    let skipped: HashSet<PathBuf> = output.files.iter().flat_map(|it| folder.join(&it.path).canonicalize()).collect();
+    let configs = Configs::read(&arguments.configs, restrictor, report);
+    let mut skipped = configs.files.clone();
+    skipped.extend(output.files.iter().flat_map(|file| folder.join(&file.path).canonicalize()));
 
     let Some(generated) = read_manifests(&arguments.manifests, &skipped, report) else { return Ok(()) };
     let (edited, origin) = if arguments.configs.is_empty() {
         (read_manifests(&arguments.edited, &skipped, report).map(|files| inputs(&files)), Origin::Files)
     } else {
-        (edit(&generated, &Configs::read(&arguments.configs, restrictor, report), report), Origin::Config)
+        (edit(&generated, &configs, report), Origin::Config)
     };
     let Some(edited) = edited else { return Ok(()) };
     report.strict |= arguments.strict;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::arguments::LoadRestrictor;
 use super::disk::{self, ConfigFolder};
 use super::terminal;
-use crate::functions::{self, Config, Files};
+use crate::functions::{self, Config};
 use crate::krm::{Report, ResourceList, Resources};
 
 pub(super) fn run(restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
@@ -27,7 +27,7 @@ fn apply_config(list: &ResourceList, resources: &mut Resources, restrictor: Load
     }
     let Some(document) = report.ok(functions::expand_key_values(list.config())) else { return };
     let folder = ConfigFolder::working_directory(restrictor);
-    if let Some(config) = Config::load(&document, &mut Files::new(&folder, resources), report) {
+    if let Some(config) = Config::load(&document, &folder, resources, report) {
         config.apply(resources, report);
     }
 }

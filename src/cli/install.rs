@@ -11,9 +11,11 @@ use super::terminal::{self, LOG_VARIABLE};
 use crate::functions;
 use crate::krm::API_VERSION;
 
+pub(super) const KUSTOMIZE_VARIABLE: &str = "KUSTOMIZE_PLUGIN_HOME";
+
 pub(super) fn install(tool: Tool, dir: Option<PathBuf>) -> Result<()> {
     let (root, variable) = match tool {
-        Tool::Kustomize => (kustomize_root(), "KUSTOMIZE_PLUGIN_HOME"),
+        Tool::Kustomize => (kustomize_root(), KUSTOMIZE_VARIABLE),
         Tool::Helm => (helm_root(), "HELM_PLUGINS"),
     };
     let setting = dir.as_deref().map(std::path::absolute).transpose()?;
@@ -46,18 +48,20 @@ fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
-/// kustomize uses the first of these that exists. A variable that is set wins even if its folder is yet to be made.
+/// Where kustomize looks for plugins. It uses the first of these that exists.
+pub(super) fn kustomize_roots() -> impl Iterator<Item = PathBuf> {
+    let places =
+        [("XDG_CONFIG_HOME", "kustomize/plugin"), ("HOME", ".config/kustomize/plugin"), ("HOME", "kustomize/plugin")];
+    variable(KUSTOMIZE_VARIABLE)
+        .into_iter()
+        .chain(places.into_iter().filter_map(|(name, below)| Some(variable(name)?.join(below))))
+}
+
+/// An existing folder comes before a new one, which would hide its plugins.
 fn kustomize_root() -> Option<PathBuf> {
-    let by_variable =
-        variable("KUSTOMIZE_PLUGIN_HOME").or_else(|| Some(variable("XDG_CONFIG_HOME")?.join("kustomize/plugin")));
-    let in_home = [".config/kustomize/plugin", "kustomize/plugin"].map(|path| Some(variable("HOME")?.join(path)));
-    let [by_default, _] = in_home.clone();
-    let existing = in_home.into_iter().flatten().find(|root| root.is_dir());
-    // A new folder under XDG_CONFIG_HOME would hide the plugins in an existing one.
-    match by_variable {
-        Some(root) if root.is_dir() || variable("KUSTOMIZE_PLUGIN_HOME").is_some() => Some(root),
-        unmade => existing.or(unmade).or(by_default),
-    }
+    variable(KUSTOMIZE_VARIABLE)
+        .or_else(|| kustomize_roots().find(|root| root.is_dir()))
+        .or_else(|| kustomize_roots().next())
 }
 
 fn helm_root() -> Option<PathBuf> {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::arguments::{self, LoadRestrictor};
 use super::disk::{self, ConfigFolder};
 use super::{Outcome, diff, in_place, terminal};
-use crate::functions::{Config, Files};
+use crate::functions::Config;
 use crate::krm::{API_VERSION, Document, Finding, Identity, Input, Lines, Report, Resources};
 
 /// A file or standard input.
@@ -23,7 +23,7 @@ pub(super) struct Manifest {
 #[derive(Default)]
 pub(super) struct Configs {
     loaded: Vec<Config>,
-    files: HashSet<PathBuf>,
+    pub(super) files: HashSet<PathBuf>,
 }
 
 impl Configs {
@@ -41,10 +41,12 @@ impl Configs {
     }
 
     fn add(&mut self, documents: impl Iterator<Item = Document>, folder: &ConfigFolder, report: &mut Report) {
-        let mut no_items = Resources::default();
-        let mut files = Files::new(folder, &mut no_items);
-        self.loaded.extend(documents.filter_map(|document| Config::load(&document, &mut files, report)));
-        self.files.extend(files.patches_read.iter().filter_map(|path| folder.resolve(path).ok()));
+        for config in
+            documents.filter_map(|document| Config::load(&document, folder, &mut Resources::default(), report))
+        {
+            self.files.extend(config.patch_paths.iter().filter_map(|path| folder.resolve(path).ok()));
+            self.loaded.push(config);
+        }
     }
 
     /// The text of each manifest after the configs, unless the run is refused.

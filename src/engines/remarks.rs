@@ -21,9 +21,15 @@ pub(crate) struct Remark {
     pub(crate) message: String,
     /// The part of the message that may quote a Secret's value, and is withheld for one.
     pub(crate) quote: Option<String>,
+    /// The position in its JSON Patch of the operation that this is about.
+    pub(crate) operation: Option<usize>,
 }
 
 impl Remark {
+    pub(crate) fn new(severity: Severity, path: FieldPath, message: String) -> Self {
+        Self { severity, path, message, quote: None, operation: None }
+    }
+
     /// Places the remark at a field of the map that is being looked at.
     pub(crate) fn at(&mut self, key: &str) -> &mut Self {
         self.path.0.push(Segment::key(key));
@@ -43,7 +49,7 @@ pub(crate) struct Remarks(pub(crate) Vec<Remark>);
 
 impl Remarks {
     pub(crate) fn add(&mut self, severity: Severity, message: impl Into<String>) -> &mut Remark {
-        self.0.push_mut(Remark { severity, path: FieldPath::default(), message: message.into(), quote: None })
+        self.0.push_mut(Remark::new(severity, FieldPath::default(), message.into()))
     }
 
     pub(crate) fn error(&mut self, message: impl Into<String>) -> &mut Remark {

@@ -25,7 +25,7 @@ struct Check {
     skip: Option<Vec<Rule>>,
 }
 
-fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     Some(Box::new(loader.parse::<Check>()?))
 }
 

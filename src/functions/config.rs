@@ -7,22 +7,23 @@ use super::Files;
 use crate::engines::remarks::{Remarks, nearest, type_name};
 use crate::field_path::{FieldPath, Segment};
 use crate::krm::{Document, Finding, Report, Target, TargetSpec};
+use crate::parallel;
 use crate::yaml::Dialect;
 
 /// The keys that every kind has.
 const HEADER: [&str; 4] = ["apiVersion", "kind", "metadata", "strict"];
 
 /// What a kind needs while it loads.
-pub(super) struct Loader<'a, 'f> {
+pub(super) struct Loader<'a> {
     pub(super) document: &'a Document,
-    pub(super) files: &'a mut Files<'f>,
+    pub(super) files: &'a Files<'a>,
     pub(super) report: &'a mut Report,
     /// The config without its header.
     body: Value,
 }
 
-impl<'a, 'f> Loader<'a, 'f> {
-    pub(super) fn new(document: &'a Document, files: &'a mut Files<'f>, report: &'a mut Report) -> Option<Self> {
+impl<'a> Loader<'a> {
+    pub(super) fn new(document: &'a Document, files: &'a Files<'a>, report: &'a mut Report) -> Option<Self> {
         let mut body = report.ok(document.unambiguous_value(Dialect::Kubectl))?;
         report.strict = body["strict"] == true;
         if let Some(strict) = document.get("strict").filter(|_| !matches!(body["strict"], Value::Null | Value::Bool(_)))
@@ -31,10 +32,6 @@ impl<'a, 'f> Loader<'a, 'f> {
         }
         body.as_object_mut()?.retain(|key, _| !HEADER.contains(&key.as_str()));
         Some(Self { document, files, report, body })
-    }
-
-    pub(super) fn is_strict(&self) -> bool {
-        self.report.strict
     }
 
     /// The config as a `T`, which denies unknown fields. Every unknown key is reported, not just the first.
@@ -62,6 +59,25 @@ impl<'a, 'f> Loader<'a, 'f> {
             FieldPath(parent.to_vec()).find_mut(&mut self.body)?.as_object_mut()?.shift_remove(key);
         }
         None
+    }
+
+    /// Loads independent parts of the config on all cores. One that cannot be loaded is left out, so that the
+    /// others can still report their own errors.
+    pub(super) fn each<T: Sync, R: Send>(
+        &mut self,
+        parts: &[T],
+        load: impl Fn(&T, &mut Loader<'_>) -> Option<R> + Sync,
+    ) -> Vec<R> {
+        let Self { document, files, .. } = *self;
+        let outcomes = parallel::map(parts, |part| {
+            let mut report = Report::default();
+            (load(part, &mut Loader { document, files, report: &mut report, body: Value::Null }), report)
+        });
+        let loaded = outcomes.into_iter().filter_map(|(loaded, report)| {
+            report.findings().into_iter().for_each(|finding| self.report.add(finding.clone()));
+            loaded
+        });
+        loaded.collect()
     }
 
     /// Reports remarks whose paths are places in `part`. Returns whether it is fit for use.

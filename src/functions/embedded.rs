@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::engines::remarks::{Remarks, type_name};
+use crate::field_path::FieldPath;
 use crate::yaml::{self, Dialect, Edit, Source};
 
 /// Hands `change` the documents in `field`, and splices back what it changed.
@@ -36,4 +37,22 @@ pub(super) fn edit(
             remarks.error(format!("line {line} of the embedded text cannot be read as YAML or JSON")).quoting(message);
         }
     }
+}
+
+/// As `edit`, for the string at `path` that holds one document of kubeadm's.
+pub(super) fn edit_only_document(
+    holder: &mut Value,
+    path: &FieldPath,
+    remarks: &mut Remarks,
+    change: impl FnOnce(&mut Value, &mut Remarks),
+) {
+    let Some(field) = path.find_mut(holder) else { return };
+    remarks.within_path(path, |remarks| {
+        edit(field, Dialect::Kubectl, remarks, |documents, remarks| match documents {
+            [document @ Value::Object(_)] => change(document, remarks),
+            _ => {
+                remarks.error("the text should hold exactly one document, which is a map; fetch the resource afresh");
+            }
+        });
+    });
 }

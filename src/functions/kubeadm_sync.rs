@@ -4,8 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::args::edit_text;
-use super::{Function, Kind, Loader, Run};
+use super::{Function, Kind, LastLine, Loader, Run, embedded};
 use crate::engines::kubeadm::{self, ClusterConfig, Component};
 use crate::engines::remarks::Remarks;
 use crate::krm::{Document, Finding, ResourceId};
@@ -42,13 +41,14 @@ struct ConfigFile {
     config: ClusterConfig,
 }
 
-fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let KubeadmSyncConfig { config, previous } = loader.parse()?;
     let written = loader.document.clone();
     let place = |key| written.get(key).unwrap_or_else(|| written.clone());
-    let config = config.map(|path| (loader.files.read(&path, &place("config")), path, place("config")));
+    let config = config.map(|path| (loader.files.read(&path, &place("config"), LastLine::End), path, place("config")));
     // The previous config may lie among the resources, where it must not be taken for the current one.
-    let previous = previous.map(|path| (loader.files.read_patch(&path, &place("previous")), path, place("previous")));
+    let previous = previous
+        .map(|path| (loader.files.read_patch(&path, &place("previous"), LastLine::End), path, place("previous")));
     let [config, previous] = [config, previous].map(|file| match file {
         Some((documents, path, place)) => load_file(loader.report.ok(documents)?, &path, &place, loader).map(Some),
         None => Some(None),
@@ -56,12 +56,7 @@ fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
     Some(Box::new(KubeadmSync { written, config: config?, previous: previous? }))
 }
 
-fn load_file(
-    documents: Vec<Document>,
-    path: &str,
-    place: &Document,
-    loader: &mut Loader<'_, '_>,
-) -> Option<ConfigFile> {
+fn load_file(documents: Vec<Document>, path: &str, place: &Document, loader: &mut Loader<'_>) -> Option<ConfigFile> {
     let mut found = Vec::new();
     for document in documents.into_iter().flat_map(Document::flatten) {
         let value = document.node().to_value(Dialect::Kubectl).map_err(|error| document.input().blame(error));
@@ -87,7 +82,7 @@ fn holds_config(resource: &Value) -> bool {
 fn read_config(holder: &Value, remarks: &mut Remarks) -> Option<ClusterConfig> {
     let Some(path) = kubeadm::config_map_field(holder) else { return ClusterConfig::read(holder.clone(), remarks) };
     let mut config = None;
-    edit_text(&mut holder.clone(), &path, remarks, |document, remarks| {
+    embedded::edit_only_document(&mut holder.clone(), &path, remarks, |document, remarks| {
         config = ClusterConfig::read(document.clone(), remarks);
     });
     config

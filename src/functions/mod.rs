@@ -14,12 +14,13 @@ mod schemas;
 mod selection;
 
 use self::config::Loader;
-pub(crate) use self::files::{Files, Folder};
+pub(crate) use self::files::Folder;
+use self::files::{Files, LastLine};
 pub(crate) use self::inline_config::expand as expand_key_values;
 pub(crate) use self::kubeadm_patches::export;
 use self::run::Run;
 use crate::engines::remarks::nearest;
-use crate::krm::{API_VERSION, Document, Report, Resources};
+use crate::krm::{API_VERSION, Document, Finding, Report, Resources};
 
 /// A loaded config, ready to act on resources.
 trait Function {
@@ -28,7 +29,7 @@ trait Function {
 
 struct Kind {
     name: &'static str,
-    load: fn(&mut Loader<'_, '_>) -> Option<Box<dyn Function>>,
+    load: fn(&mut Loader<'_>) -> Option<Box<dyn Function>>,
     #[cfg(test)]
     json_schema: fn() -> schemars::Schema,
 }
@@ -42,15 +43,24 @@ pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
 pub(crate) struct Config {
     function: Box<dyn Function>,
     strict: bool,
+    /// As the config names them. They are never targets.
+    pub(crate) patch_paths: Vec<String>,
 }
 
 impl Config {
     /// Reads a config and the files that it names. Every config is loaded before any is applied.
-    pub(crate) fn load(document: &Document, files: &mut Files<'_>, report: &mut Report) -> Option<Self> {
+    pub(crate) fn load(
+        document: &Document,
+        folder: &dyn Folder,
+        items: &mut Resources,
+        report: &mut Report,
+    ) -> Option<Self> {
         let kind = report.ok(find_kind(document))?;
-        let mut loader = Loader::new(document, files, report)?;
-        let function = (kind.load)(&mut loader)?;
-        Some(Self { function, strict: loader.is_strict() })
+        let files = Files::new(folder, items);
+        let function = (kind.load)(&mut Loader::new(document, &files, report)?)?;
+        let (patch_paths, patch_items) = files.patches();
+        patch_items.into_iter().for_each(|id| items.set_apart(id));
+        Some(Self { function, strict: report.strict, patch_paths })
     }
 
     pub(crate) fn apply(&self, resources: &mut Resources, report: &mut Report) {
@@ -61,7 +71,7 @@ impl Config {
     }
 }
 
-fn find_kind(document: &Document) -> Result<&'static Kind, crate::krm::Finding> {
+fn find_kind(document: &Document) -> Result<&'static Kind, Finding> {
     let names = kind_names().collect::<Vec<_>>().join(", ");
     let blame = |key: &str, message: String| document.get(key).as_ref().unwrap_or(document).error(message);
     let Some(name) = document.text(&["kind"]) else {

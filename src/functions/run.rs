@@ -9,6 +9,7 @@ use super::schemas::Schemas;
 use crate::engines::changes::{self, Change, ChangeKind, brief};
 use crate::engines::checks::{self, Rule};
 use crate::engines::remarks::{Remark, Remarks, Severity};
+use crate::field_path::{FieldPath, Segment};
 use crate::krm::{Document, Finding, Identity, Report, Resource, ResourceId, Resources, secrets};
 use crate::parallel;
 use crate::schema::{KindSchema, Schema, Standing};
@@ -97,7 +98,8 @@ impl<'a> Run<'a> {
             edited.is_refused = true;
         }
         for remark in remarks.0 {
-            let location = by.location_of(&remark.path);
+            let operation = remark.operation.map(|index| FieldPath(vec![Segment::Index(index)]));
+            let location = by.location_of(operation.as_ref().unwrap_or(&remark.path));
             self.report.add(Finding::of_remark(remark, &self.resources[id]).at(location));
         }
     }
@@ -140,5 +142,5 @@ fn describe(Change { path, kind }: Change<'_>, is_secret: bool) -> Remark {
         ChangeKind::Replaced { old, new } => format!("{} -> {}", show(old), show(new)),
         ChangeKind::Reordered => "reordered".to_owned(),
     };
-    Remark { severity: Severity::Info, path, message, quote: None }
+    Remark::new(Severity::Info, path, message)
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::krm::{Document, Identity, Resources};
+use crate::krm::{Document, Finding, Identity, Resources};
 use crate::schema::{CustomSchema, KindSchema, is_builtin};
 use crate::yaml::Dialect;
 
 const CRD: &str = "CustomResourceDefinition";
 
 /// What a config adds to the built-in schemas and the CRDs among the items.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Declarations {
     crds: Vec<Document>,
     /// The `definitions` of each OpenAPI v2 file.
@@ -20,7 +20,6 @@ pub(super) struct Declarations {
     pub(super) merge_keys: Vec<DeclaredList>,
 }
 
-#[derive(Clone)]
 pub(super) struct DeclaredList {
     pub(super) kind: String,
     pub(super) path: Vec<String>,
@@ -28,8 +27,18 @@ pub(super) struct DeclaredList {
 }
 
 impl Declarations {
+    /// Gives a schema the keys that are declared for `kind` below `prefix`.
+    pub(super) fn with_merge_keys(&self, mut schema: KindSchema, kind: &str, prefix: &[String]) -> KindSchema {
+        for list in self.merge_keys.iter().filter(|list| list.kind == kind) {
+            if let Some(path) = list.path.strip_prefix(prefix) {
+                schema.declared.declare(path, &list.keys);
+            }
+        }
+        schema
+    }
+
     /// Takes the CRDs and OpenAPI documents of a file, and says whether it has any.
-    pub(super) fn add_file(&mut self, documents: Vec<Document>) -> Result<bool, crate::krm::Finding> {
+    pub(super) fn add_file(&mut self, documents: Vec<Document>) -> Result<bool, Finding> {
         let known = self.crds.len() + self.definitions.len();
         for document in documents.into_iter().flat_map(Document::flatten) {
             if document.text(&["kind"]) == Some(CRD) {
@@ -44,12 +53,12 @@ impl Declarations {
 
 #[derive(Default)]
 pub(super) struct Schemas {
-    declarations: Declarations,
+    declarations: Arc<Declarations>,
     by_kind: HashMap<(String, String), Arc<KindSchema>>,
 }
 
 impl Schemas {
-    pub(super) fn new(declarations: Declarations) -> Self {
+    pub(super) fn new(declarations: Arc<Declarations>) -> Self {
         Self { declarations, by_kind: HashMap::new() }
     }
 
@@ -65,20 +74,8 @@ impl Schemas {
         Arc::clone(schema)
     }
 
-    pub(super) fn declarations(&self) -> &Declarations {
-        &self.declarations
-    }
-}
-
-impl Declarations {
-    /// Gives a schema the keys that are declared for `kind` below `prefix`.
-    pub(super) fn with_merge_keys(&self, mut schema: KindSchema, kind: &str, prefix: &[String]) -> KindSchema {
-        for list in self.merge_keys.iter().filter(|list| list.kind == kind) {
-            if let Some(path) = list.path.strip_prefix(prefix) {
-                schema.declared.declare(path, &list.keys);
-            }
-        }
-        schema
+    pub(super) fn declarations(&self) -> Arc<Declarations> {
+        Arc::clone(&self.declarations)
     }
 }
 

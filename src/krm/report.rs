@@ -42,7 +42,7 @@ impl Finding {
 
     /// An engine's remark on a resource. This is where a Secret's values are held back.
     pub(crate) fn of_remark(remark: Remark, resource: &Resource) -> Self {
-        let Remark { severity, path, message, quote } = remark;
+        let Remark { severity, path, message, quote, .. } = remark;
         let is_secret = secrets::is_secret(resource.identity()) && !secrets::is_public(&path);
         let message = match quote {
             Some(quote) if !is_secret => format!("{message} ({quote})"),

@@ -96,7 +96,7 @@ impl<'a> Text<'a> {
     /// The next token after a document that is not its closing `...`.
     pub(super) fn past_document_ends(self, from: usize) -> usize {
         let mut at = self.next_token(from);
-        while self.is_marker(at, "...") {
+        while self.is_marker(at, "...") && self.column(at) == 0 {
             at = self.next_token(at + "...".len());
         }
         at

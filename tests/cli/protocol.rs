@@ -168,3 +168,18 @@ fn key_value_configs_stand_for_a_patch_or_a_check() {
     function(&resource_list(&broken, "apiVersion: v1\nkind: Check\ndata: {}\n")).refusal(&["wrong-type"]);
     function(&resource_list(&broken, "apiVersion: v1\nkind: Check\ndata: {skip: wrong-type}\n")).success();
 }
+
+#[test]
+fn a_folder_holds_both_the_files_that_kpt_passed_and_those_that_it_ignored() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: etcd\n  labels: {}\n";
+    let items = [in_file(&pod.replace("{}", "{a: b}"), "patches/etcd0.yaml"), in_file(pod, "etcd.yaml")];
+    let folder = Folder::with(&[(
+        "patches/etcd1+json.yaml",
+        "- {op: move, from: /metadata/labels/a, path: /metadata/labels/c}",
+    )]);
+    let input = resource_list(&items.join("---\n"), &config("KubeadmPatches", "directory: ./patches\n"));
+    assert_eq!(
+        documents(&folder.krm_patch_on(&input, &[]).success())[0]["items"][1]["metadata"]["labels"],
+        json!({"c": "b"})
+    );
+}

@@ -234,3 +234,12 @@ fn install_links_each_kind_and_replaces_only_links() {
     fs::write(&plugin, "someone's script").unwrap();
     folder.krm_patch(&["install", "kustomize", "--dir", "plugins"]).refusal(&["is not a link"]);
 }
+
+#[test]
+fn a_patch_that_ends_in_a_string_without_a_line_break_gets_one_unless_it_follows_kustomize() {
+    for (order, expected) in [("keep", "text\n"), ("kustomize", "text")] {
+        let body = format!("options: {{order: {order}}}\npatches: [{{target: {{kind: A}}, path: patch.yaml}}]\n");
+        let folder = Folder::with(&[("config.yaml", &config("Patch", &body)), ("patch.yaml", "a: |\n  text")]);
+        assert_eq!(documents(&folder.krm_patch_on("kind: A\n", &RUN).success())[0]["a"], expected);
+    }
+}

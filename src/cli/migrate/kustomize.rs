@@ -1,10 +1,10 @@
 //! Runs the user's kustomize on the scratch copy, with this program as its plugin.
 
+use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -80,7 +80,7 @@ impl<'a> Kustomize<'a> {
             .arg("build")
             .args(&self.flags.0)
             .arg(&self.scratch.copy)
-            .env("KUSTOMIZE_PLUGIN_HOME", self.scratch.beside("plugins"))
+            .env(install::KUSTOMIZE_VARIABLE, self.scratch.beside("plugins"))
             .env("KRM_PATCH_CAPTURE", self.scratch.beside("captured"))
             .env(LOG_VARIABLE, &log)
             // When a plugin fails, kustomize leaves its copy of the config behind.
@@ -115,16 +115,7 @@ impl<'a> Kustomize<'a> {
 
 /// kustomize looks in one plugin folder only, so ours must offer what the user's has.
 fn link_other_plugins(plugins: &Path) -> std::io::Result<()> {
-    let places = [
-        ("KUSTOMIZE_PLUGIN_HOME", ""),
-        ("XDG_CONFIG_HOME", "kustomize/plugin"),
-        ("HOME", ".config/kustomize/plugin"),
-        ("HOME", "kustomize/plugin"),
-    ];
-    let mut folders = places.into_iter().filter_map(|(variable, below)| {
-        PathBuf::from(env::var_os(variable).filter(|value| !value.is_empty())?).join(below).canonicalize().ok()
-    });
-    let Some(theirs) = folders.next() else { return Ok(()) };
+    let Some(theirs) = install::kustomize_roots().find_map(|root| root.canonicalize().ok()) else { return Ok(()) };
     for group in fs::read_dir(theirs)?.flatten() {
         let link = plugins.join(group.file_name());
         if !link.exists() {

@@ -2,7 +2,7 @@
 
 use super::component::Component;
 use crate::engines::remarks::Remarks;
-use crate::functions::{Config, Files};
+use crate::functions::Config;
 use crate::krm::{Input, Lines, Report, Resources, Target};
 
 /// Allows each target that finds none of `resources`, when its turn comes, to match nothing: kustomize is silent there.
@@ -21,7 +21,7 @@ pub(super) fn rehearse(component: &mut Component, resources: Option<Input>) -> R
         let text = component.config_of(std::slice::from_ref(entry)).to_string();
         let input = Input::parse(entry.written.input().name(), text, Lines::On(entry.written.node().line()));
         let Some(document) = report.ok(input).and_then(|input| input.documents().next()) else { continue };
-        let config = Config::load(&document, &mut Files::new(component, &mut Resources::default()), &mut report);
+        let config = Config::load(&document, component, &mut Resources::default(), &mut report);
         if let Some((config, resources)) = config.zip(resources.as_mut()) {
             config.apply(resources, &mut report);
         }

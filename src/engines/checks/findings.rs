@@ -24,7 +24,7 @@ impl Finding {
     pub(super) fn into_violation(self) -> Violation {
         let Self { rule, severity, path, fault, advice } = self;
         let message = format!("{fault}; {advice} [{}]", rule.name());
-        Violation { rule, remark: Remark { severity, path, message, quote: None } }
+        Violation { rule, remark: Remark::new(severity, path, message) }
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) use self::operation::Operation;
 pub(crate) use self::pointer::Pointer;
 use self::pointer::{Goal, Miss};
 use super::changes::brief;
-use super::remarks::Remarks;
+use super::remarks::{Remark, Remarks};
 use crate::field_path::{FieldPath, Segment};
 use crate::limits::{COPY_BYTES, NESTING};
 use crate::schema::Schema;
@@ -37,14 +37,22 @@ pub(crate) struct JsonPatcher<'a> {
 }
 
 impl JsonPatcher<'_> {
-    pub(crate) fn apply(&mut self, operation: &Operation, remarks: &mut Remarks) {
-        let mut own = Remarks::default();
-        if let Err(Miss { reached, message }) = self.try_apply(operation, &mut own) {
-            own.error(message).path = reached;
-        }
-        for mut remark in own.0 {
-            remark.message = format!("{operation}: {}", remark.message);
-            remarks.0.push(remark);
+    /// Each operation counts on those before it, so the first that fails is the last to run.
+    pub(crate) fn apply(&mut self, operations: &[Operation], remarks: &mut Remarks) {
+        for (index, operation) in operations.iter().enumerate() {
+            let mut own = Remarks::default();
+            if let Err(Miss { reached, message }) = self.try_apply(operation, &mut own) {
+                own.error(message).path = reached;
+            }
+            let has_failed = own.has_errors();
+            remarks.0.extend(own.0.into_iter().map(|remark| Remark {
+                message: format!("{operation}: {}", remark.message),
+                operation: Some(index),
+                ..remark
+            }));
+            if has_failed {
+                return;
+            }
         }
     }
 

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::edit_text;
 use crate::engines::flags::Edit;
 use crate::engines::kubeadm::{self, Component, KindPatch};
 use crate::engines::remarks::{Remarks, type_name};
 use crate::field_path::{FieldPath, Segment};
+use crate::functions::embedded::edit_only_document;
 
 const KIND_PATCHES: &str = "kubeadmConfigPatches";
 
@@ -24,7 +24,7 @@ pub(super) fn edit(resource: &mut Value, component: Component, edit: &Edit, rema
     let Some(path) = kubeadm::config_map_field(resource) else {
         return kubeadm::edit_component(resource, component, edit, remarks);
     };
-    edit_text(resource, &path, remarks, |document, remarks| {
+    edit_only_document(resource, &path, remarks, |document, remarks| {
         kubeadm::edit_component(document, component, edit, remarks)
     });
 }
@@ -36,18 +36,18 @@ fn edit_kind_cluster(cluster: &mut Value, component: Component, edit: &Edit, rem
     let mut patches = Vec::new();
     for list in [FieldPath::default()].into_iter().chain(nodes).map(|owner| owner.join(Segment::key(KIND_PATCHES))) {
         for path in (0..list.find(cluster).map_or(0, length)).map(|index| list.join(Segment::Index(index))) {
-            edit_text(cluster, &path, remarks, |document, _| {
+            edit_only_document(cluster, &path, remarks, |document, _| {
                 patches.push(KindPatch { path: path.clone(), document: document.clone() });
             });
         }
     }
     let created = kubeadm::edit_kind_patches(&mut patches, component, edit, remarks);
     for KindPatch { path, document } in patches {
-        edit_text(cluster, &path, remarks, |old, _| *old = document);
+        edit_only_document(cluster, &path, remarks, |old, _| *old = document);
     }
     for document in created {
         let mut text = json!(format!("kind: {}\n", document["kind"].as_str().unwrap_or_default()));
-        edit_text(&mut text, &FieldPath::default(), remarks, |start, _| *start = document);
+        edit_only_document(&mut text, &FieldPath::default(), remarks, |start, _| *start = document);
         match &mut cluster[KIND_PATCHES] {
             Value::Array(list) => list.push(text),
             absent @ Value::Null => *absent = json!([text]),

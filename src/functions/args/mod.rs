@@ -4,13 +4,11 @@ mod components;
 mod config;
 mod containers;
 mod flag_entries;
-mod text_field;
 
 use serde_json::Value;
 
 use self::config::ArgsConfig;
 use self::flag_entries::FlagEntry;
-pub(super) use self::text_field::edit_text;
 use super::selection::{Expectation, NoMatch};
 use super::{Function, Kind, Loader, Run};
 use crate::engines::flags::{Edit, Flag};
@@ -43,7 +41,7 @@ enum Owner {
 }
 
 /// An entry that cannot be loaded is left out, so that the others can still report their own errors.
-fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let config: ArgsConfig = loader.parse()?;
     let entries = config.edits.into_iter().zip(loader.document.elements_of("edits"));
     Some(Box::new(Args(entries.filter_map(|(entry, written)| Entry::load(entry, written, loader)).collect())))
@@ -56,7 +54,7 @@ impl Function for Args {
 }
 
 impl Entry {
-    fn load(entry: config::Entry, written: Document, loader: &mut Loader<'_, '_>) -> Option<Self> {
+    fn load(entry: config::Entry, written: Document, loader: &mut Loader<'_>) -> Option<Self> {
         let target = loader.target(&written, entry.target);
         let lists = [
             ("switches", entry.switches),
@@ -127,7 +125,7 @@ impl Entry {
 }
 
 /// Reports every entry that is no flag.
-fn read_flags(edit: &Document, key: &str, loader: &mut Loader<'_, '_>) -> Option<Vec<Flag>> {
+fn read_flags(edit: &Document, key: &str, loader: &mut Loader<'_>) -> Option<Vec<Flag>> {
     let entries = edit.elements_of(key);
     entries.iter().filter_map(flag_entries::doubt).for_each(|doubt| loader.report.add(doubt));
     let previous = [None].into_iter().chain(entries.iter().map(Some));

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::names::{self, Reading};
 use crate::engines::kubeadm::patches::PatchTarget;
 use crate::engines::remarks::Severity;
-use crate::functions::Loader;
 use crate::functions::patch::{PatchDocument, PatchType};
+use crate::functions::{LastLine, Loader};
 use crate::krm::{Document, Finding};
 use crate::yaml::Dialect;
 
@@ -18,13 +18,14 @@ pub(super) struct PatchFile {
     pub(super) documents: Vec<PatchDocument>,
 }
 
-pub(super) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_, '_>) -> Vec<PatchFile> {
+pub(super) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
     let paths = loader.report.ok(loader.files.list(directory, named_by)).unwrap_or_default();
-    let read = |path: &String| load(path, named_by, loader, |loader| loader.files.read_patch(path, named_by));
+    let read =
+        |path: &String| load(path, named_by, loader, |loader| loader.files.read_patch(path, named_by, LastLine::End));
     paths.iter().filter_map(read).collect()
 }
 
-pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Loader<'_, '_>) -> Vec<PatchFile> {
+pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
     paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     let read = |path: &String| {
         let text = files.get(path).unwrap_or_else(|| files.clone());
@@ -36,8 +37,8 @@ pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Load
 fn load(
     path: &str,
     named_by: &Document,
-    loader: &mut Loader<'_, '_>,
-    read: impl FnOnce(&mut Loader<'_, '_>) -> Result<Vec<Document>, Finding>,
+    loader: &mut Loader<'_>,
+    read: impl FnOnce(&mut Loader<'_>) -> Result<Vec<Document>, Finding>,
 ) -> Option<PatchFile> {
     let name = names::base_name(path);
     let finding =

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use self::folder::PatchFile;
 use self::losses::Essentials;
-use super::patch::{Notes, Options, PatchDocument, Role, Subject};
+use super::patch::{Options, PatchDocument, Role, Subject};
 use super::selection::Expectation;
 use super::{Function, Kind, Loader, Run, embedded};
 use crate::engines::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, match_ports_by_number};
@@ -22,7 +22,6 @@ use crate::engines::strategic::Order;
 use crate::field_path::FieldPath;
 use crate::krm::{Finding, Identity, ResourceId};
 use crate::schema::KindSchema;
-use crate::yaml::Dialect;
 
 pub(super) const KIND: Kind = Kind {
     name: "KubeadmPatches",
@@ -48,7 +47,7 @@ struct KubeadmPatches {
     options: Options,
 }
 
-fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let config: KubeadmPatchesConfig = loader.parse()?;
     let written = loader.document;
     let files = match (config.directory, config.files) {
@@ -82,11 +81,17 @@ impl Function for KubeadmPatches {
             for &id in found {
                 for patch in &file.documents {
                     let copied = copied.entry(id).or_default();
-                    let mut notes = Notes::new();
                     run.edit(id, &patch.written, |resource, _, remarks| {
-                        notes = self.patch_resource(resource, file, patch, copied, remarks);
+                        let mut patch = |object: &mut Value, remarks: &mut Remarks| {
+                            self.patch_object(object, file, patch, copied, remarks)
+                        };
+                        if resource["kind"] == "ConfigMap" {
+                            let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
+                            embedded::edit_only_document(resource, &place, remarks, patch);
+                        } else {
+                            patch(resource, remarks);
+                        }
                     });
-                    notes.into_iter().for_each(|(part, remarks)| run.tell(id, &part, remarks));
                 }
             }
         }
@@ -127,56 +132,32 @@ impl KubeadmPatches {
         false
     }
 
-    fn patch_resource(
+    fn patch_object(
         &self,
-        resource: &mut Value,
+        object: &mut Value,
         file: &PatchFile,
         patch: &PatchDocument,
         copied: &mut usize,
         remarks: &mut Remarks,
-    ) -> Notes {
-        let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
-        let is_config_map = resource["kind"] == "ConfigMap";
-        let Some(text) = place.find_mut(resource).filter(|_| is_config_map) else {
-            return self.patch_object(resource, file, patch, copied);
-        };
-        let mut notes = Notes::new();
-        remarks.within_path(&place, |remarks| {
-            embedded::edit(text, Dialect::Kubectl, remarks, |documents, remarks| match documents {
-                [object @ Value::Object(_)] => notes = self.patch_object(object, file, patch, copied),
-                _ => {
-                    remarks.error("the text is not one KubeletConfiguration; fetch the ConfigMap afresh");
-                }
-            });
-        });
-        for remark in notes.iter_mut().flat_map(|(_, remarks)| &mut remarks.0) {
-            remark.path.0.splice(0..0, place.0.iter().cloned());
-        }
-        notes
-    }
-
-    fn patch_object(&self, object: &mut Value, file: &PatchFile, patch: &PatchDocument, copied: &mut usize) -> Notes {
-        let mut remarks = Remarks::default();
+    ) {
         let (identity, endpoint) = (Identity::of_value(object), object[RUNTIME_ENDPOINT].clone());
         let essentials = Essentials::of(object, file.target);
         let restated = patch.strategic().cloned().map(|mut fields| {
-            match_ports_by_number(&mut fields, object, file.target, &mut remarks);
+            match_ports_by_number(&mut fields, object, file.target, remarks);
             patch.restated(fields)
         });
         let role = if self.options.allow_name_change == Some(false) { Role::Resource } else { Role::Data };
         let schema = KindSchema::of(object);
         let subject = Subject { value: object, schema: schema.root(), role, copied };
-        let mut notes = restated.as_ref().unwrap_or(patch).apply(subject, self.options);
+        restated.as_ref().unwrap_or(patch).apply(subject, self.options, remarks);
 
-        if !notes.iter().any(|(_, remarks)| remarks.has_errors()) {
-            self.vet_identity(&identity, &Identity::of_value(object), &mut remarks);
-            essentials.warn_of_loss(object, patch, &file.path, &mut remarks);
+        if !remarks.has_errors() {
+            self.vet_identity(&identity, &Identity::of_value(object), remarks);
+            essentials.warn_of_loss(object, patch, &file.path, remarks);
             if file.target == PatchTarget::Kubelet {
-                keep_runtime_endpoint(object, endpoint, &mut remarks);
+                keep_runtime_endpoint(object, endpoint, remarks);
             }
         }
-        notes.push((patch.written.clone(), remarks));
-        notes
     }
 
     /// The file's name alone picks the object, so a kind or name that differs is most often left from a copy.

@@ -40,14 +40,11 @@ pub(crate) enum Role {
     Data,
 }
 
-/// What applying a patch gave cause to say, by the part of the patch that it is about.
-pub(crate) type Notes = Vec<(Document, Remarks)>;
-
 impl PatchDocument {
     pub(in crate::functions) fn parse(
         written: Document,
         stated: Option<PatchType>,
-        loader: &mut Loader<'_, '_>,
+        loader: &mut Loader<'_>,
     ) -> Option<Self> {
         // kustomize reads a plain `yes` as true in a JSON Patch, and as a string in a strategic one.
         let dialect = if written.node().is_list() { Dialect::Kubectl } else { Dialect::Kustomize };
@@ -58,7 +55,7 @@ impl PatchDocument {
         dialect: Dialect,
         written: Document,
         stated: Option<PatchType>,
-        loader: &mut Loader<'_, '_>,
+        loader: &mut Loader<'_>,
     ) -> Option<Self> {
         let mut value = loader.report.ok(written.unambiguous_value(dialect))?;
         krm::strip_from_patch(&mut value);
@@ -113,57 +110,27 @@ impl PatchDocument {
         matches!(&self.body, Body::Json(operations) if operations.is_empty())
     }
 
-    pub(crate) fn apply(&self, subject: Subject<'_>, options: Options) -> Notes {
-        let mut remarks = Remarks::default();
-        match &self.body {
-            Body::Json(operations) => return self.apply_operations(operations, subject, options),
-            Body::Merge(patch) => {
-                self.merge_by(patch, subject, options, |value, patch, _| json_patch::merge(value, patch))
+    pub(crate) fn apply(&self, subject: Subject<'_>, options: Options, remarks: &mut Remarks) {
+        let Subject { value, schema, role, copied } = subject;
+        let mut patch = match &self.body {
+            Body::Strategic(patch) | Body::Merge(patch) => patch.clone(),
+            Body::Json(operations) => {
+                let missing_parents =
+                    if options.create_parents == Some(true) { MissingParents::Create } else { MissingParents::Refuse };
+                return JsonPatcher { document: value, schema, missing_parents, copied }.apply(operations, remarks);
             }
-            Body::Strategic(patch) => {
-                let merge = Merge { order: options.order.unwrap_or_default(), args: options.args.unwrap_or_default() };
-                self.merge_by(patch, subject, options, |value, patch, schema| {
-                    merge.apply(value, patch, schema, &mut remarks)
-                });
-            }
-        }
-        vec![(self.written.clone(), remarks)]
-    }
-
-    fn merge_by(
-        &self,
-        patch: &Value,
-        subject: Subject<'_>,
-        options: Options,
-        merge: impl FnOnce(&mut Value, &Value, Schema<'_>),
-    ) {
-        let Subject { value, schema, role, .. } = subject;
-        let mut patch = patch.clone();
+        };
         scalars::settle(&mut patch, self.written.node(), value, schema);
         let kept = (role == Role::Resource).then(|| Kept::take(&mut patch, value, options));
-        merge(value, &patch, schema);
+        if self.patch_type() == PatchType::Merge {
+            json_patch::merge(value, &patch);
+        } else {
+            let merge = Merge { order: options.order.unwrap_or_default(), args: options.args.unwrap_or_default() };
+            merge.apply(value, &patch, schema, remarks);
+        }
         if let Some(kept) = kept {
             kept.restore(value);
         }
-    }
-
-    fn apply_operations(&self, operations: &[Operation], subject: Subject<'_>, options: Options) -> Notes {
-        let missing_parents =
-            if options.create_parents == Some(true) { MissingParents::Create } else { MissingParents::Refuse };
-        let Subject { value, schema, copied, .. } = subject;
-        let mut patcher = JsonPatcher { document: value, schema, missing_parents, copied };
-        let mut notes = Notes::new();
-        for (operation, written) in operations.iter().zip(self.written.elements()) {
-            let mut remarks = Remarks::default();
-            patcher.apply(operation, &mut remarks);
-            // Each operation counts on those before it, so a later error would say nothing new.
-            let has_failed = remarks.has_errors();
-            notes.extend((!remarks.0.is_empty()).then_some((written, remarks)));
-            if has_failed {
-                break;
-            }
-        }
-        notes
     }
 }
 

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::document::Notes;
 use super::{Options, PatchDocument, PatchType, Role, Subject, config};
 use crate::engines::json::Pointer;
 use crate::engines::remarks::{Remarks, Severity};
-use crate::engines::strategic::ArgsMode;
+use crate::engines::strategic::{ArgsMode, Order};
 use crate::functions::schemas::Declarations;
 use crate::functions::selection::{Expectation, NoMatch};
-use crate::functions::{Loader, Run, embedded};
+use crate::functions::{LastLine, Loader, Run, embedded};
 use crate::krm::{Document, Finding, Identity, ResourceId, Target};
 use crate::schema::KindSchema;
 use crate::yaml::Dialect;
@@ -29,42 +28,25 @@ pub(super) struct Entry {
 
 impl Entry {
     pub(super) fn load(
-        entry: config::Entry,
-        written: Document,
+        entry: &config::Entry,
+        written: &Document,
         index: usize,
         defaults: Options,
-        loader: &mut Loader<'_, '_>,
+        loader: &mut Loader<'_>,
     ) -> Option<Self> {
-        let target = entry.target.map(|spec| loader.target(&written, spec));
-        let embedded = entry
-            .embedded
-            .map(|pointer| loader.report.ok(Pointer::parse(&pointer).map_err(|message| written.error(message))));
-        let documents = match (&entry.path, written.get("patch").filter(|_| entry.patch.is_some())) {
-            (Some(path), None) => loader.files.read_patch(path, &written),
-            (None, Some(text)) => {
-                text.parse_inline(&format!("patches[{index}].patch")).map(|input| input.documents().collect())
-            }
-            (Some(_), Some(_)) => {
-                Err(written.error("the entry has both path and patch; keep one, or make two entries"))
-            }
-            (None, None) => Err(written.error("the entry has neither path nor patch; add one")),
-        };
-        let documents = loader.report.ok(documents)?.into_iter();
-        let documents =
-            documents.flat_map(|document| if embedded.is_some() { vec![document] } else { document.flatten() });
+        let own_options = entry.options.unwrap_or_default();
+        let options = own_options.or(defaults);
+        // All three are tried before any is given up on, so that their errors come together.
+        let target = entry.target.clone().map(|spec| loader.target(written, spec).ok_or(())).transpose();
+        let embedded = entry.embedded.as_deref().map(Pointer::parse).transpose();
+        let embedded = loader.report.ok(embedded.map_err(|message| written.error(message)));
+        let documents = loader.report.ok(read_documents(entry, written, index, options, loader))?;
+
         let documents: Vec<_> =
-            documents.map(|document| PatchDocument::parse(document, entry.patch_type, loader)).collect();
+            documents.into_iter().map(|document| PatchDocument::parse(document, entry.patch_type, loader)).collect();
         let mut documents: Vec<_> = documents.into_iter().collect::<Option<_>>()?;
         documents.retain(|document| !document.is_empty());
-
-        let own_options = entry.options.unwrap_or_default();
-        let loaded = Self {
-            written,
-            target: target.map_or(Some(None), |parsed| parsed.map(Some))?,
-            embedded: embedded.map_or(Some(None), |parsed| parsed.map(Some))?,
-            options: own_options.or(defaults),
-            documents,
-        };
+        let loaded = Self { written: written.clone(), target: target.ok()?, embedded: embedded?, options, documents };
         loader.report.ok(loaded.vet(own_options))?;
         Some(loaded)
     }
@@ -129,18 +111,11 @@ impl Entry {
             if self.embedded.is_none() && document.deletes_resource() {
                 return run.delete(id, &document.written);
             }
-            let mut notes = Notes::new();
-            if let Some(pointer) = &self.embedded {
-                let declarations = run.schemas.declarations().clone();
-                run.edit(id, &document.written, |resource, _, remarks| {
-                    notes = self.apply_embedded(document, resource, pointer, &declarations, copied, remarks);
-                });
-            } else {
-                run.edit(id, &document.written, |value, schema, _| {
-                    notes = document.apply(Subject { value, schema, role: Role::Resource, copied }, self.options);
-                });
-            }
-            notes.into_iter().for_each(|(part, remarks)| run.tell(id, &part, remarks));
+            let declarations = run.schemas.declarations();
+            run.edit(id, &document.written, |value, schema, remarks| match &self.embedded {
+                Some(pointer) => self.apply_embedded(document, value, pointer, &declarations, copied, remarks),
+                None => document.apply(Subject { value, schema, role: Role::Resource, copied }, self.options, remarks),
+            });
         }
     }
 
@@ -152,8 +127,7 @@ impl Entry {
         declarations: &Declarations,
         copied: &mut usize,
         remarks: &mut Remarks,
-    ) -> Notes {
-        let mut notes = Notes::new();
+    ) {
         let holder_kind = Identity::of_value(resource).kind;
         let places = pointer.existing(resource).unwrap_or_else(|miss| {
             remarks.error(format!("embedded {}: {}", pointer.written, miss.message)).path = miss.reached;
@@ -167,16 +141,36 @@ impl Entry {
                     let schema =
                         declarations.with_merge_keys(KindSchema::of(value), &Identity::of_value(value).kind, &[]);
                     let schema = declarations.with_merge_keys(schema, &holder_kind, &pointer.steps);
-                    let subject = Subject { value, schema: schema.root(), role: Role::Data, copied };
-                    for (part, mut inner) in patch.apply(subject, self.options) {
-                        inner.0.iter_mut().for_each(|remark| drop(remark.path.0.splice(0..0, place.0.iter().cloned())));
-                        notes.push((part, inner));
-                    }
+                    patch.apply(
+                        Subject { value, schema: schema.root(), role: Role::Data, copied },
+                        self.options,
+                        remarks,
+                    );
                 });
             });
         }
-        notes
     }
+}
+
+fn read_documents(
+    entry: &config::Entry,
+    written: &Document,
+    index: usize,
+    options: Options,
+    loader: &Loader<'_>,
+) -> Result<Vec<Document>, Finding> {
+    // Whoever asks for kustomize's order wants no pod restarted, not even by a line break.
+    let last_line = if options.order == Some(Order::Kustomize) { LastLine::LeaveOpen } else { LastLine::End };
+    let documents = match (&entry.path, written.get("patch").filter(|_| entry.patch.is_some())) {
+        (Some(path), None) => loader.files.read_patch(path, written, last_line)?,
+        (None, Some(text)) => text.parse_inline(&format!("patches[{index}].patch"))?.documents().collect(),
+        (Some(_), Some(_)) => {
+            return Err(written.error("the entry has both path and patch; keep one, or make two entries"));
+        }
+        (None, None) => return Err(written.error("the entry has neither path nor patch; add one")),
+    };
+    // In a patch for an embedded document, `kind: List` is data.
+    Ok(if entry.embedded.is_some() { documents } else { documents.into_iter().flat_map(Document::flatten).collect() })
 }
 
 /// The only document of an embedded text, or the only one with the patch's kind and name.

@@ -7,11 +7,13 @@ mod identity;
 mod scalars;
 
 use self::config::{MergeKeys, PatchConfig};
+use std::sync::Arc;
+
 pub(crate) use self::config::{Options, PatchType};
-pub(crate) use self::document::{Notes, PatchDocument, Role, Subject};
+pub(crate) use self::document::{PatchDocument, Role, Subject};
 use self::entry::Entry;
 use super::schemas::{Declarations, DeclaredList, Schemas};
-use super::{Function, Kind, Loader, Run};
+use super::{Function, Kind, LastLine, Loader, Run};
 use crate::engines::json::Pointer;
 use crate::krm::{Document, Finding};
 
@@ -23,16 +25,16 @@ pub(super) const KIND: Kind = Kind {
 };
 
 struct Patch {
-    declarations: Declarations,
+    declarations: Arc<Declarations>,
     entries: Vec<Entry>,
 }
 
-/// An entry that cannot be loaded is left out, so that the others can still report their own errors.
-fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let config: PatchConfig = loader.parse()?;
     let mut declarations = Declarations::default();
     for (path, written) in config.schemas.into_iter().flatten().zip(loader.document.elements_of("schemas")) {
-        let has_any = loader.files.read(&path, &written).and_then(|documents| declarations.add_file(documents));
+        let has_any =
+            loader.files.read(&path, &written, LastLine::End).and_then(|documents| declarations.add_file(documents));
         if !loader.report.ok(has_any)? {
             loader.report.add(written.error(format!(
                 "{path} has no CustomResourceDefinition and no OpenAPI v2 definitions; name a file that does"
@@ -44,9 +46,10 @@ fn load(loader: &mut Loader<'_, '_>) -> Option<Box<dyn Function>> {
     }
 
     let defaults = config.options.unwrap_or_default();
-    let entries = config.patches.into_iter().zip(loader.document.elements_of("patches")).enumerate();
-    let entries = entries.filter_map(|(index, (entry, written))| Entry::load(entry, written, index, defaults, loader));
-    Some(Box::new(Patch { declarations, entries: entries.collect() }))
+    let entries: Vec<_> = config.patches.into_iter().zip(loader.document.elements_of("patches")).enumerate().collect();
+    let entries = loader
+        .each(&entries, |(index, (entry, written)), loader| Entry::load(entry, written, *index, defaults, loader));
+    Some(Box::new(Patch { declarations: Arc::new(declarations), entries }))
 }
 
 fn declared_list(MergeKeys { kind, path, keys }: MergeKeys, written: &Document) -> Result<DeclaredList, Finding> {
@@ -59,7 +62,7 @@ fn declared_list(MergeKeys { kind, path, keys }: MergeKeys, written: &Document) 
 
 impl Function for Patch {
     fn apply(&self, run: &mut Run<'_>) {
-        run.schemas = Schemas::new(self.declarations.clone());
+        run.schemas = Schemas::new(Arc::clone(&self.declarations));
         let mut copied = entry::Copied::new();
         for entry in &self.entries {
             entry.apply(run, &mut copied);

@@ -160,3 +160,8 @@ fn a_value_is_written_only_within_the_nesting_limit() {
     assert_eq!(read(&edit_items("items:\n- a: 1\n", &[(0, Edit::Replace(&deepest))]), Kubectl)["items"][0], deepest);
     assert!(replace_root("a: 1\n", &nested(limits::NESTING + 1)).unwrap_err().message.contains("nesting limit of 200"));
 }
+
+#[test]
+fn indented_dots_do_not_end_a_document() {
+    assert_eq!(read(&replace_root(" ... \n a", &json!("b: c")).unwrap(), Kubectl), json!("b: c"));
+}

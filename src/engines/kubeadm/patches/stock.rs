@@ -38,10 +38,9 @@ pub(crate) fn apply_json(object: &mut Value, patch: &Value, remarks: &mut Remark
     let schema = KindSchema::of(object);
     let missing_parents = MissingParents::Refuse;
     let mut patcher = JsonPatcher { document: object, schema: schema.root(), missing_parents, copied: &mut 0 };
-    for operation in Operation::parse_all(operations, remarks) {
-        if !remarks.has_errors() {
-            patcher.apply(&operation, remarks);
-        }
+    let operations = Operation::parse_all(operations, remarks);
+    if !remarks.has_errors() {
+        patcher.apply(&operations, remarks);
     }
 }
 

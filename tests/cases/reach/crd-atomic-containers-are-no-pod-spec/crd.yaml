@@ -1,0 +1,14 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: routers.example.com}
+spec:
+  group: example.com
+  names: {kind: Router}
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          spec:
+            properties:
+              containers: {type: array, x-kubernetes-list-type: atomic}

@@ -1,0 +1,7 @@
+apiVersion: example.com/v1
+kind: Router
+metadata:
+  name: web
+spec:
+  containers:
+  - {name: b}

@@ -1,0 +1,4 @@
+spec:
+  hosts: [b, a]
+  doors:
+  - {number: 1, open: true}

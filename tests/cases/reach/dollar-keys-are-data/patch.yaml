@@ -1,0 +1,2 @@
+spec:
+  values: {$schema: a, $ref: b}

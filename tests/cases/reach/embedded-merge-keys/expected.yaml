@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: web
+data:
+  app.yaml: |
+    on: push
+    jobs:
+    - id: a # first
+      retries: 2
+    - id: b

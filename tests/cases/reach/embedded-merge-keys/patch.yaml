@@ -1,0 +1,2 @@
+jobs:
+- {id: a, retries: 2}

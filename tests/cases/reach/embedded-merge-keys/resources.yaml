@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: web
+data:
+  app.yaml: |
+    on: push
+    jobs:
+    - id: a # first
+    - id: b

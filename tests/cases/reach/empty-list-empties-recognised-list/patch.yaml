@@ -1,0 +1,3 @@
+spec:
+  containers:
+  - {name: a, env: []}

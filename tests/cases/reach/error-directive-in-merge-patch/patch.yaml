@@ -1,0 +1,2 @@
+spec:
+  values: {$patch: replace}

@@ -1,0 +1,1 @@
+- {op: add, path: /spec/l/0, value: a}

@@ -1,0 +1,2 @@
+- {op: test, path: /spec/l/0/a, value: 1}
+- {op: remove, path: /spec/l/*/a}

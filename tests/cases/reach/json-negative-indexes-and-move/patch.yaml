@@ -1,0 +1,4 @@
+- {op: add, path: /spec/l/-1, value: {id: d}}
+- {op: remove, path: /spec/l/-2}
+- {op: move, from: "/spec/l/[id=a~1b]", path: /spec/l/-}
+- {op: copy, from: "/spec/l/[id=2]/id", path: /spec/l/*/of}
