@@ -65,8 +65,14 @@ impl Resources {
         self.keep(Some(candidates), |resource| resource.identity().kind == kind)
     }
 
-    fn named(&self, name: &str, matches: impl Fn(&Resource) -> bool) -> Vec<ResourceId> {
-        self.keep(Some(self.index.over(&self.items).with(Field::Name, &[name]).to_vec()), matches)
+    /// The resources that `matches` accepts, among those that once had this name and, if given, this namespace.
+    fn named(&self, name: &str, namespace: Option<&str>, matches: impl Fn(&Resource) -> bool) -> Vec<ResourceId> {
+        let lookup = self.index.over(&self.items);
+        let by_name = lookup.with(Field::Name, &[name]);
+        let by_namespace =
+            namespace.filter(|_| by_name.len() > 1).map(|namespace| lookup.with(Field::Namespace, &[namespace]));
+        let fewest = by_namespace.filter(|ids| ids.len() < by_name.len()).unwrap_or(by_name);
+        self.keep(Some(fewest.to_vec()), matches)
     }
 
     /// The resources that have, or once had, the identity that a patch without a target gives. If it gives no
@@ -77,9 +83,10 @@ impl Resources {
                 && (wanted.api_version.is_empty() || had.api_version == wanted.api_version)
         };
         let is_exact = |had: &Identity| is_named(had) && had.effective_namespace() == wanted.effective_namespace();
-        let exact = self.named(&wanted.name, |resource| resource.identities().any(is_exact));
+        let exact = self
+            .named(&wanted.name, Some(wanted.effective_namespace()), |resource| resource.identities().any(is_exact));
         if exact.is_empty() && wanted.namespace.is_empty() {
-            return self.named(&wanted.name, |resource| resource.identities().any(is_named));
+            return self.named(&wanted.name, None, |resource| resource.identities().any(is_named));
         }
         exact
     }
@@ -88,7 +95,9 @@ impl Resources {
     pub(crate) fn twin_of(&self, id: ResourceId) -> Option<ResourceId> {
         let identity = self[id].identity();
         let key = identity.key()?;
-        self.named(&identity.name, |other| other.identity().key() == Some(key)).into_iter().find(|other| *other != id)
+        self.named(&identity.name, Some(identity.effective_namespace()), |other| other.identity().key() == Some(key))
+            .into_iter()
+            .find(|other| *other != id)
     }
 
     /// The items that kpt read from a file of its package, in their order there.

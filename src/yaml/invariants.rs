@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::load::load_by_events;
 use super::pieces::load_in_pieces;
 use super::write::Rewritten;
-use super::{Dialect, Edit, Node, NodeId, Source};
+use super::{Dialect, Edit, Node, NodeId, Source, shortcut};
 
 /// Strings that a careless writer would turn into something else.
 #[rustfmt::skip]
@@ -18,9 +19,10 @@ pub(super) const AWKWARD_STRINGS: &[&str] = &[
     "a\n\n", "\n", "\na", " a\nb\n", "a\n  \n", "a\n\t# b\n", "\ta\n", "a\r\nb", "a\n---\n", "--v=1", "--v=2", "name",
 ];
 
-/// Spans nest, values are consistent, and parsing in pieces changes nothing.
+/// Spans nest, values are consistent, and neither the shortcut nor parsing in pieces changes anything.
 pub(crate) fn load(data: &[u8]) {
     let text = String::from_utf8_lossy(data);
+    shortcut_agrees(&text);
     let whole = Source::parse(text.to_string());
     if let Some(joined) = load_in_pieces(&text, 1) {
         assert_eq!(Some(&joined), whole.as_ref().ok().map(|source| &source.tree), "{text:?}");
@@ -31,6 +33,13 @@ pub(crate) fn load(data: &[u8]) {
             assert!(root.to_value(dialect).ok().is_none_or(|value| root.equals(&value, dialect)), "{text:?}");
         }
     }
+}
+
+/// Returns whether the shortcut took the text.
+pub(super) fn shortcut_agrees(text: &str) -> bool {
+    let Some(short) = shortcut::load(text) else { return false };
+    assert_eq!(Ok((short.tree, short.lines)), load_by_events(text).map(|full| (full.tree, full.lines)), "{text:?}");
+    true
 }
 
 fn check_spans(node: Node<'_>, within: Range<usize>) {

@@ -3,6 +3,7 @@
 //! A [`Source`] is a text with the position of each of its nodes. A [`Node`] is read in place, and becomes a
 //! `Value` only on request. [`Source::rewrite`] splices changed values into the text and leaves the rest alone.
 
+mod builder;
 mod error;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
@@ -11,6 +12,7 @@ mod node;
 mod pieces;
 mod position;
 mod scalar;
+mod shortcut;
 mod source;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,8 @@
 //! Cuts are guessed from how lines start. A wrong guess, or an alias that crosses a cut, leaves a piece that does not
 //! parse or does not fit the one before it. The caller then parses the whole, which is also where errors come from.
 
-use super::load::{Loaded, Weight, load};
+use super::builder::{Loaded, Weight};
+use super::load::load;
 use super::text::Text;
 use super::tree::{Document, Kind, Slot, Tree};
 use crate::parallel;

@@ -2,6 +2,7 @@ mod generate;
 mod pieces;
 mod properties;
 mod reading;
+mod shortcut;
 mod splicing;
 mod structure;
 mod tricky;
