@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// Writes every new text before it replaces any file, so that a full disk changes none. The paths are real ones.
@@ -25,16 +26,12 @@ pub(super) fn replace_all(files: &[(&Path, &str)]) -> Result<()> {
 
 fn stage(path: &Path, text: &str) -> Result<NamedTempFile> {
     let metadata = fs::metadata(path)?;
-    anyhow::ensure!(metadata.is_file(), "it is not a regular file");
+    ensure!(metadata.is_file(), "it is not a regular file");
     // The kubelet loads every file in its manifests folder whose name does not start with a dot.
     let mut staged = tempfile::Builder::new().prefix(".krm-patch-").tempfile_in(path.parent().unwrap_or(path))?;
     staged.write_all(text.as_bytes())?;
     // The owner first, since changing it clears mode bits.
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        fchown(staged.as_file(), Some(metadata.uid()), Some(metadata.gid())).context("cannot keep its owner")?;
-    }
+    fchown(staged.as_file(), Some(metadata.uid()), Some(metadata.gid())).context("cannot keep its owner")?;
     staged.as_file().set_permissions(metadata.permissions())?;
     staged.as_file().sync_all()?;
     Ok(staged)

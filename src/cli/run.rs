@@ -110,6 +110,11 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
 
     let outcome = if arguments.exit_code && !changed.is_empty() { Outcome::WouldChange } else { Outcome::Done };
 
+    let unified = |(manifest, text): &(&Manifest, &str)| {
+        diff::unified(manifest.input.name(), manifest.input.source().text(), text)
+    };
+    let diff = arguments.diff.then(|| changed.iter().map(unified).collect::<Result<String>>()).transpose()?;
+
     if arguments.in_place {
         if let Some(stream) = manifests.iter().find(|manifest| manifest.path.is_none()) {
             bail!("--in-place cannot replace {}; name files or folders", stream.input.name());
@@ -118,11 +123,8 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
             changed.iter().filter_map(|(manifest, text)| Some((manifest.path.as_deref()?, *text))).collect();
         in_place::replace_all(&files)?;
     }
-    if arguments.diff {
-        let diffs = changed
-            .iter()
-            .map(|(manifest, text)| diff::unified(manifest.input.name(), manifest.input.source().text(), text));
-        diff::print(&diffs.collect::<Result<String>>()?)?;
+    if let Some(diff) = diff {
+        diff::print(&diff)?;
     } else if !arguments.in_place && !arguments.exit_code {
         terminal::print(&one_stream(texts))?;
     }

@@ -7,7 +7,7 @@ use super::{Document, Identity};
 pub(super) const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
 pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
 const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
-pub(super) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+pub(crate) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 /// Parallel comma lists, oldest first. Unequal lengths make kustomize panic.
 const PREVIOUS: [&str; 3] = [

@@ -13,7 +13,7 @@ pub(crate) mod secrets;
 pub(crate) mod selector;
 mod target;
 
-pub(crate) use annotations::strip_from_patch;
+pub(crate) use annotations::{LOCAL_CONFIG, strip_from_patch};
 pub(crate) use document::{Document, Input, Lines, Location};
 pub(crate) use identity::Identity;
 pub(crate) use report::{Finding, Report};

@@ -17,6 +17,7 @@ stringData:
   app.yaml: |
     users:
     - name: hunter3
+    hunter7: a
   broken.yaml: "a: *hunter4"
 "#;
 
@@ -45,6 +46,7 @@ const ENTRIES: &[&str] = &[
     "patch: '[{op: add, path: /data, value: hunter5}]'",
     "{embedded: /stringData/app.yaml, patch: 'users: [{name: hunter5}]'}",
     "{embedded: /stringData/app.yaml, patch: '[{op: test, path: /users/0/name, value: hunter5}]'}",
+    "{embedded: /stringData/app.yaml, patch: '[{op: remove, path: /bunter7}]'}",
     "{embedded: /stringData/broken.yaml, patch: 'a: b'}",
     "{embedded: /data/token, patch: 'a: b'}",
 ];

@@ -13,7 +13,7 @@ use serde_json::Value;
 use self::operation::Action;
 pub(crate) use self::operation::Operation;
 pub(crate) use self::pointer::Pointer;
-use self::pointer::{Goal, Miss};
+use self::pointer::{Goal, refusal};
 use super::changes::brief;
 use super::remarks::{Remark, Remarks};
 use crate::field_path::{FieldPath, Segment};
@@ -41,9 +41,8 @@ impl JsonPatcher<'_> {
     pub(crate) fn apply(&mut self, operations: &[Operation], remarks: &mut Remarks) {
         for (index, operation) in operations.iter().enumerate() {
             let mut own = Remarks::default();
-            if let Err(Miss { reached, message }) = self.try_apply(operation, &mut own) {
-                own.error(message).path = reached;
-            }
+            let outcome = self.try_apply(operation, &mut own);
+            own.0.extend(outcome.err());
             let has_failed = own.has_errors();
             remarks.0.extend(own.0.into_iter().map(|remark| Remark {
                 message: format!("{operation}: {}", remark.message),
@@ -56,7 +55,7 @@ impl JsonPatcher<'_> {
         }
     }
 
-    fn try_apply(&mut self, Operation { path, action }: &Operation, remarks: &mut Remarks) -> Result<(), Miss> {
+    fn try_apply(&mut self, Operation { path, action }: &Operation, remarks: &mut Remarks) -> Result<(), Remark> {
         match action {
             Action::Add(value) => self.add(path, value),
             Action::Remove => path.existing(self.document)?.iter().rev().try_for_each(|place| self.remove(place)),
@@ -69,10 +68,7 @@ impl JsonPatcher<'_> {
             Action::Move { from } => {
                 let (source, value) = self.only_value(from)?;
                 if path.steps.len() > from.steps.len() && path.steps.starts_with(&from.steps) {
-                    return Err(Miss {
-                        reached: source,
-                        message: "a value cannot move into itself; use copy".to_owned(),
-                    });
+                    return Err(refusal(source, "a value cannot move into itself; use copy"));
                 }
                 self.remove(&source)?;
                 self.add(path, &value)
@@ -92,7 +88,7 @@ impl JsonPatcher<'_> {
         }
     }
 
-    fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), Miss> {
+    fn add(&mut self, path: &Pointer, value: &Value) -> Result<(), Remark> {
         refuse_depth(path, value)?;
         if self.missing_parents == MissingParents::Create {
             parents::create(self.document, &path.steps, self.schema);
@@ -103,7 +99,7 @@ impl JsonPatcher<'_> {
         Ok(())
     }
 
-    fn replace(&mut self, path: &Pointer, value: &Value, remarks: &mut Remarks) -> Result<(), Miss> {
+    fn replace(&mut self, path: &Pointer, value: &Value, remarks: &mut Remarks) -> Result<(), Remark> {
         refuse_depth(path, value)?;
         for place in self.places(path, Goal::Replacement, value)? {
             if let Some(old) = place.find_mut(self.document) {
@@ -116,17 +112,17 @@ impl JsonPatcher<'_> {
         Ok(())
     }
 
-    fn remove(&mut self, place: &FieldPath) -> Result<(), Miss> {
+    fn remove(&mut self, place: &FieldPath) -> Result<(), Remark> {
         self.run(PatchOperation::Remove(RemoveOperation { path: plain(place) }), place)
     }
 
-    fn run(&mut self, operation: PatchOperation, place: &FieldPath) -> Result<(), Miss> {
+    fn run(&mut self, operation: PatchOperation, place: &FieldPath) -> Result<(), Remark> {
         json_patch::patch_unsafe(self.document, &[operation])
-            .map_err(|error| Miss { reached: place.clone(), message: error.kind.to_string() })
+            .map_err(|error| refusal(place.clone(), error.kind.to_string()))
     }
 
     /// Where `value` is to go. A `*` copies it, and is charged like `copy`.
-    fn places(&mut self, path: &Pointer, goal: Goal, value: &Value) -> Result<Vec<FieldPath>, Miss> {
+    fn places(&mut self, path: &Pointer, goal: Goal, value: &Value) -> Result<Vec<FieldPath>, Remark> {
         let places = path.resolve(self.document, goal)?;
         if let [first, _, ..] = places.as_slice() {
             self.charge(value, places.len() - 1, first)?;
@@ -134,33 +130,33 @@ impl JsonPatcher<'_> {
         Ok(places)
     }
 
-    fn only_value(&self, from: &Pointer) -> Result<(FieldPath, Value), Miss> {
+    fn only_value(&self, from: &Pointer) -> Result<(FieldPath, Value), Remark> {
         let places = from.existing(self.document)?;
         match places.as_slice() {
             [place] => Ok((place.clone(), place.find(self.document).cloned().unwrap_or_default())),
-            _ => Err(Miss {
-                reached: FieldPath::default(),
-                message: format!("from names {} values; pick one by [name=...]", places.len()),
-            }),
+            _ => Err(refusal(
+                FieldPath::default(),
+                format!("from names {} values; pick one by [name=...]", places.len()),
+            )),
         }
     }
 
-    fn charge(&mut self, value: &Value, copies: usize, place: &FieldPath) -> Result<(), Miss> {
+    fn charge(&mut self, value: &Value, copies: usize, place: &FieldPath) -> Result<(), Remark> {
         *self.copied = self.copied.saturating_add(value.to_string().len().saturating_mul(copies));
         if *self.copied <= COPY_BYTES {
             return Ok(());
         }
         let message = format!("copies grow this resource past the copy limit of {} MiB; copy less", COPY_BYTES >> 20);
-        Err(Miss { reached: place.clone(), message })
+        Err(refusal(place.clone(), message))
     }
 }
 
-fn refuse_depth(path: &Pointer, value: &Value) -> Result<(), Miss> {
+fn refuse_depth(path: &Pointer, value: &Value) -> Result<(), Remark> {
     if path.steps.len() + depth(value) <= NESTING {
         return Ok(());
     }
     let message = format!("the result would pass the nesting limit of {NESTING} levels; flatten it");
-    Err(Miss { reached: FieldPath::default(), message })
+    Err(refusal(FieldPath::default(), message))
 }
 
 fn depth(value: &Value) -> usize {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::engines::remarks::{nearest, type_name};
+use crate::engines::remarks::{Remark, Severity, nearest, type_name};
 use crate::field_path::{FieldPath, Segment, scalar_text};
 
 pub(super) const EVERY_ELEMENT: &str = "*";
@@ -12,13 +12,6 @@ pub(super) const END_OF_LIST: &str = "-";
 pub(crate) struct Pointer {
     pub(crate) written: String,
     pub(crate) steps: Vec<String>,
-}
-
-/// Why a pointer leads nowhere, and how far it got.
-#[derive(Debug)]
-pub(crate) struct Miss {
-    pub(crate) reached: FieldPath,
-    pub(crate) message: String,
 }
 
 /// What the last step of a pointer must name.
@@ -43,13 +36,13 @@ impl Pointer {
         Ok(Self { written: written.to_owned(), steps })
     }
 
-    /// The values that the pointer names, all of which exist.
-    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Miss> {
+    /// The values that the pointer names, all of which exist. An error is at the place that it got to.
+    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Remark> {
         self.resolve(root, Goal::Existing)
     }
 
     /// The places that the pointer names, by plain keys and indexes, in document order.
-    pub(super) fn resolve(&self, root: &Value, goal: Goal) -> Result<Vec<FieldPath>, Miss> {
+    pub(super) fn resolve(&self, root: &Value, goal: Goal) -> Result<Vec<FieldPath>, Remark> {
         let mut places = vec![(FieldPath::default(), Some(root))];
         for (position, step) in self.steps.iter().enumerate() {
             let step_goal = if position + 1 == self.steps.len() { goal } else { Goal::Existing };
@@ -61,7 +54,11 @@ impl Pointer {
                         if goal == Goal::Insertion && value.is_none_or(|parent| !parent.is_array()) {
                             message.push_str("; add the parent first, or set options.createParents");
                         }
-                        return Err(Miss { reached: path, message });
+                        let mut miss = refusal(path, message);
+                        let keys = value.and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
+                        miss.quote =
+                            nearest(step, keys.map(String::as_str)).map(|key| format!("the nearest is {key:?}"));
+                        return Err(miss);
                     }
                 }
             }
@@ -71,15 +68,16 @@ impl Pointer {
     }
 }
 
+pub(super) fn refusal(place: FieldPath, message: impl Into<String>) -> Remark {
+    Remark::new(Severity::Error, place, message.into())
+}
+
 type Children<'a> = Vec<(Segment, Option<&'a Value>)>;
 
 fn children<'a>(parent: &'a Value, step: &str, goal: Goal) -> Result<Children<'a>, String> {
     match parent {
         Value::Object(map) => match map.get(step) {
-            None if goal == Goal::Existing => Err(match nearest(step, map.keys().map(String::as_str)) {
-                Some(key) => format!("there is no field {step:?} (the nearest is {key:?})"),
-                None => format!("there is no field {step:?}"),
-            }),
+            None if goal == Goal::Existing => Err(format!("there is no field {step:?}")),
             child => Ok(vec![(Segment::key(step), child)]),
         },
         Value::Array(list) => {

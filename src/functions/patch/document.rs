@@ -8,7 +8,7 @@ use crate::engines::json::{JsonPatcher, MissingParents, Operation};
 use crate::engines::remarks::{Remarks, type_name};
 use crate::engines::strategic::{self, Merge};
 use crate::functions::Loader;
-use crate::krm::{self, Document};
+use crate::krm::{self, Document, LOCAL_CONFIG};
 use crate::schema::Schema;
 use crate::yaml::Dialect;
 
@@ -122,6 +122,7 @@ impl PatchDocument {
         };
         scalars::settle(&mut patch, self.written.node(), value, schema);
         let kept = (role == Role::Resource).then(|| Kept::take(&mut patch, value, options));
+        warn_of_local_config(&patch, value, remarks);
         if self.patch_type() == PatchType::Merge {
             json_patch::merge(value, &patch);
         } else {
@@ -131,6 +132,16 @@ impl PatchDocument {
         if let Some(kept) = kept {
             kept.restore(value);
         }
+    }
+}
+
+/// A patch may mark its target as local config on purpose. One that also changes it more likely speaks of its own file.
+fn warn_of_local_config(patch: &Value, target: &Value, remarks: &mut Remarks) {
+    let is_marked = |resource: &Value| resource["metadata"]["annotations"][LOCAL_CONFIG] == "true";
+    if is_marked(patch) && !is_marked(target) && patch.as_object().is_some_and(|fields| fields.len() > 1) {
+        let message = "this keeps the patched resource out of the cluster; if it is about the patch file, remove it, \
+                       else give it a patch of its own";
+        remarks.warn(message).at("metadata").at("annotations").at(LOCAL_CONFIG);
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Options, PatchDocument, PatchType, Role, Subject, config};
 use crate::engines::json::Pointer;
-use crate::engines::remarks::{Remarks, Severity};
+use crate::engines::remarks::{Remark, Remarks, Severity};
 use crate::engines::strategic::{ArgsMode, Order};
 use crate::functions::schemas::Declarations;
 use crate::functions::selection::{Expectation, NoMatch};
@@ -130,7 +130,7 @@ impl Entry {
     ) {
         let holder_kind = Identity::of_value(resource).kind;
         let places = pointer.existing(resource).unwrap_or_else(|miss| {
-            remarks.error(format!("embedded {}: {}", pointer.written, miss.message)).path = miss.reached;
+            remarks.0.push(Remark { message: format!("embedded {}: {}", pointer.written, miss.message), ..miss });
             Vec::new()
         });
         for place in places {
