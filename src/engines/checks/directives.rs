@@ -6,14 +6,6 @@ use super::{Rule, pods};
 use crate::engines::remarks::Severity;
 use crate::schema::{Standing, ValueType};
 
-pub(super) fn is_directive(key: &str) -> bool {
-    key.starts_with('$')
-        && matches!(
-            key.split_once('/').map_or(key, |(directive, _)| directive),
-            "$patch" | "$retainKeys" | "$setElementOrder" | "$deleteFromPrimitiveList"
-        )
-}
-
 pub(super) fn check(map: &Place<'_>, key: &str, findings: &mut Findings<'_>) {
     let directive = map.field(key);
     if let Some(severity) = severity(map, &directive) {

@@ -6,6 +6,7 @@ use super::findings::Findings;
 use super::place::Place;
 use super::{Rule, directives, pods};
 use crate::engines::remarks::{Severity, type_name};
+use crate::engines::strategic;
 use crate::schema::{KUBERNETES_VERSION, Standing, ValueType};
 
 pub(super) fn check_type(place: &Place<'_>, findings: &mut Findings<'_>) {
@@ -71,7 +72,7 @@ fn advice(place: &Place<'_>) -> &'static str {
 pub(super) fn check_keys(map: &Place<'_>, findings: &mut Findings<'_>) {
     let knows_all_fields = map.schema.standing() == Standing::Builtin && map.schema.type_name().is_some();
     for key in map.keys() {
-        if directives::is_directive(key) {
+        if strategic::is_known_directive(key) {
             directives::check(map, key, findings);
         } else if knows_all_fields && !has_field(map, key) {
             report_unknown(map, key, findings);

@@ -62,7 +62,7 @@ pub(crate) fn directed_list(key: &str) -> Option<&str> {
     key.strip_prefix(SET_ELEMENT_ORDER).or_else(|| key.strip_prefix(DELETE_FROM_LIST))
 }
 
-fn is_known(key: &str) -> bool {
+pub(crate) fn is_known_directive(key: &str) -> bool {
     key == PATCH || key == RETAIN_KEYS || directed_list(key).is_some_and(|list| !list.is_empty())
 }
 
@@ -71,7 +71,7 @@ pub(super) fn is_directive(key: &str, owner: Schema<'_>, remarks: &mut Remarks) 
     if !key.starts_with('$') {
         return false;
     }
-    if is_known(key) {
+    if is_known_directive(key) {
         return true;
     }
     let stem = key.split('/').next().unwrap_or(key);
@@ -105,7 +105,7 @@ pub(crate) fn refuse_directives(patch: &Value, remarks: &mut Remarks) {
     match patch {
         Value::Object(fields) => {
             for (key, value) in fields {
-                if is_known(key) {
+                if is_known_directive(key) {
                     remarks
                         .error(format!("{key} works only in a strategic patch; remove it, or change the type"))
                         .at(key);

@@ -25,6 +25,29 @@ impl Merge {
         schema: Schema<'_>,
         remarks: &mut Remarks,
     ) -> (Vec<Value>, bool) {
+        let merged = self.merge_keyed(base, patch, wanted_order, keys, schema, remarks);
+        // Matching in part is a guess. One that a second run would make otherwise is not to be trusted.
+        if keys.matching.matches_in_part() && !remarks.has_errors() {
+            let mut second = Remarks::default();
+            if self.merge_keyed(merged.0.clone(), patch, wanted_order, keys, schema, &mut second) != merged
+                || second.has_errors()
+            {
+                let keys = keys.names.join(" and ");
+                remarks.error(format!("it is unclear which elements the patch means; give each its {keys}"));
+            }
+        }
+        merged
+    }
+
+    fn merge_keyed(
+        self,
+        base: Vec<Value>,
+        patch: &[Value],
+        wanted_order: Option<&[Value]>,
+        keys: &ListKeys<'_>,
+        schema: Schema<'_>,
+        remarks: &mut Remarks,
+    ) -> (Vec<Value>, bool) {
         let action = Action::of_list(patch);
         let replaces = action == Some(Action::Replace) || (patch.is_empty() && keys.keyed_by != KeyedBy::Kubernetes);
         let base = if replaces { Vec::new() } else { base };
@@ -47,7 +70,7 @@ impl Merge {
 
         let slots = list.slots(wanted_order, remarks);
         if keys.keyed_by == KeyedBy::Us && action.is_none() && list.for_every_container.is_empty() {
-            tell_of_kept_elements(&slots, remarks);
+            list.tell_of_kept_elements(&slots, remarks);
         }
         if self.order == Order::Keep && slots.wanted.is_none() && keys.order_has_meaning {
             list.warn_of_ignored_order(remarks);
@@ -209,14 +232,16 @@ impl<'a> KeyedList<'a> {
             );
         }
     }
-}
 
-fn tell_of_kept_elements(slots: &Slots, remarks: &mut Remarks) {
-    let kept = slots.live.len() - slots.listed.len();
-    if kept > 0 {
-        remarks.info(format!(
-            "merged by key, keeping {kept} element(s) that the patch omits and kustomize would drop; \
-             put `- $patch: replace` in the list to drop them"
-        ));
+    fn tell_of_kept_elements(&self, slots: &Slots, remarks: &mut Remarks) {
+        const SHOWN: usize = 10;
+        let kept = slots.unlisted();
+        let names = kept.iter().take(SHOWN).filter_map(|&slot| self.matcher.first_key(self.elements[slot].as_ref()?));
+        let names: Vec<String> = names.chain((kept.len() > SHOWN).then(|| "...".to_owned())).collect();
+        if !kept.is_empty() {
+            let message = "merged by key, keeping elements that the patch omits and kustomize would drop; \
+                           put `- $patch: replace` in the list to drop them";
+            remarks.info(message).quoting(format!("kept: {}", names.join(", ")));
+        }
     }
 }

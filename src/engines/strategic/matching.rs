@@ -18,6 +18,8 @@ pub(super) struct Matcher<'a> {
     /// The slots by their first key, and ports by name, for the elements that match in part.
     by_first_key: HashMap<String, Vec<usize>>,
     by_port_name: HashMap<String, Vec<usize>>,
+    /// The protocol of each of the base's named ports.
+    protocols: HashMap<String, Option<String>>,
     /// The slots that some element of the patch matches in full, or has taken. No other may match them in part.
     claimed: HashSet<usize>,
     /// The first keys that several elements of the patch have, which therefore single out no element.
@@ -32,6 +34,7 @@ impl<'a> Matcher<'a> {
             slots: HashMap::with_capacity(base.len()),
             by_first_key: HashMap::new(),
             by_port_name: HashMap::new(),
+            protocols: HashMap::new(),
             claimed: HashSet::new(),
             shared_first_keys: HashSet::new(),
         };
@@ -43,6 +46,7 @@ impl<'a> Matcher<'a> {
             }
             if let Some(name) = matcher.port_name(element) {
                 matcher.by_port_name.entry(name.to_owned()).or_default().push(slot);
+                matcher.protocols.insert(name.to_owned(), identity.last().cloned().flatten());
             }
             matcher.slots.entry(identity).or_default().push(slot);
         }
@@ -50,7 +54,7 @@ impl<'a> Matcher<'a> {
             let full = directives::elements(patch).flat_map(|(_, element)| matcher.in_full(element));
             matcher.claimed = full.collect();
             let identities: HashSet<Identity> =
-                directives::elements(patch).map(|(_, element)| matcher.identity(element)).collect();
+                directives::elements(patch).map(|(_, element)| matcher.meant_identity(element)).collect();
             let mut seen = HashSet::new();
             let first_keys = identities.into_iter().filter_map(|identity| identity.into_iter().next()?);
             matcher.shared_first_keys = first_keys.filter(|key| !seen.insert(key.clone())).collect();
@@ -79,7 +83,22 @@ impl<'a> Matcher<'a> {
         self.keys.names.iter().map(key_text).collect()
     }
 
-    fn first_key(&self, element: &Value) -> Option<String> {
+    /// The identity that a patch's element is after. A port that has a name and no protocol means the protocol of
+    /// the base's port of that name, so that patching `dns-udp` never changes `dns-tcp`.
+    fn meant_identity(&self, element: &Value) -> Identity {
+        let mut identity = self.identity(element);
+        let is_unique = |name: &&str| self.by_port_name.get(*name).is_some_and(|slots| slots.len() == 1);
+        let named = self.port_name(element).filter(is_unique).and_then(|name| self.protocols.get(name));
+        if let ([_, protocol], Some(named)) = (identity.as_mut_slice(), named)
+            && !self.has_second_key(element)
+            && !deletes_itself(element)
+        {
+            protocol.clone_from(named);
+        }
+        identity
+    }
+
+    pub(super) fn first_key(&self, element: &Value) -> Option<String> {
         self.identity(element).into_iter().next().flatten()
     }
 
@@ -118,7 +137,7 @@ impl<'a> Matcher<'a> {
 
     /// The slots whose keys equal the element's, deleted ones too. There are several where the base repeats a key.
     fn in_full(&self, element: &Value) -> Vec<usize> {
-        let identity = self.identity(element);
+        let identity = self.meant_identity(element);
         let has_keys = identity.iter().take(self.required_keys()).all(Option::is_some);
         self.slots.get(&identity).filter(|_| has_keys).cloned().unwrap_or_default()
     }
@@ -138,7 +157,7 @@ impl<'a> Matcher<'a> {
         }
         let partial = self.in_part(element);
         if let Some(slot) = partial {
-            self.add(element, slot);
+            self.register(self.meant_identity(element), slot);
         }
         partial.into_iter().collect()
     }
@@ -176,9 +195,13 @@ impl<'a> Matcher<'a> {
 
     /// Lets later elements of the patch with the same keys find this slot.
     pub(super) fn add(&mut self, element: &Value, slot: usize) {
+        self.register(self.identity(element), slot);
+    }
+
+    fn register(&mut self, identity: Identity, slot: usize) {
         self.claimed.insert(slot);
-        let Some(first_key) = self.first_key(element) else { return };
-        self.slots.entry(self.identity(element)).or_default().push(slot);
+        let Some(Some(first_key)) = identity.first().cloned() else { return };
+        self.slots.entry(identity).or_default().push(slot);
         if self.keys.matching.matches_in_part() {
             let same_first_key = self.by_first_key.entry(first_key).or_default();
             if !same_first_key.contains(&slot) {

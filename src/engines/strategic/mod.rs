@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use self::directives::{deletes_itself, directed_list, refuse_directives};
+pub(crate) use self::directives::{deletes_itself, directed_list, is_known_directive, refuse_directives};
 use super::remarks::Remarks;
 use crate::schema::Schema;
 

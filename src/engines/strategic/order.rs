@@ -20,9 +20,13 @@ impl Slots {
         match (&self.wanted, order) {
             (Some(wanted), _) => self.interleave(wanted, &without(&self.in_place(), wanted)),
             (None, Order::Keep) => self.in_place(),
-            (None, Order::Kustomize) => [self.listed.as_slice(), &without(&self.live, &self.listed)].concat(),
-            (None, Order::Kubectl) => self.interleave(&self.listed, &without(&self.live, &self.listed)),
+            (None, Order::Kustomize) => [self.listed.as_slice(), &self.unlisted()].concat(),
+            (None, Order::Kubectl) => self.interleave(&self.listed, &self.unlisted()),
         }
+    }
+
+    pub(super) fn unlisted(&self) -> Vec<usize> {
+        without(&self.live, &self.listed)
     }
 
     /// The patch's new elements, then the base's in their own order.

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: dns
+spec:
+  ports:
+  - {name: udp, port: 53, targetPort: 1053}
