@@ -58,6 +58,11 @@ impl<'a> Files<'a> {
         self.read(path, named_by, last_line)
     }
 
+    /// The text of a file, unless kpt passed it as items.
+    pub(super) fn text_on_disk(&self, path: &str) -> Option<String> {
+        self.items_at(path).is_empty().then(|| self.folder.read(path).ok()).flatten()
+    }
+
     /// The paths that were read as patches, and the items that they led to.
     pub(super) fn patches(&self) -> (Vec<String>, Vec<ResourceId>) {
         let paths = self.patch_paths.lock().unwrap_or_else(PoisonError::into_inner).clone();

@@ -68,7 +68,7 @@ impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if self.kind.is_empty() { "an object without a kind" } else { &self.kind })?;
         if !self.name.is_empty() {
-            write!(f, "/{}", self.name)?;
+            write!(f, "{}{}", if self.kind.is_empty() { ", named " } else { "/" }, self.name)?;
         }
         if !self.namespace.is_empty() {
             write!(f, " in {}", self.namespace)?;

@@ -257,6 +257,7 @@ fn another_file_that_would_spoil_the_export_is_refused() {
         ("kube-apiserver9.yaml", "spec: {volumes: [{name: audit-log, hostPath: {path: /other}}]}", "spoil"),
         ("kube-apiserver00.yaml", "spec: {containers: [{name: sidecar, image: sidecar}]}", "would fail"),
         ("kube-apiserver9.yaml", "kind: Service", "would fail"),
+        ("kube-apiserver9+merge.yaml", "# spec: {priority: 1}", "only a comment"),
         ("corednsdeployment+smp.yaml", "{}", "unknown patch type"),
         ("corednsdeployment.yaml", "a: [", "corednsdeployment.yaml:"),
     ] {

@@ -42,6 +42,15 @@ fn a_type_is_never_inferred() {
 }
 
 #[test]
+fn a_patch_that_is_commented_out_is_refused_only_as_a_merge_patch() {
+    let comment = "# spec: {priority: 1}\n";
+    assert_eq!(warnings(&[("kube-apiserver.yaml", comment), ("kube-apiserver+json.yaml", comment)]), "");
+    run(&[("kube-apiserver+merge.yaml", comment)], "").refusal(&["kube-apiserver+merge.yaml", "only a comment"]);
+    let inline = config("KubeadmPatches", "files: {etcd+merge.yaml: '# spec: {}'}\n");
+    Folder::with(&[("c.yaml", &inline)]).krm_patch_on("", &["run", "-c", "c.yaml"]).refusal(&["only a comment"]);
+}
+
+#[test]
 fn a_file_for_an_absent_target_is_an_info() {
     let files = [("etcd.yaml", "spec: {priority: 1}")];
     assert_eq!(warnings(&files), "");

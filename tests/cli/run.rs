@@ -95,6 +95,15 @@ fn configs_apply_in_order_from_documents_and_files() {
 }
 
 #[test]
+fn a_patch_may_not_take_a_resources_identity_away() {
+    for (path, part) in [("/apiVersion", "apiVersion"), ("/kind", "kind"), ("/metadata", "name")] {
+        let entry = format!("patches:\n- target: {{name: web}}\n  patch: '[{{op: remove, path: {path}}}]'\n");
+        let folder = Folder::with(&[("c.yaml", &config("Patch", &entry))]);
+        folder.krm_patch_on(WEB, &["run", "-c", "c.yaml"]).refusal(&[&format!("Deployment/web without its {part}")]);
+    }
+}
+
+#[test]
 fn in_place_keeps_mode_owner_and_links_and_leaves_other_files_alone() {
     let folder = scaling(&[("real/web.yaml", WEB), ("m/service.yaml", SERVICE)]);
     let (real, link) = (folder.path().join("real/web.yaml"), folder.path().join("m/web.yaml"));

@@ -215,6 +215,8 @@ fn what_stops_kubeadm_is_refused() {
         ("etcd.json", r#"[{"op": "remove", "path": "/spec/priority"}]"#),
         ("etcd+json.yaml", "spec: {priority: 1}"),
         ("etcd+merge.yaml", "# A licence\n---\nspec: {priority: 1}\n"),
+        ("etcd+merge.yaml", "# spec: {priority: 1}\n"),
+        ("etcd+merge.yaml", "\u{feff}# spec: {priority: 1}\r\n"),
         ("etcd+json.yaml", "- {op: add, path: /spec/containers/0/args/-, value: --v=2}"),
         ("etcd+json.yaml", "- {op: add, path: /spec/containers/0/command/-, value: [--v=2]}"),
     ] {

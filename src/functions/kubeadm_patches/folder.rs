@@ -20,8 +20,11 @@ pub(super) struct PatchFile {
 
 pub(super) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
     let paths = loader.report.ok(loader.files.list(directory, named_by)).unwrap_or_default();
-    let read =
-        |path: &String| load(path, named_by, loader, |loader| loader.files.read_patch(path, named_by, LastLine::End));
+    let read = |path: &String| {
+        load(path, named_by, loader, |loader| {
+            Ok((loader.files.read_patch(path, named_by, LastLine::End)?, loader.files.text_on_disk(path)))
+        })
+    };
     paths.iter().filter_map(read).collect()
 }
 
@@ -29,16 +32,20 @@ pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Load
     paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     let read = |path: &String| {
         let text = files.get(path).unwrap_or_else(|| files.clone());
-        load(path, &text, loader, |_| Ok(text.parse_inline(path)?.documents().collect()))
+        load(path, &text, loader, |_| {
+            let input = text.parse_inline(path)?;
+            Ok((input.documents().collect(), Some(input.source().text().to_owned())))
+        })
     };
     paths.iter().filter_map(read).collect()
 }
 
+/// `read` gives the file's documents and, unless kpt has rewritten it, its text.
 fn load(
     path: &str,
     named_by: &Document,
     loader: &mut Loader<'_>,
-    read: impl FnOnce(&mut Loader<'_>) -> Result<Vec<Document>, Finding>,
+    read: impl FnOnce(&mut Loader<'_>) -> Result<(Vec<Document>, Option<String>), Finding>,
 ) -> Option<PatchFile> {
     let name = names::base_name(path);
     let finding =
@@ -54,16 +61,14 @@ fn load(
             return None;
         }
     };
-    let documents = read(loader);
-    let documents = loader.report.ok(documents)?;
+    let content = read(loader);
+    let (documents, text) = loader.report.ok(content)?;
     if let Some(problem) = documents.iter().find_map(|document| misfit(document, name, patch_type)) {
         loader.report.add(finding(Severity::Error, problem));
         return None;
     }
-    let text = documents.first().map_or("", |document| document.input().source().text());
-    if patch_type == PatchType::Merge && has_comment_for_document(text) {
-        let message = "kubeadm stops at a merge patch that is only a comment; remove the `---` that sets it apart";
-        loader.report.add(finding(Severity::Error, message.to_owned()));
+    if let Some(problem) = text.and_then(|text| comment_for_patch(&text, patch_type)) {
+        loader.report.add(finding(Severity::Error, problem.to_owned()));
     }
     if let Some(hidden) = names::apparent_type(name).filter(|apparent| *apparent != patch_type) {
         let working = names::with_type(name, hidden);
@@ -88,8 +93,11 @@ fn misfit(document: &Document, name: &str, patch_type: PatchType) -> Option<Stri
     Some(format!("it holds {found}, but its name makes it a {read_as} patch; name it {working}"))
 }
 
-fn has_comment_for_document(text: &str) -> bool {
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    let mut documents = lines.split(|line| line.starts_with("---"));
-    documents.any(|lines| !lines.is_empty() && lines.iter().all(|line| line.trim_start().starts_with('#')))
+/// kubeadm passes over a document of comments, except as a merge patch.
+pub(super) fn comment_for_patch(text: &str, patch_type: PatchType) -> Option<&'static str> {
+    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_comment = |lines: &[&str]| !lines.is_empty() && lines.iter().all(|line| line.trim_start().starts_with('#'));
+    (patch_type == PatchType::Merge && lines.split(|line| line.starts_with("---")).any(is_comment)).then_some(
+        "kubeadm stops at a merge patch that is only a comment; remove the comment, or the `---` that sets it apart",
+    )
 }

@@ -10,6 +10,7 @@ use serde_json::Value;
 pub(crate) use self::pairs::Origin;
 use self::pairs::Pair;
 pub(crate) use self::stored::StoredFile;
+use super::folder::comment_for_patch;
 use super::names::{self, Reading};
 use crate::engines::kubeadm::patches::{Meaning, NodeMarks, PatchTarget, Plan, stock};
 use crate::engines::remarks::{Remarks, Severity};
@@ -94,7 +95,11 @@ fn applied<'a>(object: &Value, files: impl Iterator<Item = &'a StoredFile>, fold
     let (kind, mut object) = (kind_of(object), object.clone());
     for file in files {
         let Reading::Patch(_, patch_type) = names::read(names::base_name(&file.path)) else { continue };
-        for document in documents(file, folder)?.documents() {
+        let input = documents(file, folder)?;
+        if let Some(problem) = comment_for_patch(&file.text, patch_type) {
+            return Err(Finding::error(problem).at(input.location(1)));
+        }
+        for document in input.documents() {
             let patch = document.node().to_value(Dialect::Kubectl).map_err(|error| document.input().blame(error))?;
             let mut remarks = Remarks::default();
             match patch_type {
