@@ -122,6 +122,7 @@ impl Choices<'_> {
 }
 
 /// What `edit_at_random` wrote, and the documents that it stands for.
+#[cfg_attr(not(test), expect(dead_code, reason = "only the property tests look further"))]
 pub(super) struct Outcome {
     pub(super) written: Rewritten,
     pub(super) wanted: Vec<Value>,

@@ -15,6 +15,7 @@ use crate::field_path::scalar_text;
 type Container = Map<String, Value>;
 
 pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &mut Remarks) {
+    let has_args = container.get(List::Args.key()).is_some_and(Value::is_array);
     rewrite(container, remarks, |words, image, remarks| {
         let mut argv = Argv::parse_for(edit, words);
         argv.refuse_if_opaque(edit, remarks);
@@ -27,7 +28,7 @@ pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &m
                  or list {flag} under `switches` if it is not"
             ));
         }
-        let only_command = words.last().is_some_and(|word| word.list == List::Command);
+        let only_command = !has_args && !words.is_empty();
         let mut new = argv.edit_in_place(edit, argv.program(image), remarks);
         if edit.placement == Placement::ByName {
             new = argv.insert_by_name(new);
