@@ -64,10 +64,10 @@ fn a_target_is_judged_by_what_the_earlier_patches_leave() {
 #[test]
 #[ignore = "needs kustomize"]
 fn links_are_followed() {
-    let folder = overlay("patches:\n- path: link.yaml\ncomponents: [shared]\n", &[]);
-    folder.write("shared/kustomization.yaml", "kind: Component\nnameSuffix: -s\n");
+    let folder = overlay("patches:\n- path: link.yaml\ncomponents: [common]\n", &[]);
+    folder.write("common/kustomization.yaml", "kind: Component\nnameSuffix: -s\n");
     symlink(folder.path().join(PROD).join("host.yaml"), folder.path().join(PROD).join("link.yaml")).unwrap();
-    symlink("../../shared", folder.path().join(PROD).join("shared")).unwrap();
+    symlink("../../common", folder.path().join(PROD).join("common")).unwrap();
     assert_unchanged_by_migrating(&folder);
 }
 
