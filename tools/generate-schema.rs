@@ -63,6 +63,7 @@ fn shape(schema: &Value, structs: &[&str]) -> String {
         };
     }
     match text(&schema["type"]) {
+        "string" if schema["format"] == "byte" => "Bytes".into(),
         "string" => "Text".into(),
         "integer" => "Integer".into(),
         "number" => "Number".into(),

@@ -6,6 +6,8 @@ use super::generated::{KINDS, STRUCTS};
 pub(super) enum Shape {
     Any,
     Text,
+    /// Base64 text, which the server also takes as a list of bytes.
+    Bytes,
     Integer,
     Number,
     Boolean,

@@ -148,7 +148,7 @@ impl<'a> Schema<'a> {
     pub(crate) fn value_type(self) -> ValueType {
         let builtin = match self.builtin {
             Shape::Any => ValueType::Any,
-            Shape::Text => ValueType::String,
+            Shape::Text | Shape::Bytes => ValueType::String,
             Shape::Integer => ValueType::Integer,
             Shape::Number => ValueType::Number,
             Shape::Boolean => ValueType::Boolean,
@@ -158,6 +158,10 @@ impl<'a> Schema<'a> {
             Shape::List(_) | Shape::Set(_) | Shape::Keyed(..) => ValueType::List,
         };
         self.custom.and_then(OpenApi::value_type).unwrap_or(builtin)
+    }
+
+    pub(crate) fn holds_bytes(self) -> bool {
+        self.builtin == Shape::Bytes
     }
 
     /// The value that a CRD gives this field when it is absent.

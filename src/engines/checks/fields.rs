@@ -35,7 +35,7 @@ fn unmet_expectation(expected: ValueType, value: &Value) -> Option<&'static str>
 }
 
 fn severity_of_mismatch(place: &Place<'_>, findings: &Findings<'_>) -> Option<Severity> {
-    if is_placeholder(place.value) {
+    if is_placeholder(place.value) || (place.schema.holds_bytes() && is_byte_list(place.value)) {
         return None;
     }
     let standing = place.schema.standing();
@@ -53,6 +53,12 @@ fn severity_of_mismatch(place: &Place<'_>, findings: &Findings<'_>) -> Option<Se
 /// `${REPLICAS}` and `$(REPLICAS)` are filled in by envsubst, Flux or kustomize before the server sees them.
 fn is_placeholder(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.starts_with("${") || text.starts_with("$("))
+}
+
+/// Go decodes `[104, 105]` and "aGk=" to the same bytes.
+fn is_byte_list(value: &Value) -> bool {
+    let is_byte = |number: f64| number.fract() == 0.0 && (0.0..=255.0).contains(&number);
+    value.as_array().is_some_and(|list| list.iter().all(|byte| byte.is_null() || byte.as_f64().is_some_and(is_byte)))
 }
 
 fn advice(place: &Place<'_>) -> &'static str {
