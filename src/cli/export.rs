@@ -119,7 +119,7 @@ fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<String
 fn stage(path: &Path, text: &str) -> Result<TempPath> {
     ensure!(path.symlink_metadata().is_err(), "{} is not from an export, and is in the way; move it", path.display());
     let create = |path: &Path| fs::File::create_new(path);
-    let staged = tempfile::Builder::new().prefix(".krm-patch-").make_in(path.parent().unwrap_or(path), create);
+    let staged = tempfile::Builder::new().prefix(in_place::STAGED).make_in(path.parent().unwrap_or(path), create);
     let written = staged.and_then(|mut staged| {
         staged.write_all(text.as_bytes())?;
         staged.as_file().sync_all()?;

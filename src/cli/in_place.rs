@@ -8,6 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+/// Starts the name of whatever is written beside its place. The kubelet and kubeadm both skip a name with a dot first.
+pub(super) const STAGED: &str = ".krm-patch-";
+
 /// Writes every new text before it replaces any file, so that a full disk changes none. The paths are real ones.
 pub(super) fn replace_all(files: &[(&Path, &str)]) -> Result<()> {
     let stage = |&(path, text): &(&Path, &str)| {
@@ -27,8 +30,7 @@ pub(super) fn replace_all(files: &[(&Path, &str)]) -> Result<()> {
 fn stage(path: &Path, text: &str) -> Result<NamedTempFile> {
     let metadata = fs::metadata(path)?;
     ensure!(metadata.is_file(), "it is not a regular file");
-    // The kubelet loads every file in its manifests folder whose name does not start with a dot.
-    let mut staged = tempfile::Builder::new().prefix(".krm-patch-").tempfile_in(path.parent().unwrap_or(path))?;
+    let mut staged = tempfile::Builder::new().prefix(STAGED).tempfile_in(path.parent().unwrap_or(path))?;
     staged.write_all(text.as_bytes())?;
     // The owner first, since changing it clears mode bits.
     fchown(staged.as_file(), Some(metadata.uid()), Some(metadata.gid())).context("cannot keep its owner")?;

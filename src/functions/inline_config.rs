@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::engines::remarks::nearest;
-use crate::krm::{API_VERSION, Document, Finding, Input, Lines};
+use crate::krm::{API_VERSION, Document, Finding, Input, Lines, TargetSpec};
 
 /// Where a key goes in the config's one entry, and how its text is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ enum Role {
 
 #[rustfmt::skip]
 const KEYS: &[(Role, &[&str])] = &[
-    (Role::Target, &["group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"]),
+    (Role::Target, &TargetSpec::KEYS),
     (Role::PatchText, &["path", "patch", "type", "embedded"]),
     (Role::ArgsText, &["container", "component"]),
     (Role::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches"]),

@@ -8,7 +8,6 @@ use super::{Function, Kind, LastLine, Loader, Run, embedded};
 use crate::engines::kubeadm::{self, ClusterConfig, Component};
 use crate::engines::remarks::Remarks;
 use crate::krm::{Document, Finding, ResourceId};
-use crate::yaml::Dialect;
 
 pub(super) const KIND: Kind = Kind {
     name: "KubeadmSync",
@@ -59,8 +58,7 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
 fn load_file(documents: Vec<Document>, path: &str, place: &Document, loader: &mut Loader<'_>) -> Option<ConfigFile> {
     let mut found = Vec::new();
     for document in documents.into_iter().flat_map(Document::flatten) {
-        let value = document.node().to_value(Dialect::Kubectl).map_err(|error| document.input().blame(error));
-        found.extend(Some((loader.report.ok(value)?, document)).filter(|(value, _)| holds_config(value)));
+        found.extend(Some((loader.report.ok(document.value())?, document)).filter(|(value, _)| holds_config(value)));
     }
     let count = found.len();
     let Ok([(holder, document)]) = <[_; 1]>::try_from(found) else {

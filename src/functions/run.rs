@@ -115,11 +115,9 @@ impl<'a> Run<'a> {
 }
 
 fn newly_wrong(resource: &Resource, edited: &Edited, schema: Schema<'_>) -> Vec<Finding> {
-    let Some(after) = resource.value().ok().filter(|after| !checks::check(after, schema).is_empty()) else {
-        return Vec::new();
-    };
-    let before = edited.before.clone().or_else(|| resource.original_value().ok()).unwrap_or_default();
-    let violations = checks::new_violations(&before, &after, schema).into_iter();
+    let Ok(after) = resource.value() else { return Vec::new() };
+    let before = || edited.before.clone().or_else(|| resource.original_value().ok()).unwrap_or_default();
+    let violations = checks::new_violations(before, &after, schema).into_iter();
     let findings = violations.filter_map(|violation| {
         let mut remark = violation.remark;
         // A later layer may mend anything else, but no tool can even read a value of the wrong type.

@@ -89,7 +89,7 @@ fn custom_schema(identity: &Identity, declarations: &Declarations, resources: &R
         .crds
         .iter()
         .filter(|crd| defines_it(crd))
-        .find_map(|crd| CustomSchema::from_crd(&crd.node().to_value(Dialect::Kubectl).ok()?, version));
+        .find_map(|crd| CustomSchema::from_crd(&crd.value().ok()?, version));
     let in_openapi = || {
         declarations
             .definitions

@@ -175,6 +175,11 @@ impl Document {
         Finding::error(message).at(self.location())
     }
 
+    /// The value as kubectl reads it.
+    pub(crate) fn value(&self) -> Result<Value, Finding> {
+        self.node().to_value(Dialect::Kubectl).map_err(|error| self.input.blame(error))
+    }
+
     /// The value of something that a person wrote for us, in which a repeated key is a mistake.
     pub(crate) fn unambiguous_value(&self, dialect: Dialect) -> Result<Value, Finding> {
         let node = self.node();

@@ -74,8 +74,7 @@ impl ResourceList {
     /// Earlier functions' results and then ours, or nothing if ours add none.
     fn results(&self, report: &Report) -> Option<Value> {
         let earlier = self.root.elements_of("results");
-        let mut results: Vec<Value> =
-            earlier.iter().filter_map(|result| result.node().to_value(Dialect::Kubectl).ok()).collect();
+        let mut results: Vec<Value> = earlier.iter().filter_map(|result| result.value().ok()).collect();
         let known: HashSet<&Value> = results.iter().collect();
         let mut new = report.results();
         new.retain(|result| known.is_empty() || !known.contains(result));

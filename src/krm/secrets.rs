@@ -61,7 +61,7 @@ fn secrets_in(input: &Input) -> Result<Vec<Secret>, Finding> {
     let documents =
         input.documents().flat_map(Document::flatten).map(|document| (Identity::of_document(&document), document));
     let secrets = documents.filter(|(identity, _)| is_secret(identity)).map(|(identity, document)| {
-        let value = document.node().to_value(Dialect::Kubectl).map_err(|error| input.blame(error))?;
+        let value = document.value()?;
         Ok(Secret { node: document.node().id(), identity, value })
     });
     secrets.collect()

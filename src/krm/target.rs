@@ -3,7 +3,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::index::{self, Field, Lookup};
 use super::pattern::Pattern;
@@ -12,45 +12,34 @@ use super::{Identity, Resource};
 use crate::engines::remarks::Remarks;
 
 /// Selects resources as in kustomize. Each field that is given must match.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "Target")]
 pub(crate) struct TargetSpec {
     /// A regular expression for the whole API group. The core group is `^$`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) group: Option<String>,
     /// A regular expression for the whole API version.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) version: Option<String>,
     /// A regular expression for the whole kind.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) kind: Option<String>,
     /// A regular expression for the whole name, as it first was or as it is now.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<String>,
     /// A regular expression for the whole namespace, as it first was or as it is now.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) namespace: Option<String>,
     /// A selector such as `tier in (front,edge),!pinned`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) label_selector: Option<String>,
     /// A selector, as for labels.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) annotation_selector: Option<String>,
 }
 
 impl TargetSpec {
+    pub(crate) const KEYS: [&str; 7] =
+        ["group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"];
+
     fn fields(&self) -> [(&'static str, &str); 7] {
-        [
-            ("group", &self.group),
-            ("version", &self.version),
-            ("kind", &self.kind),
-            ("name", &self.name),
-            ("namespace", &self.namespace),
-            ("labelSelector", &self.label_selector),
-            ("annotationSelector", &self.annotation_selector),
-        ]
-        .map(|(key, written)| (key, written.as_deref().unwrap_or_default()))
+        let Self { group, version, kind, name, namespace, label_selector, annotation_selector } = self;
+        let written = [group, version, kind, name, namespace, label_selector, annotation_selector];
+        std::array::from_fn(|index| (Self::KEYS[index], written[index].as_deref().unwrap_or_default()))
     }
 }
 

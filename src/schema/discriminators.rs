@@ -148,8 +148,15 @@ impl Dependent {
         written.unwrap_or_else(|| self.default.to_owned())
     }
 
+    /// Whether `owner` sets the field where its discriminator leaves no room for it.
+    pub(crate) fn is_broken_in(&self, owner: &Map<String, Value>) -> bool {
+        owner.contains_key(self.list.unwrap_or(self.field))
+            && self.is_ruled_out(owner)
+            && self.holders(owner).into_iter().any(|holder| self.is_set_in(holder))
+    }
+
     /// Whether the discriminator in `owner` leaves no room for the field, be it there or not.
-    pub(crate) fn is_ruled_out(&self, owner: &Map<String, Value>) -> bool {
+    fn is_ruled_out(&self, owner: &Map<String, Value>) -> bool {
         let mode = self.mode(owner);
         let fits = match self.fit {
             Needs(modes) => modes.contains(&mode.as_str()),

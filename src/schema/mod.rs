@@ -8,7 +8,6 @@ mod generated;
 mod lists;
 mod one_of;
 mod pod_specs;
-mod stated;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +19,7 @@ pub(crate) use discriminators::{Dependent, Loss, all_dependents, dependents};
 pub(crate) use generated::KUBERNETES_VERSION;
 pub(crate) use lists::{KeyedBy, ListKeys, ListRule, Matching};
 pub(crate) use one_of::{DISJOINT_MAPS, OneOf, all_one_of_groups, is_set, one_of_groups};
+pub(crate) use pod_specs::CONTAINER_LISTS;
 use serde_json::Value;
 
 /// Everything known of one version of one kind.
@@ -158,6 +158,11 @@ impl<'a> Schema<'a> {
             Shape::List(_) | Shape::Set(_) | Shape::Keyed(..) => ValueType::List,
         };
         self.custom.and_then(OpenApi::value_type).unwrap_or(builtin)
+    }
+
+    /// Whether `value_type` comes from a CRD or an OpenAPI document.
+    pub(crate) fn type_is_stated(self) -> bool {
+        self.custom.and_then(OpenApi::value_type).is_some()
     }
 
     pub(crate) fn holds_bytes(self) -> bool {

@@ -7,6 +7,8 @@ use super::generated::POD_SPEC;
 use super::{ListRule, Schema, Standing};
 use crate::field_path::{FieldPath, Segment};
 
+pub(crate) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
 impl Schema<'_> {
     /// This schema, or the pod spec's where none is known and `map` looks like one.
     pub(crate) fn recognising(self, map: &Map<String, Value>) -> Self {

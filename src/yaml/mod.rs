@@ -25,4 +25,4 @@ pub(crate) use error::Error;
 pub(crate) use node::{Node, NodeId};
 pub(crate) use scalar::Dialect;
 pub(crate) use source::Source;
-pub(crate) use write::Edit;
+pub(crate) use write::{Edit, to_text};

@@ -11,7 +11,7 @@ use super::comments;
 use super::kustomization::{Entry, FILE_NAMES};
 use crate::functions::Folder;
 use crate::krm::{API_VERSION, Input, Lines};
-use crate::yaml::{Dialect, Edit, Source};
+use crate::yaml;
 
 const CONFIG: &str = "config.yaml";
 
@@ -121,10 +121,7 @@ impl Component {
 
     /// Our own writer, since it quotes what kustomize would not read as a string, and checks what it wrote.
     fn config_text(&self) -> Result<String> {
-        let seed = Source::parse(format!("apiVersion: {API_VERSION}\n"))?;
-        let config = self.config_of(&self.entries);
-        let edits: Vec<_> = seed.documents().map(|root| (root.id(), Edit::Replace(&config))).collect();
-        let text = seed.rewrite(&edits, Dialect::Kubectl)?.text;
+        let text = yaml::to_text(&self.config_of(&self.entries))?;
 
         let written = Input::parse(CONFIG, text.clone(), Lines::OWN)?.documents().next().context("no config")?;
         let lines = written.elements_of("patches").into_iter().map(|entry| entry.node().line());

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::comments;
 use crate::field_path::{FieldPath, Segment};
-use crate::krm::{Document, Finding, Input, Lines};
+use crate::krm::{Document, Finding, Input, Lines, TargetSpec};
 use crate::yaml::{Dialect, Edit, Source};
 
 pub(super) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -17,7 +17,6 @@ type ReadEntry = fn(&Document) -> Result<Entry, Finding>;
 /// In the order in which kustomize applies them.
 const MOVED_LISTS: [(&str, ReadEntry); 2] = [("patchesStrategicMerge", Entry::of_text), ("patches", Entry::of_map)];
 const COMPONENTS: &str = "components";
-const TARGET_KEYS: [&str; 7] = ["group", "version", "kind", "name", "namespace", "labelSelector", "annotationSelector"];
 
 /// The value of a key in any case, as kustomize reads it.
 pub(super) fn field(map: &Document, key: &str) -> Option<Document> {
@@ -64,7 +63,7 @@ impl Entry {
         }
         let mut entry = respelled(written, &["path", "patch", "target", "options"])?;
         if let Some(target) = field(written, "target") {
-            let target = respelled(&target, &TARGET_KEYS)?;
+            let target = respelled(&target, &TargetSpec::KEYS)?;
             // To kustomize an empty target is every resource. Patch wants that said.
             entry.insert("target".into(), if target.is_empty() { json!({"kind": ".*"}) } else { target.into() });
         }
@@ -77,7 +76,7 @@ impl Entry {
 
 /// A map with its keys in their proper case, and without the empty values, which kustomize takes for absent.
 fn respelled(map: &Document, known: &[&str]) -> Result<Map<String, Value>, Finding> {
-    let value = map.node().to_value(Dialect::Kubectl).map_err(|error| map.input().blame(error))?;
+    let value = map.value()?;
     let Value::Object(fields) = value else {
         return Err(map.error(format!("found no map; write one with keys from {}", known.join(", "))));
     };
@@ -143,7 +142,7 @@ impl Kustomization {
     }
 
     fn value_listing(&self, component: &str) -> Result<Value> {
-        let mut value = self.root.node().to_value(Dialect::Kubectl).map_err(|error| self.root.input().blame(error))?;
+        let mut value = self.root.value()?;
         let fields = value.as_object_mut().context("the kustomization is no map")?;
         fields.retain(|key, _| !MOVED_LISTS.iter().any(|(moved, _)| moved.eq_ignore_ascii_case(key)));
         match fields.entry(spellings(&self.root, COMPONENTS).last().unwrap_or(COMPONENTS)).or_insert(Value::Null) {

@@ -144,7 +144,7 @@ impl Project {
         let is_unchanged = disk::read_file(&file)? == self.kustomization.text() && folder.symlink_metadata().is_err();
         ensure!(is_unchanged, "{shown} changed while it was being built; run this again");
 
-        let staged = tempfile::Builder::new().prefix(".krm-patch-").tempdir_in(&self.root);
+        let staged = tempfile::Builder::new().prefix(in_place::STAGED).tempdir_in(&self.root);
         let staged = staged.with_context(|| format!("cannot write in {shown}"))?;
         let whole = staged.path().join(&plan.component.name);
         scratch::write_files(&whole, &files)?;

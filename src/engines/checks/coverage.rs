@@ -64,7 +64,8 @@ fn each_dependent_field_has_a_case() {
     for row in schema::all_dependents() {
         let is_dropped = schema::dependents(row.owner).next().is_some() && !matches!(row.loss, Loss::Dangerous(_));
         let cases = if is_dropped { &switches } else { &*CASES };
-        assert!(any_has(cases, row.owner, |owner| exclusions::has_misfit(row, owner)), "{}.{}", row.owner, row.field);
+        let is_broken = |owner: &Place<'_>| owner.value.as_object().is_some_and(|map| row.is_broken_in(map));
+        assert!(any_has(cases, row.owner, is_broken), "{}.{}", row.owner, row.field);
     }
 }
 
@@ -102,7 +103,7 @@ fn a_stray_value_in_any_place_is_judged_without_a_panic() {
         for (path, stray) in paths.iter().zip(&mut strays) {
             let mut broken = resource.clone();
             *path.find_mut(&mut broken).unwrap() = stray;
-            assert_eq!(new_violations(&broken, &broken, schema.root()), [], "{broken}");
+            assert_eq!(new_violations(|| &broken, &broken, schema.root()), [], "{broken}");
         }
     }
 }

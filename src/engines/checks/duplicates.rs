@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Rule;
 use super::findings::Findings;
 use super::place::Place;
-use super::pods::CONTAINER_LISTS;
+use crate::schema::CONTAINER_LISTS;
 
 pub(super) struct UniqueKey {
     /// The built-in type that has the lists.

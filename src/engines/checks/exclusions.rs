@@ -42,18 +42,10 @@ pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Place<'_>, find
     }
 }
 
-/// Whether `owner` sets the row's field where its discriminator leaves no room for it.
-pub(super) fn has_misfit(row: &Dependent, owner: &Place<'_>) -> bool {
-    let Some(map) = owner.value.as_object() else { return false };
-    map.contains_key(row.list.unwrap_or(row.field))
-        && row.is_ruled_out(map)
-        && row.holders(map).into_iter().any(|holder| row.is_set_in(holder))
-}
-
 pub(super) fn check_dependents(rows: &[&Dependent], owner: &Place<'_>, findings: &mut Findings<'_>) {
     let Some(map) = owner.value.as_object() else { return };
     let mut reported = Vec::new();
-    for row in rows.iter().filter(|row| has_misfit(row, owner)) {
+    for row in rows.iter().filter(|row| row.is_broken_in(map)) {
         if reported.contains(&row.field) {
             continue;
         }

@@ -18,6 +18,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -41,12 +42,17 @@ pub(crate) fn check(resource: &Value, schema: Schema<'_>) -> Vec<Violation> {
 }
 
 /// The violations of `after` that `before` did not have, even if list elements have moved or been renamed since.
-pub(crate) fn new_violations(before: &Value, after: &Value, schema: Schema<'_>) -> Vec<Violation> {
+/// `before` is asked for only if `after` has any.
+pub(crate) fn new_violations<V: Borrow<Value>>(
+    before: impl FnOnce() -> V,
+    after: &Value,
+    schema: Schema<'_>,
+) -> Vec<Violation> {
     let found = find(after, schema);
     if found.is_empty() {
         return Vec::new();
     }
-    findings::subtract(found, find(before, schema)).into_iter().map(Finding::into_violation).collect()
+    findings::subtract(found, find(before().borrow(), schema)).into_iter().map(Finding::into_violation).collect()
 }
 
 fn find(resource: &Value, schema: Schema<'_>) -> Vec<Finding> {

@@ -6,9 +6,7 @@ use super::Rule;
 use super::findings::Findings;
 use super::place::Place;
 use crate::engines::flags::repeated_single_value_flags;
-use crate::schema::Standing;
-
-pub(super) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+use crate::schema::{CONTAINER_LISTS, Standing};
 
 /// Whether a pod spec is all that its Pods get. Many custom resources hold only an overlay, to which an
 /// operator adds images and volumes; one that is shaped like a Deployment and names an image does not.

@@ -31,7 +31,7 @@ fn found(resource: &Value) -> Vec<String> {
 }
 
 fn newly_found(before: &Value, after: &Value) -> Vec<String> {
-    summaries(&new_violations(before, after, KindSchema::of(after).root()))
+    summaries(&new_violations(|| before, after, KindSchema::of(after).root()))
 }
 
 const NOTHING: [&str; 0] = [];

@@ -205,6 +205,7 @@ fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, way_out: Option<&str>,
     }
 }
 
+/// Of several, the first signs the tokens.
 pub(super) const ISSUER: &str = "service-account-issuer";
 
 pub(super) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, remarks: &mut Remarks) {

@@ -23,7 +23,7 @@ pub(super) fn settle(merged: &mut Fields, patch: &Fields, before: &Before, schem
         keep_chosen_member(merged, patch, group, remarks);
     }
     for (row, earlier_mode) in dependents(owner).zip(&before.0) {
-        if row.is_ruled_out(merged) && row.holders(merged).into_iter().any(|holder| row.is_set_in(holder)) {
+        if row.is_broken_in(merged) {
             settle_misfit(merged, patch, row, earlier_mode, remarks);
         }
     }

@@ -7,10 +7,9 @@ use serde_json::Value;
 use crate::engines::flags::{Edit, edit_container};
 use crate::engines::remarks::Remarks;
 use crate::field_path::{FieldPath, Segment};
-use crate::schema::Schema;
+use crate::schema::{CONTAINER_LISTS, Schema};
 
 const MAIN: &str = "containers";
-const LISTS: [&str; 3] = [MAIN, "initContainers", "ephemeralContainers"];
 
 pub(super) struct Container {
     pod_spec: FieldPath,
@@ -23,7 +22,7 @@ pub(super) struct Container {
 pub(super) fn find(resource: &Value, schema: Schema<'_>) -> Vec<Container> {
     let mut found = Vec::new();
     for pod_spec in schema.pod_specs(resource).iter().filter(|path| path.0.first() != Some(&Segment::key("status"))) {
-        for list in LISTS {
+        for list in CONTAINER_LISTS {
             let elements = pod_spec.find(resource).and_then(|spec| spec[list].as_array()).into_iter().flatten();
             found.extend(elements.enumerate().filter(|(_, element)| element.is_object()).map(|(index, element)| {
                 let name = element["name"].as_str().unwrap_or_default().to_owned();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::names;
-use crate::engines::flags::{Flag, flags_of_container};
+use crate::engines::flags::Flag;
 use crate::engines::kubeadm::patches::PatchTarget;
 use crate::engines::remarks::Remarks;
 use crate::functions::patch::{PatchDocument, PatchType};
@@ -19,9 +19,7 @@ pub(super) struct Essentials {
 
 impl Essentials {
     pub(super) fn of(object: &Value, target: PatchTarget) -> Self {
-        let container = target.container(object);
-        let flags = container.as_object().map(flags_of_container).unwrap_or_default();
-        Self { target, flags, has_image: container["image"].is_string() }
+        Self { target, flags: target.flags(object), has_image: target.container(object)["image"].is_string() }
     }
 
     /// Warns of what `patched` no longer has, unless the patch singled it out for removal.

@@ -19,6 +19,8 @@ mod verify;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use serde_json::Value;
+
 use self::documents::Extent;
 pub(crate) use self::edits::Edit;
 use self::edits::{Edits, Want};
@@ -44,6 +46,13 @@ struct Replacement {
     range: Range<usize>,
     text: String,
     emitted_afresh: Vec<NodeId>,
+}
+
+/// A new document, in kubectl's style, that has been read back like any rewrite.
+pub(crate) fn to_text(value: &Value) -> Result<String, Error> {
+    let blank = Source::parse(if value.is_array() { "- ~\n" } else { "blank: ~\n" }.to_owned())?;
+    let edits: Vec<_> = blank.documents().map(|root| (root.id(), Edit::Replace(value))).collect();
+    Ok(blank.rewrite(&edits, Dialect::Kubectl)?.text)
 }
 
 impl Source {

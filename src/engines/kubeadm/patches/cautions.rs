@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::stock::elements;
 use super::{Meaning, PatchTarget};
 use crate::engines::changes::{Change, ChangeKind};
-use crate::engines::flags::{Flag, flags_of_container};
+use crate::engines::flags::Flag;
 use crate::engines::remarks::Remarks;
 use crate::field_path::Segment;
 
@@ -46,7 +46,7 @@ pub(crate) struct NodeMarks(Vec<String>);
 
 impl NodeMarks {
     pub(crate) fn learn_from(&mut self, generated: &Value, target: PatchTarget) {
-        for Flag { name, value, .. } in flags(target.container(generated)) {
+        for Flag { name, value, .. } in target.flags(generated) {
             if ADVERTISED.contains(&name.as_str()) {
                 self.0.extend(value.iter().flat_map(|value| own_addresses(value)).map(|address| address.to_string()));
             } else if target == PatchTarget::Etcd && name == "name" {
@@ -66,10 +66,6 @@ impl NodeMarks {
         };
         self.0.iter().find(stands_in).map(String::as_str)
     }
-}
-
-fn flags(container: &Value) -> Vec<Flag> {
-    container.as_object().map(flags_of_container).unwrap_or_default()
 }
 
 /// The IP addresses in a list of addresses or URLs, but for those that mean the same on every node.
@@ -147,7 +143,7 @@ fn flag_that_probes_miss(pod: &Value, target: PatchTarget) -> Option<&'static st
         let has_scheme = scheme.eq_ignore_ascii_case(request["scheme"].as_str().unwrap_or("HTTP"));
         Some(has_scheme && its_port == port && reaches(host))
     };
-    let flags = flags(container);
+    let flags = target.flags(pod);
     let last_value = |name: &str| flags.iter().rfind(|flag| flag.name == name)?.value.as_deref();
     let misses = |name: &'static str, fits: &dyn Fn(&str) -> bool| (!fits(last_value(name)?)).then_some(name);
     misses("bind-address", &reaches)

@@ -7,13 +7,11 @@ use serde_json::Value;
 use super::PatchTarget;
 use super::stock::elements;
 use crate::engines::flags::{Flag, FlagKind, Program, flags_of};
+use crate::engines::kubeadm::extra_args::ISSUER;
 use crate::engines::remarks::Remarks;
 
 pub(super) const COMMAND: &str = "command";
 pub(super) const LISTS: [&str; 2] = [COMMAND, "args"];
-
-/// The first of these signs the tokens.
-const FIRST_COUNTS: &str = "service-account-issuer";
 
 /// Lists that are always given whole. The order of authorizers is one decision, and in the others a comma may be
 /// part of a value.
@@ -108,7 +106,7 @@ impl WordChanges {
             let (middle, after) = rest.split_at_checked(kept.len())?;
             middle.iter().eq(kept.iter().copied()).then_some((before, after))
         });
-        let (first, last) = around_kept.unwrap_or(if name == FIRST_COUNTS { (wanted, &[]) } else { (&[], wanted) });
+        let (first, last) = around_kept.unwrap_or(if name == ISSUER { (wanted, &[]) } else { (&[], wanted) });
         self.delete(if around_kept.is_some() { gone } else { generated.iter().collect() }.into_iter(), remarks);
         self.first.extend(first.iter().flat_map(Flag::words));
         self.last.extend(last.iter().flat_map(Flag::words));

@@ -30,7 +30,7 @@ impl Plan {
         let (generated, mut edited) = (without_blanks(generated), without_blanks(edited));
         let schema = KindSchema::of(&generated);
         refuse_fixed_fields(&generated, &edited, target, remarks);
-        for violation in checks::new_violations(&generated, &edited, schema.root()) {
+        for violation in checks::new_violations(|| &generated, &edited, schema.root()) {
             let remark = remarks.0.push_mut(violation.remark);
             // kubeadm would drop the field without a word.
             if violation.rule == Rule::UnknownField {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::engines::flags::Program;
+use crate::engines::flags::{Flag, Program, flags_of_container};
 use crate::engines::kubeadm::{Component, group_and_version, lookup};
 use crate::field_path::{FieldPath, Segment};
 
@@ -115,6 +115,11 @@ impl PatchTarget {
     pub(crate) fn container_path(self) -> FieldPath {
         let container = Segment::Element { key: "name".to_owned(), value: self.program_name().to_owned() };
         FieldPath::of_keys(self.containers_path()).join(container)
+    }
+
+    /// The flags of the container that kubeadm generates.
+    pub(crate) fn flags(self, object: &Value) -> Vec<Flag> {
+        self.container(object).as_object().map(flags_of_container).unwrap_or_default()
     }
 
     /// The container that kubeadm generates, or null.

@@ -16,7 +16,6 @@ use crate::engines::kubeadm::patches::{Meaning, NodeMarks, PatchTarget, Plan, st
 use crate::engines::remarks::{Remarks, Severity};
 use crate::functions::patch::PatchType;
 use crate::krm::{Finding, Input, Lines, Report, Resources};
-use crate::yaml::Dialect;
 
 /// The output folder as it is.
 pub(crate) struct Output<'a> {
@@ -100,7 +99,7 @@ fn applied<'a>(object: &Value, files: impl Iterator<Item = &'a StoredFile>, fold
             return Err(Finding::error(problem).at(input.location(1)));
         }
         for document in input.documents() {
-            let patch = document.node().to_value(Dialect::Kubectl).map_err(|error| document.input().blame(error))?;
+            let patch = document.value()?;
             let mut remarks = Remarks::default();
             match patch_type {
                 PatchType::Strategic => stock::apply_strategic(&mut object, &patch, &mut remarks),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::super::names::type_name;
 use crate::engines::kubeadm::patches::{PatchTarget, Plan};
 use crate::functions::patch::PatchType;
-use crate::yaml::{self, Dialect, Edit, Source};
+use crate::yaml;
 
 const SEAL: &str = "# krm-patch export v1 ";
 
@@ -39,9 +39,7 @@ impl StoredFile {
 
     /// The seal also keeps a final block scalar's line break, which kubeadm would trim.
     fn sealed(path: String, patch: &Value) -> Result<Self, yaml::Error> {
-        let blank = Source::parse(if patch.is_array() { "- ~\n" } else { "blank: ~\n" }.to_owned())?;
-        let edits: Vec<_> = blank.documents().map(|root| (root.id(), Edit::Replace(patch))).collect();
-        let body = blank.rewrite(&edits, Dialect::Kubectl)?.text;
+        let body = yaml::to_text(patch)?;
         let note = if body.contains("$deleteFromPrimitiveList/") { DELETES_BY_VALUE } else { "" };
         let text = format!("{HEADER}{note}{body}");
         let seal = seal(&path, text.lines());
