@@ -2,18 +2,14 @@
 
 use serde_json::json;
 
-use crate::support::{BINARY, Folder, Ran, documents};
-
-fn run(folder: &Folder, program: &str, arguments: &[&str]) -> Ran {
-    Ran::of(folder.command(program, arguments).env("KUSTOMIZE_PLUGIN_HOME", folder.path().join("plugins")))
-}
+use crate::support::{BINARY, Folder, documents};
 
 #[test]
 #[ignore = "needs kustomize"]
 fn the_repeated_flags_example_builds_as_a_plugin_and_as_an_exec_function() {
     let folder = Folder::copy_of("examples/repeated-flags-kustomize");
-    run(&folder, BINARY, &["install", "kustomize"]).success();
-    let as_plugin = run(&folder, "kustomize", &["build", "--enable-alpha-plugins"]).success();
+    folder.run(BINARY, &["install", "kustomize"]).success();
+    let as_plugin = folder.run("kustomize", &["build", "--enable-alpha-plugins"]).success();
     let expected = json!([
         "kube-apiserver",
         "--etcd-servers=https://127.0.0.1:2379",
@@ -29,7 +25,7 @@ fn the_repeated_flags_example_builds_as_a_plugin_and_as_an_exec_function() {
 
     let annotated = "metadata:\n  annotations:\n    config.kubernetes.io/function: 'exec: {path: krm-patch}'\n";
     folder.write("config.yaml", folder.read("config.yaml").replace("metadata:\n", annotated));
-    assert_eq!(run(&folder, "kustomize", &["build", "--enable-alpha-plugins", "--enable-exec"]).success(), as_plugin);
+    assert_eq!(folder.run("kustomize", &["build", "--enable-alpha-plugins", "--enable-exec"]).success(), as_plugin);
 }
 
 #[test]
@@ -39,7 +35,7 @@ fn the_feature_gate_example_changes_one_word_however_often_it_is_rendered() {
     let expected = folder.read("deployment.yaml").replace("Preemption=false", "Preemption=true");
     assert_ne!(folder.read("deployment.yaml"), expected);
     for _ in 0..2 {
-        run(&folder, "kpt", &["fn", "render", "--allow-exec"]).success();
+        folder.run("kpt", &["fn", "render", "--allow-exec"]).success();
         assert_eq!(folder.read("deployment.yaml"), expected);
     }
 }
@@ -48,7 +44,7 @@ fn the_feature_gate_example_changes_one_word_however_often_it_is_rendered() {
 #[ignore = "needs kpt"]
 fn kpt_passes_an_edit_as_keys_and_values() {
     let folder = Folder::copy_of("examples/feature-gate-kpt");
-    let eval = |keys: &[&str]| run(&folder, "kpt", &[&["fn", "eval", "--exec", "krm-patch", "--"], keys].concat());
+    let eval = |keys: &[&str]| folder.run("kpt", &[&["fn", "eval", "--exec", "krm-patch", "--"], keys].concat());
     folder.write("service.yaml", "apiVersion: v1\nkind: Service\nmetadata:\n  name: batch-scheduler\n");
     eval(&["name=batch-scheduler", "set=--v=2"]).success();
     assert!(folder.read("deployment.yaml").ends_with("# one replica\n        - --v=2\n"));

@@ -3,12 +3,8 @@
 use crate::support::{BINARY, Folder, Ran};
 
 fn build(folder: &Folder) -> Ran {
-    let plugins = folder.path().join("plugins");
-    let run = |program, arguments: &[&str]| {
-        Ran::of(folder.command(program, arguments).env("KUSTOMIZE_PLUGIN_HOME", &plugins))
-    };
-    run(BINARY, &["install", "kustomize"]).success();
-    run("kustomize", &["build", "--enable-alpha-plugins"])
+    folder.run(BINARY, &["install", "kustomize"]).success();
+    folder.run("kustomize", &["build", "--enable-alpha-plugins"])
 }
 
 #[test]
@@ -25,7 +21,7 @@ fn the_example_fails_until_its_patch_drops_the_old_source() {
 #[ignore = "needs kpt"]
 fn kpt_runs_check_by_its_name_and_changes_no_file() {
     let folder = Folder::copy_of("examples/volume-kpt");
-    let eval = || Ran::of(&mut folder.command("kpt", &["fn", "eval", "--exec", "krm-patch", "--", "Check"]));
+    let eval = || folder.run("kpt", &["fn", "eval", "--exec", "krm-patch", "--", "Check"]);
     let before = folder.files();
     eval().success();
     assert_eq!(folder.files(), before);

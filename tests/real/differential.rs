@@ -6,7 +6,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Map, Value, json};
 
-use crate::support::{Folder, Ran, config, documents};
+use crate::support::{Folder, config, documents};
 
 const CASES: usize = 200;
 
@@ -147,7 +147,7 @@ fn order_kustomize_gives_kustomizes_result() {
     let pairs = pairs();
     let folder = folder_of(&pairs);
     folder.write("kustomization.yaml", "resources: [base.yaml]\npatches:\n- path: patch.yaml\n");
-    let built = Ran::of(&mut folder.command("kustomize", &["build"])).success();
+    let built = folder.run("kustomize", &["build"]).success();
     assert_agreement(&pairs, "kustomize", &documents(&built));
 }
 
@@ -158,7 +158,7 @@ fn order_kubectl_gives_kubectls_result() {
     let patched = pairs.iter().flat_map(|[base, patch]| {
         let folder = Folder::with(&[("base.json", &base.to_string())]);
         let arguments = ["patch", "--local", "-f", "base.json", "-o", "json", "--patch", &patch.to_string()];
-        documents(&Ran::of(&mut folder.command("kubectl", &arguments)).success())
+        documents(&folder.run("kubectl", &arguments).success())
     });
     assert_agreement(&pairs, "kubectl", &patched.collect::<Vec<_>>());
 }

@@ -17,7 +17,7 @@ fn install_and_patch(source: &[&str]) {
     let (root, example) = (Folder::with(&[]), Folder::copy_of("examples/volume-kustomize"));
     cargo(&[&["install", "--debug", "--locked", "--root", root.path().to_str().unwrap()], source].concat());
     let binary = root.path().join("bin/krm-patch");
-    let run = |program: &str, arguments: &[&str]| Ran::of(&mut example.command(program, arguments)).success();
+    let run = |program: &str, arguments: &[&str]| example.run(program, arguments).success();
 
     assert_volume_switched(&run(
         binary.to_str().unwrap(),
@@ -34,7 +34,7 @@ fn the_crate_and_the_repository_both_install() {
     let name = concat!("krm-patch-", env!("CARGO_PKG_VERSION"));
     let archive = format!("{}/installed/package/{name}.crate", env!("CARGO_TARGET_TMPDIR"));
     let unpacked = Folder::with(&[]);
-    Ran::of(&mut unpacked.command("tar", &["-xzf", &archive])).success();
+    unpacked.run("tar", &["-xzf", &archive]).success();
     install_and_patch(&["--path", unpacked.path().join(name).to_str().unwrap()]);
 
     install_and_patch(&["--git", &format!("file://{}", env!("CARGO_MANIFEST_DIR"))]);

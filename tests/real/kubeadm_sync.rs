@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::known_flags::known_flags;
 use crate::kubeadm_node::{IPV4, flags_of, kubeadm_config, pods_in, static_pods};
-use crate::support::{Folder, Ran, config, documents, project};
+use crate::support::{Folder, config, documents, project};
 
 /// A config, and the Pods that kubeadm generates from it.
 struct Generated {
@@ -118,6 +118,6 @@ fn under_kpt_both_configs_may_be_config_maps_in_the_package() {
         folder.write(file, serde_yaml::to_string(&holder).unwrap());
     }
     folder.write("sync.yaml", config("KubeadmSync", "previous: previous-config.yaml\n"));
-    Ran::of(&mut folder.command("kpt", &["fn", "eval", "--exec", "krm-patch", "--fn-config", "sync.yaml"])).success();
+    folder.run("kpt", &["fn", "eval", "--exec", "krm-patch", "--fn-config", "sync.yaml"]).success();
     assert_eq!(documents(&folder.read("manifests/kube-scheduler.yaml")), documents(&expected));
 }

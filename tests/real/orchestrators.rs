@@ -7,10 +7,6 @@ use crate::support::{Folder, Ran, assert_volume_switched, config, documents};
 const AS_EXEC_FUNCTION: &str = "  annotations:\n    config.kubernetes.io/function: 'exec: {path: krm-patch}'\n";
 const BUILD_WITH_EXEC: [&str; 3] = ["build", "--enable-alpha-plugins", "--enable-exec"];
 
-fn run(folder: &Folder, program: &str, arguments: &[&str]) -> Ran {
-    Ran::of(&mut folder.command(program, arguments))
-}
-
 fn exec_config(body: &str) -> String {
     config("Patch", &format!("{AS_EXEC_FUNCTION}{body}"))
 }
@@ -31,21 +27,22 @@ fn the_commands_print_what_the_docs_say() {
 #[ignore = "needs kustomize and kube-apiserver"]
 fn kustomize_leaves_both_sources_and_the_exec_function_does_not() {
     let folder = volume_example_as_exec_function();
-    let patched = run(&folder, "kustomize", &BUILD_WITH_EXEC).success();
+    let patched = folder.run("kustomize", &BUILD_WITH_EXEC).success();
     assert_volume_switched(&patched);
     ApiServer::shared().dry_run(&patched).unwrap();
 
     folder.write("kustomization.yaml", "resources: [base]\npatches:\n- path: storage/patch.yaml\n");
-    let refusal = ApiServer::shared().dry_run(&run(&folder, "kustomize", &["build"]).success()).unwrap_err();
+    let refusal = ApiServer::shared().dry_run(&folder.run("kustomize", &["build"]).success()).unwrap_err();
     assert!(refusal.contains("more than 1 volume type"), "{refusal}");
 }
 
 #[test]
 #[ignore = "needs kustomize"]
 fn kustomize_skips_an_exec_function_without_its_flag_but_not_a_missing_plugin() {
-    let skipped = run(&volume_example_as_exec_function(), "kustomize", &["build", "--enable-alpha-plugins"]);
+    let skipped = volume_example_as_exec_function().run("kustomize", &["build", "--enable-alpha-plugins"]);
     assert!(skipped.stderr.is_empty() && skipped.success().contains("emptyDir"));
-    run(&Folder::copy_of("examples/volume-kustomize"), "kustomize", &["build", "--enable-alpha-plugins"])
+    Folder::copy_of("examples/volume-kustomize")
+        .run("kustomize", &["build", "--enable-alpha-plugins"])
         .refusal(&["plugin"]);
 }
 
@@ -92,14 +89,14 @@ fn prefixes_hashes_and_renames_work_as_with_built_in_patches() {
          secretGenerator: [{name: login, literals: [user=a]}]\n",
     );
     folder.write("kustomization.yaml", format!("{TOP}{PATCHES}"));
-    let built_in = run(&folder, "kustomize", &["build"]).success();
+    let built_in = folder.run("kustomize", &["build"]).success();
     assert!(built_in.contains("name: prod-base-settings-") && built_in.contains("name: prod-account-"), "{built_in}");
 
     folder.write("kustomization.yaml", format!("{TOP}components: [storage]\n"));
     folder.krm_patch(&["install", "kustomize"]).success();
     for config in [exec_config(PATCHES), config("Patch", PATCHES)] {
         folder.write("storage/config.yaml", config);
-        assert_eq!(run(&folder, "kustomize", &BUILD_WITH_EXEC).success(), built_in);
+        assert_eq!(folder.run("kustomize", &BUILD_WITH_EXEC).success(), built_in);
     }
     ApiServer::shared().dry_run(&built_in).unwrap();
 }
@@ -111,13 +108,13 @@ fn a_generated_name_follows_an_embedded_change_even_when_annotations_are_nulled(
     let nulling = "- target: {kind: ConfigMap}\n  patch: 'metadata: {annotations: null}'\n";
     folder.write("config.yaml", folder.read("config.yaml") + nulling);
     folder.krm_patch(&["install", "kustomize"]).success();
-    let patched = run(&folder, "kustomize", &["build", "--enable-alpha-plugins"]).success();
+    let patched = folder.run("kustomize", &["build", "--enable-alpha-plugins"]).success();
 
     folder.write("kustomization.yaml", folder.read("kustomization.yaml").replace("transformers:\n- config.yaml\n", ""));
     let name = |build: &str| documents(build)[0]["metadata"]["name"].clone();
-    assert_ne!(name(&patched), name(&run(&folder, "kustomize", &["build"]).success()));
+    assert_ne!(name(&patched), name(&folder.run("kustomize", &["build"]).success()));
     folder.write("app.yaml", folder.read("app.yaml").replace("level: info", "level: debug"));
-    assert_eq!(patched, run(&folder, "kustomize", &["build"]).success());
+    assert_eq!(patched, folder.run("kustomize", &["build"]).success());
 }
 
 #[test]
@@ -125,10 +122,10 @@ fn a_generated_name_follows_an_embedded_change_even_when_annotations_are_nulled(
 fn a_refusal_fails_the_build_and_says_why() {
     let folder = volume_example_as_exec_function();
     folder.write("storage/patch.yaml", folder.read("storage/patch.yaml").replace("name: queue\n", "name: qeueu\n"));
-    run(&folder, "kustomize", &BUILD_WITH_EXEC).refusal(&["patch.yaml:1", "qeueu", "Deployment/queue"]);
+    folder.run("kustomize", &BUILD_WITH_EXEC).refusal(&["patch.yaml:1", "qeueu", "Deployment/queue"]);
     folder.write("storage/config.yaml", config("Patch", "patches:\n- path: patch.yaml\n"));
     folder.krm_patch(&["install", "kustomize"]).success();
-    run(&folder, "kustomize", &BUILD_WITH_EXEC).refusal(&["patch.yaml:1", "qeueu"]);
+    folder.run("kustomize", &BUILD_WITH_EXEC).refusal(&["patch.yaml:1", "qeueu"]);
 }
 
 #[test]
@@ -142,7 +139,7 @@ fn kpt_changes_only_the_target_and_a_second_run_nothing() {
     for arguments in ways {
         let (example, folder) = (Folder::copy_of("examples/volume-kpt"), Folder::with(&[]));
         example.files().iter().for_each(|(path, text)| folder.write(&format!("package/{path}"), text));
-        let first = run(&folder, "kpt", arguments);
+        let first = folder.run("kpt", arguments);
         assert!(
             first.stderr.contains("[info]") && first.stderr.contains("patch.yaml (about line 12): added {"),
             "{first:?}"
@@ -154,7 +151,7 @@ fn kpt_changes_only_the_target_and_a_second_run_nothing() {
             assert_eq!(folder.read(&format!("package/{path}")), expected);
         }
         let after = folder.files();
-        run(&folder, "kpt", arguments).success();
+        folder.run("kpt", arguments).success();
         assert_eq!(folder.files(), after);
         ApiServer::shared().dry_run(&folder.read("package/deployment.yaml")).unwrap();
     }
@@ -166,11 +163,11 @@ fn kpt_refuses_another_configs_patch_file_and_changes_nothing() {
     let folder = Folder::copy_of("examples/volume-kpt");
     folder.write("other.yaml", folder.read("patch.yaml"));
     let before = folder.files();
-    run(&folder, "kpt", &["fn", "render", "--allow-exec"]).refusal(&["deployment.yaml", "other.yaml", ".krmignore"]);
+    folder.run("kpt", &["fn", "render", "--allow-exec"]).refusal(&["deployment.yaml", "other.yaml", ".krmignore"]);
     assert_eq!(folder.files(), before);
 
     folder.write(".krmignore", "other.yaml\n");
-    run(&folder, "kpt", &["fn", "render", "--allow-exec"]).success();
+    folder.run("kpt", &["fn", "render", "--allow-exec"]).success();
     assert_volume_switched(&folder.read("deployment.yaml"));
 }
 

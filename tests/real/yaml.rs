@@ -2,11 +2,11 @@
 
 use serde_json::{Deserializer, Value};
 
-use crate::support::{Folder, Ran, config, project};
+use crate::support::{Folder, config, project};
 
 fn kubectl_patch(folder: &Folder, edit: &str) -> Vec<Value> {
     let arguments = ["patch", "--local", "--filename=.", "--type=json", "--patch", edit, "--output=json"];
-    let printed = Ran::of(&mut folder.command("kubectl", &arguments)).success();
+    let printed = folder.run("kubectl", &arguments).success();
     Deserializer::from_str(&printed).into_iter().map(Result::unwrap).collect()
 }
 

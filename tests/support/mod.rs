@@ -79,6 +79,10 @@ impl Folder {
         command
     }
 
+    pub(crate) fn run(&self, program: &str, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(program, arguments))
+    }
+
     pub(crate) fn krm_patch(&self, arguments: &[&str]) -> Ran {
         self.krm_patch_on("", arguments)
     }

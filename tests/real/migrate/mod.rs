@@ -20,7 +20,7 @@ fn migrate(folder: &Folder, arguments: &[&str]) -> Ran {
 }
 
 fn build(folder: &Folder, dir: &str) -> Ran {
-    Ran::of(&mut folder.command("kustomize", &["build", dir]))
+    folder.run("kustomize", &["build", dir])
 }
 
 fn build_with_plugin(folder: &Folder, dir: &str) -> Ran {
