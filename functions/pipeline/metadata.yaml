@@ -2,7 +2,7 @@ image: krm-patch
 description: Runs several configs in one call, and checks the result once.
 tags:
 - mutator
-sourceURL: ../../src/functions/steps.rs
+sourceURL: ../../src/pipeline
 examplePackageURLs:
 - ../../examples/pipeline
 license: Apache-2.0

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
-use super::arguments::{self, LoadRestrictor};
+use super::arguments::LoadRestrictor;
 use super::in_place::FileChanges;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
-use super::{terminal, user_files};
+use super::{arguments, terminal, user_files};
+use crate::audit::{Audit, Fixed};
 use crate::diagnostics::{Escaped, Report, Severity};
-use crate::tasks::audit::{Audit, Fixed};
 
 pub(super) fn audit(arguments: &arguments::Audit, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let (flags, disk) = user_files::for_builds(&arguments.build_flags, restrictor)?;

@@ -9,7 +9,8 @@ use anyhow::Result;
 use super::manifests::{Manifest, read_each, read_manifests, resources_of};
 use super::{arguments, disk};
 use crate::diagnostics::{Finding, Location, Report, Rule, Severity};
-use crate::functions::{Declarations, Pipeline};
+use crate::function::Declarations;
+use crate::pipeline::Pipeline;
 
 pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result<()> {
     let mut declarations = Declarations::default();

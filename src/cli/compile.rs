@@ -8,8 +8,8 @@ use super::in_place::FileChanges;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
 use super::{Outcome, terminal, user_files};
+use crate::compile::{FileChange, Plan, Project, Tools};
 use crate::diagnostics::{Escaped, Report};
-use crate::tasks::compile::{FileChange, Plan, Project, Tools};
 
 pub(super) fn compile(arguments: &Compile, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
     let (flags, disk) = user_files::for_builds(&arguments.build_flags, restrictor)?;

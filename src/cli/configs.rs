@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::arguments::LoadRestrictor;
-use super::disk::{self, ConfigFolder};
+use super::disk;
+use super::disk::ConfigFolder;
 use super::errors::noted;
 use super::manifests::{Manifest, resources_of};
 use crate::diagnostics::{Finding, Report, Rule};
-use crate::functions::Pipeline;
 use crate::krm::{Document, Identity, Resources};
+use crate::pipeline::Pipeline;
 
 /// Loaded configs, and the files that they are made of.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use super::arguments::LoadRestrictor;
 use super::errors::finding_of;
 use super::variables;
 use crate::diagnostics::{Finding, Lines, Location, Rule};
-use crate::functions::Folder;
+use crate::function::Folder;
 use crate::krm::Input;
 use crate::limits::INPUT_BYTES;
 

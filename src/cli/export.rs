@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
-use super::arguments::{self, LoadRestrictor};
+use super::arguments::LoadRestrictor;
 use super::configs::Configs;
 use super::in_place::FileChanges;
 use super::manifests::{Manifest, read_manifests, resources_of};
-use super::{disk, terminal};
+use super::{arguments, disk, terminal};
 use crate::diagnostics::{Finding, Lines, Policy, Report, Rule, Strictness};
 use crate::krm::{Input, Resources};
-use crate::tasks::kubeadm_export::{self as export, Export, Exporter, Origin, Output, StoredFile, Succession};
+use crate::kubeadm::export::{self as export, Export, Exporter, Origin, Output, StoredFile, Succession};
 
 pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let folder = arguments.output.as_path();
@@ -27,7 +27,8 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
     skipped.extend(output.files.iter().flat_map(|file| folder.join(&file.path).canonicalize()));
 
     let Some(generated) = read_manifests(&arguments.manifests, &skipped, report) else { return Ok(()) };
-    let origin = if arguments.configs.is_empty() { Origin::Files } else { Origin::Config(&configs.pipeline) };
+    let flag_intent = |id, resources: &_| configs.pipeline.flag_intent(id, resources);
+    let origin = if arguments.configs.is_empty() { Origin::Files } else { Origin::Config(&flag_intent) };
     let exporter = Exporter { origin, succession: succession(arguments), output: &output };
     let edited = match origin {
         Origin::Files => read_manifests(&arguments.edited, &skipped, report).map(|files| resources_of(&files)),

@@ -6,8 +6,8 @@ use super::arguments::LoadRestrictor;
 use super::kpt_package::PackageFolder;
 use super::{disk, terminal, variables};
 use crate::diagnostics::Report;
-use crate::functions::Pipeline;
 use crate::krm::ResourceList;
+use crate::pipeline::Pipeline;
 
 pub(super) fn run(restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let list = ResourceList::read(&disk::parse_stdin()?)?;

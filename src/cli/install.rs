@@ -12,8 +12,8 @@ use super::arguments::Tool;
 use super::temporary::Temporary;
 use super::{helm, terminal, variables};
 use crate::diagnostics::{Finding, Rule};
-use crate::functions;
 use crate::krm::API_VERSION;
+use crate::pipeline;
 
 pub(super) const KUSTOMIZE_VARIABLE: &str = "KUSTOMIZE_PLUGIN_HOME";
 
@@ -77,7 +77,7 @@ fn this_program() -> Result<PathBuf> {
 /// Makes one link to this program for each kind. Returns the folder that holds them.
 pub(super) fn link_kustomize_plugins(root: &Path) -> Result<PathBuf> {
     let folder = root.join(API_VERSION);
-    for kind in functions::kind_names() {
+    for kind in pipeline::kind_names() {
         link_to_this_program(&folder.join(kind.to_lowercase()).join(kind))?;
     }
     Ok(folder)

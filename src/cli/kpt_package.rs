@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::LoadRestrictor;
-use super::disk::{self, ConfigFolder};
+use super::disk;
+use super::disk::ConfigFolder;
 use crate::diagnostics::Finding;
-use crate::functions::Folder;
+use crate::function::Folder;
 use crate::krm::{Document, Resources};
 
 const KPTFILE: &str = "Kptfile";

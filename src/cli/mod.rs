@@ -36,7 +36,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Arguments, Command, LoadRestrictor};
 use self::terminal::Presentation;
 use crate::diagnostics::Report;
-use crate::functions;
+use crate::pipeline;
 
 /// How a command ends when it is not refused. clap exits with 2 on wrong usage.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +92,7 @@ fn legacy_plugin_config() -> Option<PathBuf> {
     let program = arguments.next()?;
     let name = Path::new(&program).file_stem()?;
     let config = arguments.next().filter(|config| !config.as_encoded_bytes().starts_with(b"-"))?;
-    functions::kind_names().any(|kind| kind == name).then(|| config.into())
+    pipeline::kind_names().any(|kind| kind == name).then(|| config.into())
 }
 
 fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &mut Report) -> anyhow::Result<Outcome> {

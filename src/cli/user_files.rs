@@ -5,7 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::arguments::LoadRestrictor;
-use super::disk::{self, ConfigFolder};
+use super::disk;
+use super::disk::ConfigFolder;
 use super::errors::finding_of;
 use crate::diagnostics::Finding;
 use crate::kustomize::{Disk, File, Flags};

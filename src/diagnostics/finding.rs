@@ -6,7 +6,7 @@ use std::ops::Deref;
 use serde::Serialize;
 
 use super::{Location, Message, Remark, Rule, Severity};
-use crate::field_path::FieldPath;
+use crate::value::FieldPath;
 
 /// Boxed, since it is the error of most functions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

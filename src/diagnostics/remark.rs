@@ -1,7 +1,7 @@
 //! What an engine has to say about the value that it was given. It knows the field, but no file and no resource.
 
 use super::{Message, Rule, Severity};
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Remark {

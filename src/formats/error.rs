@@ -1,7 +1,7 @@
 //! Why an embedded text cannot be read, or cannot hold a value.
 
 use crate::diagnostics::{Message, Remark, Rule, Severity};
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 use crate::yaml;
 
 /// Its path is a place inside the text. Only its quote may tell of the text's content, which may be a Secret's.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{EmbeddedText, Format, Syntax, judges};
-use crate::spelled;
+use crate::value::spelled;
 use crate::yaml::Source;
 use crate::yaml::invariants::{AWKWARD_STRINGS, Choices};
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Syntax;
 use super::ini::Flavor;
-use crate::spelled;
+use crate::value::spelled;
 use crate::yaml::Dialect;
 
 pub(super) fn read(text: &str, syntax: Syntax) -> Option<Value> {

@@ -25,7 +25,8 @@ pub(crate) use self::error::Error;
 use self::ini::Flavor;
 pub(crate) use self::yaml::LAYOUT_LOST;
 use crate::diagnostics::Message;
-use crate::spelled::{self, MARK};
+use crate::value::spelled;
+use crate::value::spelled::MARK;
 use crate::yaml::{Dialect, Node, Quotes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]

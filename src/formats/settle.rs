@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::Error;
 use crate::diagnostics::Message;
-use crate::field_path::Segment;
-use crate::spelled;
+use crate::value::{Segment, spelled};
 use crate::yaml::Dialect;
 
 /// A scalar that is to be written.

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::{Resource, annotations, secrets};
 use crate::diagnostics::{Finding, Lines, Location, Message, Remark, Rule};
-use crate::field_path::{FieldPath, Segment};
-use crate::yaml::{self, Dialect, Node, NodeId, Source};
+use crate::value::{FieldPath, Segment};
+use crate::yaml;
+use crate::yaml::{Dialect, Node, NodeId, Source};
 
 /// A file, a stream or an inline patch.
 #[derive(Clone)]

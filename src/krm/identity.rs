@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Document;
 use crate::diagnostics::ResourceRef;
-use crate::field_path::scalar_text;
 use crate::schema::{is_cluster_scoped, split_api_version};
+use crate::value::scalar_text;
 
 /// kustomize's word for the namespace of a cluster-scoped resource.
 pub(crate) const NO_NAMESPACE: &str = "_non_namespaceable_";

@@ -13,16 +13,17 @@ mod resources;
 mod results;
 pub(crate) mod secrets;
 pub(crate) mod selector;
+pub(crate) mod sops;
 mod target;
 
-pub(crate) use annotations::{LOCAL_CONFIG, strip_from_patch};
-pub(crate) use document::{Document, Input};
-pub(crate) use identity::{Identity, NO_NAMESPACE};
-pub(crate) use quoted::QuotedPlaceholders;
-pub(crate) use resource::Resource;
-pub(crate) use resource_list::ResourceList;
-pub(crate) use resources::{ResourceId, Resources};
-pub(crate) use target::{Target, TargetSpec};
+pub(crate) use self::annotations::{LOCAL_CONFIG, strip_from_patch};
+pub(crate) use self::document::{Document, Input};
+pub(crate) use self::identity::{Identity, NO_NAMESPACE};
+pub(crate) use self::quoted::QuotedPlaceholders;
+pub(crate) use self::resource::Resource;
+pub(crate) use self::resource_list::ResourceList;
+pub(crate) use self::resources::{ResourceId, Resources};
+pub(crate) use self::target::{Target, TargetSpec};
 
 /// The `apiVersion` of every config.
 pub(crate) const API_VERSION: &str = "krm-patch.dev/v1";

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::field_path::{pointer_step, pointer_steps};
 use crate::schema::placeholders::has_placeholder;
 use crate::schema::{KindSchema, Schema, ValueType};
+use crate::value::{pointer_step, pointer_steps};
 use crate::yaml::{Node, Quote};
 
 /// The keys on the way to a string, and its text. Positions in lists are left out, as a merge changes them.

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::annotations::{self, SetAside};
-use super::{Document, Identity, QuotedPlaceholders};
+use super::annotations::SetAside;
+use super::{Document, Identity, QuotedPlaceholders, annotations};
 use crate::diagnostics::{Finding, PackageFile, ResourceRef, Rule, Severity};
-use crate::field_path::scalar_text;
-use crate::yaml::{self, Dialect, Edit, Packed};
+use crate::value::scalar_text;
+use crate::yaml;
+use crate::yaml::{Dialect, Edit, Packed};
 
 pub(crate) struct Resource {
     document: Document,

@@ -5,12 +5,12 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::index::{self, Field, Lookup};
-use super::pattern::{self, Pattern};
+use super::index::{Field, Lookup};
+use super::pattern::Pattern;
 use super::selector::Selector;
-use super::{Identity, Resource};
+use super::{Identity, Resource, index, pattern};
 use crate::diagnostics::{Message, Remarks, Rule};
-use crate::field_path::Segment;
+use crate::value::Segment;
 
 /// Selects resources as in kustomize. Each field that is given must match.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::ValueType;
-use crate::field_path::look_up;
+use crate::value::look_up;
 
 /// The OpenAPI schema of one version of a custom kind.
 #[derive(Clone, Debug)]

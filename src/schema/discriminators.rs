@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::placeholders::is_unresolved_text;
-use crate::field_path::scalar_text;
+use crate::value::scalar_text;
 
 pub(crate) struct Dependent {
     /// The built-in type that has the fields.

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::generated::POD_SPEC;
 use super::shape::Shape;
 use super::{ListRule, Schema, Standing};
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 
 pub(crate) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
 

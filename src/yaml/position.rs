@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::tree::NodeKind;
 use super::{Node, NodeId};
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 
 /// A collection with fewer nodes than this is searched afresh each time.
 const NODES_WORTH_INDEXING: usize = 512;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::text::{BOM, is_blank, is_break};
 use super::tree::{NodeKind, Tag};
 use super::{Dialect, Node, Source};
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 
 pub(crate) const WITHHELD: &str = "(withheld)";
 pub(crate) const WITHHELD_COMMENT: &str = "# (withheld)";

@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::spelled;
+use crate::value::spelled;
 
 /// Whose reading to follow where kubectl and kustomize differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::scalar::{self, Meaning};
+use super::scalar::Meaning;
 use super::text::{is_blank, is_break};
 use super::tree::{NodeKind, Tag};
-use super::{Dialect, Error, Node};
+use super::{Dialect, Error, Node, scalar};
 use crate::diagnostics::Message;
-use crate::spelled::{self, MARK};
+use crate::value::spelled;
+use crate::value::spelled::MARK;
 
 impl<'a> Node<'a> {
     /// The tag as it is written. `!!map`, `!!seq` and `!!null` say nothing that the value does not.

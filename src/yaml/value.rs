@@ -6,11 +6,11 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Number, Value};
 
-use super::scalar::{self, Meaning};
+use super::scalar::Meaning;
 use super::tree::{NodeKind, Tag};
-use super::{Dialect, Error, Node};
+use super::{Dialect, Error, Node, scalar};
 use crate::diagnostics::Message;
-use crate::spelled;
+use crate::value::spelled;
 
 impl<'a> Node<'a> {
     /// Of a repeated key, the last value counts.

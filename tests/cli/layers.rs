@@ -4,22 +4,28 @@ mod imports;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use imports::{Crate, Import, Names};
+use imports::{Crate, Import};
 
 /// From the top. Modules that share a layer do not import each other.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: &[&[&str]] = &[
     &["cli"],
-    &["tasks"],
+    &["audit", "compile", "diff", "migrate"],
+    &["blame"],
     &["kustomize"],
-    &["functions"],
-    &["krm", "engines"],
-    &["formats"],
+    &["pipeline"],
+    &["args"],
+    &["kubeadm"],
+    &["patch"],
+    &["check"],
+    &["function"],
+    &["flags", "krm", "formats"],
     &["yaml", "schema"],
     &["diagnostics"],
+    &["value"],
 ];
 
 /// These serve every layer, and import none.
-const SHARED: [&str; 4] = ["field_path", "limits", "parallel", "spelled"];
+const SHARED: [&str; 2] = ["limits", "parallel"];
 
 fn depth(module: &str) -> Option<usize> {
     let shared = SHARED.contains(&module).then_some(LAYERS.len());
@@ -60,12 +66,10 @@ fn member_reached<'a>(code: &'a Crate, folder: &[String], path: &'a [String]) ->
     })
 }
 
-/// The files and folders of `engines` that their own imports lead back to, by way of their siblings.
+/// The files and folders that their own imports lead back to, by way of their siblings.
 fn members_of_circles(code: &Crate) -> Vec<&str> {
     let mut siblings_used: BTreeMap<&[String], BTreeSet<&[String]>> = BTreeMap::new();
-    let is_engine = |module: &Names| module.get(1).is_some_and(|top| top == "engines");
-    for Import { from, to, .. } in code.imports.iter().filter(|import| is_engine(&import.from) && !import.is_for_tests)
-    {
+    for Import { from, to, .. } in code.imports.iter().filter(|import| !import.is_for_tests) {
         for length in 2..from.len() {
             let (folder, member) = (&from[..length], &from[..=length]);
             let sibling = member_reached(code, folder, to).filter(|sibling| *sibling != member);
@@ -90,21 +94,21 @@ fn imports_go_down_the_layers() {
 }
 
 #[test]
-fn no_files_of_an_engine_import_each_other() {
+fn no_files_of_a_folder_import_each_other() {
     assert_eq!(members_of_circles(&Crate::read()), [""; 0]);
 }
 
 #[test]
 fn an_import_against_the_layers_is_found_however_it_is_written() {
     for (file, text, fault) in [
-        ("krm/a.rs", "use crate::functions::Run;", "krm/a.rs imports crate::functions"),
-        ("krm/a.rs", "use crate::{yaml::{self, Node}, engines};", "krm/a.rs imports crate::engines"),
+        ("krm/a.rs", "use crate::function::Run;", "krm/a.rs imports crate::function"),
+        ("krm/a.rs", "use crate::{yaml::{self, Node}, flags};", "krm/a.rs imports crate::flags"),
         ("yaml/a.rs", "fn f() { g(Vec::<crate::schema::Schema>::new()) }", "yaml/a.rs imports crate::schema"),
-        ("tasks/mod.rs", "use super::cli;", "tasks/mod.rs imports crate::cli"),
-        ("tasks/a.rs", "use crate::*;", "tasks/a.rs imports crate::*"),
+        ("audit/mod.rs", "use super::cli;", "audit/mod.rs imports crate::cli"),
+        ("audit/a.rs", "use crate::*;", "audit/a.rs imports crate::*"),
         ("limits.rs", "use crate::diagnostics::Rule;", "limits.rs imports crate::diagnostics"),
         ("extras/mod.rs", "", "extras is in no layer"),
-        ("tasks/a.rs", "use std::{fmt, fs};", "tasks/a.rs imports std::fs"),
+        ("audit/a.rs", "use std::{fmt, fs};", "audit/a.rs imports std::fs"),
         ("krm/a.rs", "#[cfg(test)] mod tests {} fn f() { std::process::exit(1) }", "krm/a.rs imports std::process"),
         ("krm/a.rs", "#[cfg(test)] use std::{fmt, io}; use std::fs;", "krm/a.rs imports std::fs"),
     ] {
@@ -126,11 +130,11 @@ fn text_and_tests_are_not_taken_for_faults() {
 #[test]
 fn a_circle_is_found_through_a_third_file_and_a_reexport() {
     let code = Crate::of(&[
-        ("engines/x/mod.rs", "pub(crate) use a::A;"),
-        ("engines/x/a.rs", "use super::{b, d};"),
-        ("engines/x/b.rs", "fn f() { crate::engines::x::c::f() }"),
-        ("engines/x/c.rs", "use super::A;"),
-        ("engines/x/d.rs", ""),
+        ("patch/x/mod.rs", "pub(crate) use a::A;"),
+        ("patch/x/a.rs", "use super::{b, d};"),
+        ("patch/x/b.rs", "fn f() { crate::patch::x::c::f() }"),
+        ("patch/x/c.rs", "use super::A;"),
+        ("patch/x/d.rs", ""),
     ]);
-    assert_eq!(members_of_circles(&code), ["engines/x/a.rs", "engines/x/b.rs", "engines/x/c.rs"]);
+    assert_eq!(members_of_circles(&code), ["patch/x/a.rs", "patch/x/b.rs", "patch/x/c.rs"]);
 }

@@ -23,7 +23,7 @@ pub(crate) fn rows_of(table: &'static str, program: &str) -> BTreeMap<&'static s
 
 /// The flags that the program's help should have.
 pub(crate) fn known_flags(program: &str) -> BTreeMap<&'static str, &'static str> {
-    rows_of(include_str!("../../src/engines/flags/known.txt"), program)
+    rows_of(include_str!("../../src/flags/known.txt"), program)
 }
 
 /// Each flag in the help, with the word after it: its type or, for etcd, its default.

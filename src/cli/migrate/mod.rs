@@ -13,11 +13,12 @@ use super::arguments::{LoadRestrictor, Migrate};
 use super::in_place::FileChanges;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
-use super::user_files::{self, UserFiles};
-use super::{diff, terminal};
+use super::user_files::UserFiles;
+use super::{diff, terminal, user_files};
 use crate::diagnostics::{Finding, Report, Rule};
 use crate::kustomize::{Disk, Flags, Graph, Kustomization, PrivateCopy, may_name_any};
-use crate::tasks::migrate::{self, Builds, Plan};
+use crate::migrate;
+use crate::migrate::{Builds, Plan};
 
 /// The texts of patch files, by their real paths.
 type PatchFiles<'a> = BTreeMap<&'a Path, &'a str>;

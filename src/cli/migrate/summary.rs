@@ -8,7 +8,7 @@ use crate::cli::diff;
 use crate::cli::install::quoted;
 use crate::diagnostics::counted;
 use crate::kustomize::{Comparison, Difference, Flags, Kustomization};
-use crate::tasks::migrate::{Plan, Trial, Verdict};
+use crate::migrate::{Plan, Trial, Verdict};
 
 pub(super) const NOT_BUILT_ALONE: &str =
     "Nothing was compared: a Component cannot be built alone. Compare the builds of the kustomizations that list it.\n";

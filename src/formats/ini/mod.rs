@@ -13,7 +13,7 @@ use self::parse::{Assignment, Section, parse, unquoted};
 use super::lines::{Lines, Splice};
 use super::{Error, settle};
 use crate::diagnostics::Message;
-use crate::spelled;
+use crate::value::spelled;
 
 pub(super) fn read(text: &str, flavor: Flavor) -> Result<Value, Error> {
     let lines = Lines::new(text);

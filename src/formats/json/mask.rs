@@ -3,7 +3,8 @@
 use super::is_literal;
 use super::tokens::{self, TokenKind, tokens};
 use crate::formats::Error;
-use crate::spelled::{self, MARK};
+use crate::value::spelled;
+use crate::value::spelled::MARK;
 
 /// In `text`, each comment is one of YAML's that holds its number, and each placeholder is a marked string.
 pub(super) struct Masked<'a> {

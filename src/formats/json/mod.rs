@@ -10,10 +10,10 @@ use serde_json::Value;
 
 use self::mask::Masked;
 use self::tokens::{Token, TokenKind, tokens};
-use super::settle::{self, Scalar};
-use super::{Error, Written, yaml};
+use super::settle::Scalar;
+use super::{Error, Written, settle, yaml};
 use crate::diagnostics::Message;
-use crate::spelled;
+use crate::value::spelled;
 use crate::yaml::{Dialect, Quotes, Source};
 
 const NAME: &str = "JSON";

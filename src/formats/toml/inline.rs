@@ -7,7 +7,7 @@ use toml_edit::{Array, InlineTable};
 
 use super::pairing::pair;
 use crate::formats::lines::{BLANKS, Lines};
-use crate::spelled;
+use crate::value::spelled;
 
 pub(super) fn key(name: &str) -> String {
     let is_bare = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));

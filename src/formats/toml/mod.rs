@@ -8,11 +8,11 @@ mod tables;
 use serde_json::Value;
 use toml_edit::{Document, Item, Table};
 
-use super::Error;
 use super::lines::Lines;
-use super::settle::{self, Scalar};
+use super::settle::Scalar;
+use super::{Error, settle};
 use crate::diagnostics::Message;
-use crate::spelled;
+use crate::value::spelled;
 
 const NAME: &str = "TOML";
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{has_public_keys, is_public, is_secret};
 use crate::diagnostics::{Finding, Lines};
-use crate::field_path::{FieldPath, Segment};
 use crate::krm::{Document, Identity, Input};
+use crate::value::{FieldPath, Segment};
 use crate::yaml::{Node, Redaction, Verdict, WITHHELD, WITHHELD_COMMENT};
 
 /// They differ, so that a diff still shows which keys changed.

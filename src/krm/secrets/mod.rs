@@ -5,7 +5,7 @@ mod masked;
 pub(crate) use self::masked::{masked_texts, may_be_among};
 use super::{Identity, Resource};
 use crate::diagnostics::Remark;
-use crate::field_path::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment};
 pub(crate) use crate::yaml::WITHHELD;
 
 const PUBLIC_METADATA: [&str; 13] = [

@@ -2,8 +2,8 @@ use serde_json::json;
 
 use super::{parse, read, root};
 use crate::diagnostics::Message;
-use crate::field_path::{FieldPath, Segment};
 use crate::limits;
+use crate::value::{FieldPath, Segment};
 use crate::yaml::Dialect::{Kubectl, Kustomize};
 use crate::yaml::{Error, Node, Source};
 

@@ -9,9 +9,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::pairing::pair;
-use super::quoting::{self, Context};
+use super::quoting;
+use super::quoting::Context;
 use super::style::Style;
-use crate::spelled;
+use crate::value::spelled;
 use crate::yaml::packed::QuotesByAddress;
 use crate::yaml::scalar::depends_on_quotes;
 use crate::yaml::spelling::Quote;

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use serde_json::{Number, Value};
 
-use crate::spelled;
-use crate::yaml::Dialect;
-use crate::yaml::scalar::{self, Meaning};
+use crate::value::spelled;
+use crate::yaml::scalar::Meaning;
+use crate::yaml::{Dialect, scalar};
 
 /// Whether text stands inside `[ ]` or `{ }`.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,8 +15,8 @@ fn parsed_by(program: &str, flag: &str) -> Ran {
 #[ignore = "needs kube-apiserver, kube-controller-manager, kube-scheduler and kubelet"]
 fn each_removed_flag_is_unknown_and_each_hidden_one_is_not() {
     let judged_part = |table: &'static str| table.split_once("\n# No program that the tests run").unwrap().0;
-    let removed = judged_part(include_str!("../../../src/engines/flags/removed.txt"));
-    let hidden = judged_part(include_str!("../../../src/engines/flags/unlisted.txt"));
+    let removed = judged_part(include_str!("../../../src/flags/removed.txt"));
+    let hidden = judged_part(include_str!("../../../src/flags/unlisted.txt"));
     for program in KUBERNETES {
         for (table, is_gone) in [(removed, true), (hidden, false)] {
             for name in rows_of(table, program).into_keys() {
@@ -49,7 +49,7 @@ fn a_value_is_warned_of_exactly_if_go_refuses_it() {
 #[test]
 #[ignore = "needs etcd"]
 fn etcd_reads_each_number_and_duration_as_the_table_says() {
-    for (name, heading) in rows_of(include_str!("../../../src/engines/flags/known.txt"), "etcd") {
+    for (name, heading) in rows_of(include_str!("../../../src/flags/known.txt"), "etcd") {
         let accepts = |value| parsed_by("etcd", &format!("--{name}={value}")).status == Some(0);
         let read_as = match (accepts("1"), accepts("1s")) {
             (true, false) if heading != "switch" => Some("one integer"),
@@ -107,7 +107,7 @@ fn put(config: &mut Value, path: &str, value: Value) {
 #[test]
 #[ignore = "needs kubeadm"]
 fn kubeadm_and_check_agree_on_the_fields_of_the_kubelets_config() {
-    let table = include_str!("../../../src/engines/checks/control_plane/kubelet.txt");
+    let table = include_str!("../../../src/check/control_plane/kubelet.txt");
     let (mut fields, mut kind) = (Vec::new(), "");
     for line in table.split_once("# kubeadm does not judge").unwrap().0.lines().filter(|line| !line.starts_with('#')) {
         match line.strip_suffix(':') {

@@ -1,0 +1,174 @@
+//! The Args kind: flags edited by name, in containers and in kubeadm's configs.
+
+mod components;
+mod config;
+mod containers;
+mod flag_entries;
+mod held;
+mod owner;
+
+use self::config::{ArgsConfig, EditSpec};
+use self::held::HeldConfig;
+use self::owner::Owner;
+use crate::diagnostics::{Policy, Remarks, Report, Rule};
+use crate::flags::{Edit, FlagIntent, Placement, edit_container, edit_variable};
+use crate::function::selection::{Expectation, NoMatch};
+use crate::function::{Function, Kind, Load, Loader, Run};
+use crate::krm::{Document, ResourceId, Resources, Target};
+use crate::patch::flag_intent;
+
+pub(crate) const KIND: Kind = Kind {
+    name: "Args",
+    load: Load::Function(load),
+    #[cfg(test)]
+    json_schema: || schemars::schema_for!(ArgsConfig),
+};
+
+struct Args(Vec<TargetedEdit>);
+
+struct TargetedEdit {
+    written: Document,
+    target: Target,
+    held: Option<HeldConfig>,
+    expectation: Expectation,
+    policy: Policy,
+    owner: Owner,
+    edit: Edit,
+}
+
+/// An entry that cannot be loaded is left out, so that the others can still report their own errors.
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
+    let config: ArgsConfig = loader.parse()?;
+    let mut edits = Vec::new();
+    for (spec, written) in loader.with_places("edits", config.edits) {
+        let policy = Policy::skipping(spec.options.unwrap_or_default().skip);
+        let edit = loader.under(policy, |loader| TargetedEdit::load(spec, written, loader));
+        edits.extend(edit);
+    }
+    Some(Box::new(Args(edits)))
+}
+
+impl Function for Args {
+    fn apply(&self, run: &mut Run<'_>) {
+        for edit in &self.0 {
+            run.under(edit.policy, |run| edit.apply(run));
+        }
+    }
+
+    fn note_flag_intent(&self, id: ResourceId, resources: &Resources, intent: &mut FlagIntent) {
+        for edit in self.0.iter().filter(|edit| resources.select(&edit.target).contains(&id)) {
+            flag_intent::note_edit(&edit.edit, intent);
+        }
+    }
+}
+
+impl TargetedEdit {
+    fn load(entry: EditSpec, written: Document, loader: &mut Loader<'_>) -> Option<Self> {
+        let target = loader.target(&written, entry.target.clone());
+        let edit = read_edit(&entry, &written, loader.report)?;
+
+        let mut remarks = Remarks::default();
+        edit.validate(&mut remarks);
+        if edit.entries().next().is_none() {
+            remarks
+                .error(Rule::InvalidConfig, "the edit names no flag")
+                .hint("add set, add, prepend, remove, addItems or removeItems");
+        }
+        let owner = Owner::of(&entry, &mut remarks);
+        if !loader.accept(&written, remarks) {
+            return None;
+        }
+        let options = entry.options.unwrap_or_default();
+        Some(Self {
+            written,
+            target: target?,
+            held: HeldConfig::meant_by(&entry.target),
+            expectation: Expectation::new(options.allow_no_target_match, options.expect_matches),
+            policy: Policy::skipping(options.skip),
+            owner,
+            edit,
+        })
+    }
+
+    /// A target such as `name: web` also matches a Service. That is no fault while it matches what has flags too.
+    fn apply(&self, run: &mut Run<'_>) {
+        run.journal.begin_entry(&self.written);
+        let matched = self.select(run);
+        let (with_flags, without): (Vec<_>, Vec<_>) = matched.into_iter().partition(|id| self.has_flags(*id, run));
+        let is_refused = with_flags.is_empty() && self.expectation.no_match == NoMatch::Refuse;
+        for id in without {
+            let mut remarks = Remarks::default();
+            if is_refused {
+                remarks.error(Rule::NoMatch, self.owner.absence()).hint(self.owner.advice());
+            } else {
+                remarks.info(Rule::NoMatch, format!("{}, so it is left alone", self.owner.absence()));
+            }
+            run.tell(id, &self.written, remarks);
+        }
+        for id in with_flags {
+            self.edit_resource(id, run);
+        }
+    }
+
+    /// The ConfigMaps that hold a ClusterConfiguration are matches too, unless `expectMatches` leaves no room for them.
+    fn select(&self, run: &mut Run<'_>) -> Vec<ResourceId> {
+        let holders = self.held.as_ref().map(|held| held.holders(run.resources)).unwrap_or_default();
+        if !holders.is_empty() {
+            let all = [run.resources.select(&self.target), holders].concat();
+            if self.expectation.exactly.is_none_or(|expected| expected == all.len()) {
+                return all;
+            }
+        }
+        run.select(&self.target, self.expectation, &self.written)
+    }
+
+    fn has_flags(&self, id: ResourceId, run: &mut Run<'_>) -> bool {
+        let schema = run.schema_of(id);
+        match run.resources[id].value() {
+            Ok(resource) => self.owner.is_in(&resource, schema.root()),
+            // The edit itself refuses a resource that cannot be read.
+            Err(_) => true,
+        }
+    }
+
+    fn edit_resource(&self, id: ResourceId, run: &mut Run<'_>) {
+        match &self.owner {
+            Owner::Container { name, variable } => run.edit(id, &self.written, |resource, schema, remarks| {
+                containers::edit(resource, schema, name.as_deref(), remarks, |container, remarks| match variable {
+                    Some(variable) => edit_variable(container, variable, &self.edit, remarks),
+                    None => edit_container(container, &self.edit, remarks),
+                });
+            }),
+            Owner::Component(component) => {
+                let version = components::version_beside(id, run.resources);
+                run.edit(id, &self.written, |resource, _, remarks| {
+                    components::edit(resource, *component, version.as_deref(), &self.edit, remarks);
+                });
+            }
+        }
+    }
+}
+
+/// Every list is read, so that all entries that are no flags are reported together.
+fn read_edit(entry: &EditSpec, written: &Document, report: &mut Report) -> Option<Edit> {
+    let mut is_readable = true;
+    let mut read = |key, entries: &Option<Vec<_>>| {
+        let flags = flag_entries::read_all(entries.as_deref().unwrap_or_default(), written, key, report);
+        is_readable &= flags.is_some();
+        flags.unwrap_or_default()
+    };
+    let edit = Edit {
+        switches: read("switches", &entry.switches),
+        keyed: read("keyed", &entry.keyed),
+        remove: read("remove", &entry.remove),
+        remove_items: read("removeItems", &entry.remove_items),
+        set: read("set", &entry.set),
+        prepend: read("prepend", &entry.prepend),
+        add: read("add", &entry.add),
+        add_items: read("addItems", &entry.add_items),
+        placement: Placement::Last,
+        before: entry.before.clone(),
+        spelling: entry.spelling,
+    };
+    is_readable.then_some(edit)
+}

@@ -1,0 +1,229 @@
+//! The elements of a keyed list that kustomize lost or ignored.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::fault::{MergeFault, Place};
+use crate::audit::mend::{Mend, Repair};
+use crate::audit::symptom::Symptom;
+use crate::audit::values::{are_alike, elements, holds};
+use crate::diagnostics::{Message, Rule};
+use crate::patch::strategic::{PATCH_DIRECTIVE, deletes_itself};
+use crate::schema::{ListKeys, Matching};
+use crate::value::{FieldPath, Segment, scalar_text};
+
+pub(super) struct KeyedList<'a> {
+    list: &'a Place<'a>,
+    keys: &'a ListKeys<'a>,
+    /// The patch's first. Those without the key are not among them.
+    groups: Vec<Group<'a>>,
+}
+
+/// The elements that have one value of the first key.
+#[derive(Default)]
+struct Group<'a> {
+    name: String,
+    base: Vec<&'a Value>,
+    patch: Vec<&'a Value>,
+    after: Vec<&'a Value>,
+    meant: Vec<&'a Value>,
+}
+
+impl<'a> KeyedList<'a> {
+    pub(super) fn new(list: &'a Place<'a>, keys: &'a ListKeys<'a>) -> Self {
+        type Side<'a> = for<'g> fn(&'g mut Group<'a>) -> &'g mut Vec<&'a Value>;
+        let sides: [(_, Side<'a>); 4] = [
+            (list.patch, |group| &mut group.patch),
+            (list.base, |group| &mut group.base),
+            (list.after, |group| &mut group.after),
+            (list.meant, |group| &mut group.meant),
+        ];
+        let (mut keyed, mut positions) = (Self { list, keys, groups: Vec::new() }, HashMap::new());
+        for (listed, side) in sides {
+            for element in elements(listed) {
+                let Some(name) = keyed.name_of(element) else { continue };
+                let position = *positions.entry(name.clone()).or_insert_with(|| {
+                    keyed.groups.push(Group { name, ..Group::default() });
+                    keyed.groups.len() - 1
+                });
+                side(&mut keyed.groups[position]).push(element);
+            }
+        }
+        keyed
+    }
+
+    fn key(&self) -> &'a str {
+        self.keys.names[0]
+    }
+
+    fn name_of(&self, element: &Value) -> Option<String> {
+        let holder = self.keys.matching.key_holder(element);
+        scalar_text(&holder[self.key()])
+    }
+
+    fn keyless(&self, list: &'a Value) -> Option<usize> {
+        let is_marker = |element: &Value| element[PATCH_DIRECTIVE] == "merge";
+        elements(list).iter().position(|element| self.name_of(element).is_none() && !is_marker(element))
+    }
+
+    /// Whether some element lacks its key, or shares it.
+    pub(super) fn has_odd_keys(&self) -> bool {
+        let repeats = |group: &Group<'_>| self.has_repeat(&group.base) || self.has_repeat(&group.patch);
+        self.keyless(self.list.base).or(self.keyless(self.list.patch)).is_some() || self.groups.iter().any(repeats)
+    }
+
+    fn path_of(&self, group: &Group<'_>) -> FieldPath {
+        self.list.path.join(Segment::Element { key: self.key().to_owned(), value: group.name.clone() })
+    }
+
+    /// The elements that went through the merge one to one.
+    pub(super) fn merged_elements(&self) -> impl Iterator<Item = Place<'a>> {
+        let only = |side: &[&'a Value]| side.first().copied().unwrap_or(&Value::Null);
+        let is_simple = |group: &&Group<'a>| group.base.len() <= 1 && group.patch.len() <= 1 && group.after.len() == 1;
+        self.groups.iter().filter(is_simple).map(move |group| Place {
+            path: self.path_of(group),
+            schema: self.list.schema.element(),
+            base: only(&group.base),
+            patch: only(&group.patch),
+            after: only(&group.after),
+            meant: only(&group.meant),
+        })
+    }
+
+    /// An element without its key spoils the whole list, so that is one fault.
+    pub(super) fn faults(&self) -> Vec<MergeFault> {
+        let of_groups = || self.groups.iter().filter_map(|group| self.fault_in(group));
+        let key = self.key();
+        if let Some(index) = self.keyless(self.list.patch) {
+            let text = format!("the element has no {key}, by which this list merges, so kustomize loses elements");
+            let symptom = of_groups().next().map(|fault| fault.symptom).or_else(|| self.without(index));
+            let path = self.list.path.join(Segment::Index(index));
+            let fault = |symptom| {
+                MergeFault::new(Rule::LostElement, path, Message::new(text, format!("add its {key}")), symptom)
+            };
+            return symptom.map(fault).into_iter().collect();
+        }
+        if self.keyless(self.list.base).is_some() {
+            let text = format!("an element of the base has no {key}, so kustomize loses others when it patches");
+            let message = Message::new(text, format!("give each element its {key}"));
+            let fault =
+                |first: MergeFault| MergeFault::new(Rule::LostElement, self.list.path.clone(), message, first.symptom);
+            let is_the_bases = self.list.patch.is_null();
+            return of_groups().next().map(|first| MergeFault { is_the_bases, ..fault(first) }).into_iter().collect();
+        }
+        of_groups().collect()
+    }
+
+    /// The symptom of a list that lacks this element of the patch, if it does.
+    fn without(&self, index: usize) -> Option<Symptom> {
+        let is_there = elements(self.list.after).iter().any(|kept| holds(kept, &self.list.patch[index]));
+        (!is_there).then(|| Symptom::Fields(vec![(self.list.path.clone(), self.list.after.clone())]))
+    }
+
+    fn fault_in(&self, group: &Group<'a>) -> Option<MergeFault> {
+        let symptom = || Symptom::Elements {
+            list: self.list.path.clone(),
+            key: self.key().to_owned(),
+            value: group.name.clone().into(),
+            elements: group.after.iter().copied().cloned().collect(),
+        };
+        if let [deletion, addition] = group.patch[..]
+            && deletes_itself(deletion)
+            && !deletes_itself(addition)
+            && self.are_one(deletion, addition)
+        {
+            return self.is_ignored(addition, group).then(|| self.delete_then_add(group, symptom()));
+        }
+        let message = self.ignored_part(group).or_else(|| self.lost_part(group))?;
+        let fault = MergeFault::new(Rule::LostElement, self.path_of(group), message, symptom());
+        Some(MergeFault { is_the_bases: group.patch.is_empty(), ..fault })
+    }
+
+    fn delete_then_add(&self, group: &Group<'a>, symptom: Symptom) -> MergeFault {
+        let (path, base) = (self.path_of(group), group.base.last().copied().unwrap_or(&Value::Null));
+        let first = Repair::DropElement(self.list.path.clone(), group.patch[0].clone());
+        let mend = Mend::by_restating(first, &path, base, group.patch[1], self.list.schema.element());
+        let nulls = mend.nulls().map(|nulls| format!(", and write {nulls} in the element")).unwrap_or_default();
+        let text = "the patch deletes this element and then adds it, and kustomize only deletes";
+        let message = Message::new(text, format!("remove the delete{nulls}"));
+        MergeFault::new(Rule::IgnoredDirective, path, message, symptom).mended_by(mend)
+    }
+
+    /// Why an element of the patch had no effect, if one had none.
+    fn ignored_part(&self, group: &Group<'a>) -> Option<Message> {
+        let ignored = group.patch.iter().find(|element| self.is_ignored(element, group))?;
+        let (key, start) = (self.key(), "kustomize ignores this element of the patch");
+        let on_one_side =
+            |second: &&&str| group.base.iter().any(|old| old[second].is_null() != ignored[second].is_null());
+        if self.has_repeat(&group.patch) {
+            Some(Message::new(format!("{start}, which lists its {key} twice"), "join the two"))
+        } else if let Some(second) = self.keys.names.get(1).filter(on_one_side) {
+            let text = format!("{start}, as only one of patch and base states the {second}");
+            Some(Message::new(text, format!("write the {second} in both")))
+        } else if self.has_repeat(&group.base) {
+            Some(Message::new(format!("{start}, as the base has its {key} twice"), "remove one from the base"))
+        } else {
+            // Without a known cause, a difference inside the element may be only of spelling.
+            let is_absent = group.after.is_empty() && !deletes_itself(ignored);
+            is_absent.then(|| Message::new(start, "make the change with a JSON Patch"))
+        }
+    }
+
+    fn is_ignored(&self, element: &Value, group: &Group<'a>) -> bool {
+        if deletes_itself(element) {
+            let is_added_again = group.patch.last().is_some_and(|last| !deletes_itself(last));
+            return !is_added_again && group.after.iter().any(|kept| self.are_one(kept, element));
+        }
+        let mut stated = element.clone();
+        if let (true, Value::Object(fields)) = (element["protocol"] == "TCP", &mut stated) {
+            fields.remove("protocol");
+        }
+        !group.after.iter().any(|kept| holds(kept, &stated) && self.may_mean(element, kept))
+    }
+
+    /// Why an element of the base is gone, if one is that the patch does not delete.
+    fn lost_part(&self, group: &Group<'a>) -> Option<Message> {
+        let is_named = |old: &Value| group.patch.iter().any(|element| self.may_mean(element, old));
+        let is_deleted = |old: &Value| group.patch.iter().any(|it| deletes_itself(it) && self.may_mean(it, old));
+        let is_lost = |old: &&Value| match is_named(old) {
+            true => {
+                !is_deleted(old)
+                    && !group.after.iter().any(|kept| self.are_one(kept, old))
+                    && group.after.len() < group.base.len()
+            }
+            false => !group.after.iter().any(|kept| are_alike(kept, old)),
+        };
+        if group.after.len() >= group.base.len() || !group.base.iter().any(is_lost) {
+            return None;
+        }
+        let (key, start) = (self.key(), "kustomize loses an element when it patches the resource");
+        Some(match self.keys.names.get(1) {
+            _ if self.has_repeat(&group.base) => {
+                Message::new(format!("{start}, as the base has this {key} twice"), "join the two, or remove one")
+            }
+            Some(second) => Message::new(format!("{start}, as not all state their {second}"), "write it in each"),
+            None => Message::new(start, "make the change with a JSON Patch"),
+        })
+    }
+
+    /// The second key, which for a port has a default.
+    fn second_key(&self, element: &Value) -> Option<String> {
+        let written = self.keys.names.get(1).and_then(|key| scalar_text(&element[key]));
+        written.or_else(|| (self.keys.matching == Matching::Port).then(|| "TCP".to_owned()))
+    }
+
+    /// Whether two elements of a group are one to Kubernetes.
+    fn are_one(&self, one: &Value, other: &Value) -> bool {
+        self.second_key(one) == self.second_key(other)
+    }
+
+    /// An element of a patch that leaves the second key out may mean any of its group.
+    fn may_mean(&self, element: &Value, other: &Value) -> bool {
+        self.keys.names.get(1).is_none_or(|key| element[key].is_null()) || self.are_one(element, other)
+    }
+
+    fn has_repeat(&self, side: &[&Value]) -> bool {
+        side.iter().enumerate().any(|(index, one)| side[..index].iter().any(|other| self.are_one(one, other)))
+    }
+}

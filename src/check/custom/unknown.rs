@@ -1,0 +1,45 @@
+//! `unknown-field` for the fields that the API server drops, and that kubectl therefore has it refuse.
+
+use super::node::Node;
+use crate::check::fields;
+use crate::check::place::Place;
+use crate::check::violations::Violations;
+use crate::diagnostics::Rule;
+use crate::schema::Origin;
+use crate::schema::placeholders::is_unresolved_text;
+use crate::value::directives::is_known_directive;
+
+pub(super) fn check_keys(map: &Place<'_>, node: Node<'_>, violations: &mut Violations<'_>) {
+    let fault = match node.origin {
+        Origin::Crd => "the CRD has no such field",
+        Origin::Cluster => "the cluster's OpenAPI document has no such field",
+    };
+    for key in map.keys().filter(|key| node.drops(key)) {
+        let names = node.properties().into_iter().flatten().map(|(name, _)| name.as_str());
+        report(map, key, fault, names, violations);
+    }
+}
+
+/// Whatever a CRD says of it, a resource's metadata is the built-in type.
+pub(super) fn check_metadata(metadata: &Place<'_>, violations: &mut Violations<'_>) {
+    let names = || metadata.schema.field_names().into_iter().flatten();
+    for key in metadata.keys().filter(|key| names().all(|name| name != *key)) {
+        report(metadata, key, "ObjectMeta has no such field", names(), violations);
+    }
+}
+
+fn report<'n>(
+    map: &Place<'_>,
+    key: &str,
+    fault: &str,
+    names: impl Iterator<Item = &'n str>,
+    violations: &mut Violations<'_>,
+) {
+    // A directive has a rule of its own.
+    if fields::is_sops_own(map, key) || is_unresolved_text(key) || is_known_directive(key) {
+        return;
+    }
+    let hint = violations.hint(key, names);
+    let advice = hint.map_or("check its spelling and indentation".to_owned(), |name| format!("did you mean {name}?"));
+    violations.add(Rule::UnknownField, &map.field(key), fault.to_owned(), &advice);
+}

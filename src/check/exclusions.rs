@@ -1,0 +1,66 @@
+//! `one-of` and `discriminator`, from the tables that the merge reads too.
+
+use super::place::Place;
+use super::violations::Violations;
+use crate::diagnostics::{Rule, Severity};
+use crate::schema;
+use crate::schema::placeholders::is_unresolved;
+use crate::schema::{Dependent, OneOf};
+
+/// What to add to the advice when the fault is one that our merge does not make.
+const BY_OUR_MERGE: &str =
+    ", or make the switch with a strategic patch in a krm-patch Patch, which drops the old field";
+
+/// The members of `group` that `owner` sets, if they are too many.
+pub(super) fn rivals(group: &OneOf, owner: &Place<'_>) -> Option<Vec<&'static str>> {
+    if group.held_by.is_some_and(|holder| !owner.is_held_by(holder)) {
+        return None;
+    }
+    Some(group.set_members(owner.value.as_object()?)).filter(|members| members.len() > 1)
+}
+
+/// Reports the first broken group only, as the groups of one type overlap.
+pub(super) fn check_groups(groups: &[&OneOf], owner: &Place<'_>, violations: &mut Violations<'_>) {
+    let Some((group, mut members)) = groups.iter().find_map(|group| Some((group, rivals(group, owner)?))) else {
+        return;
+    };
+    members.sort_unstable();
+    let fault = format!("{} are set, but only one of them may be", members.join(" and "));
+    let is_merged = schema::one_of_groups(group.owner).next().is_some();
+    let advice = format!("keep one{}", if is_merged { BY_OUR_MERGE } else { "" });
+    if members.iter().filter(|member| !group.overlooked.contains(member)).count() > 1 {
+        violations.add(Rule::OneOf, owner, fault, &advice);
+    } else {
+        violations.add_as(Severity::Warning, Rule::OneOf, owner, fault, &advice);
+    }
+}
+
+pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Place<'_>, violations: &mut Violations<'_>) {
+    let map = owner.field(second);
+    for key in map.keys().filter(|key| !map[*key].is_null() && !owner[first][*key].is_null()) {
+        let fault = format!("the key is in both {first} and {second}");
+        violations.add(Rule::OneOf, &map.field(key), fault, &format!("keep one{BY_OUR_MERGE}"));
+    }
+}
+
+pub(super) fn check_dependents(rows: &[&Dependent], owner: &Place<'_>, violations: &mut Violations<'_>) {
+    let Some(map) = owner.value.as_object() else { return };
+    let mut reported = Vec::new();
+    for row in rows.iter().filter(|row| row.is_broken_in(map) && !is_unresolved(&owner[row.discriminator])) {
+        if reported.contains(&row.field) {
+            continue;
+        }
+        reported.push(row.field);
+        let is_merged = schema::dependents(row.owner).next().is_some();
+        let advice = format!("remove it or change {}{}", row.discriminator, if is_merged { BY_OUR_MERGE } else { "" });
+        let mut report = |holder: &Place<'_>| {
+            if holder.value.as_object().is_some_and(|holder| row.is_set_in(holder)) {
+                violations.add(Rule::Discriminator, &holder.field(row.field), row.misfit(map), &advice);
+            }
+        };
+        match row.list {
+            Some(list) => owner.field(list).elements().for_each(|element| report(&element)),
+            None => report(owner),
+        }
+    }
+}

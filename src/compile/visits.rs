@@ -1,0 +1,51 @@
+//! A config run on what reached it in each build.
+
+use super::secrets;
+use crate::diagnostics::{Finding, Report, Severity};
+use crate::function::{Journal, JournalEntry};
+use crate::krm::{Input, Resources};
+use crate::kustomize::Kustomization;
+use crate::pipeline::Pipeline;
+
+/// One time that a build came by a config. A Component may be visited several times in one build.
+pub(super) struct Visit<'a> {
+    pub(super) top: &'a Kustomization,
+    pub(super) input: Input,
+    pub(super) entries: Vec<JournalEntry>,
+    /// The values of Secrets that may have been copied into other resources.
+    pub(super) copied_secrets: Vec<String>,
+}
+
+impl<'a> Visit<'a> {
+    /// The config's findings go to the report. An error names the build, unless the config stands in it.
+    pub(super) fn run(
+        pipeline: &Pipeline,
+        input: Input,
+        top: &'a Kustomization,
+        is_home: bool,
+        report: &mut Report,
+    ) -> Self {
+        let (mut journal, mut own) = (Journal::kept(), Report::default());
+        pipeline.apply_noting(&mut Resources::of_streams([input.clone()]), &mut journal, &mut own);
+        let findings = own.findings().into_iter().cloned();
+        report.extend(findings.map(|finding| if is_home { finding } else { in_build(finding, top) }));
+        Self { top, input, entries: journal.into_entries(), copied_secrets: Vec::new() }
+    }
+
+    /// The resources as they reached the config.
+    pub(super) fn resources(&self) -> Resources {
+        Resources::of_streams([self.input.clone()])
+    }
+
+    pub(super) fn trace_secrets(&mut self) {
+        self.copied_secrets = secrets::values_among(&self.resources());
+    }
+}
+
+fn in_build(finding: Finding, top: &Kustomization) -> Finding {
+    if finding.severity != Severity::Error {
+        return finding;
+    }
+    let hint = finding.message.hint.iter().map(|hint| format!("{hint}; ")).collect::<String>();
+    finding.hint(format!("{hint}this is in the build of {}", top.shown.display()))
+}

@@ -1,0 +1,278 @@
+//! One component's `extraArgs`, as a map or as a list.
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value, json};
+
+use super::arg_entries::entries;
+use super::defaults::{DefaultFlag, Generator, Surroundings};
+use super::lookup;
+use crate::diagnostics::{Remarks, Rule, type_name};
+use crate::flags::{Edit, Edited, Flag, Program};
+use crate::value::{FieldPath, scalar_text};
+
+/// How one version of one API holds `extraArgs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// kubeadm up to v1beta3.
+    KubeadmMap,
+    KubeadmList,
+    /// Cluster API up to v1beta1.
+    ClusterApiMap,
+    /// A list whose names must differ.
+    ClusterApiList,
+    /// A patch in a kind Cluster. kind merges a list by name, so only the last entry of a name counts.
+    KindMap,
+    KindList,
+}
+
+const KIND_PATCHES: &str = "mount a folder of kubeadm patches with the node's `extraMounts`, and name it in the \
+                            InitConfiguration's `patches.directory`";
+
+impl Shape {
+    fn is_list(self) -> bool {
+        matches!(self, Self::KubeadmList | Self::ClusterApiList | Self::KindList)
+    }
+
+    fn is_for_kind(self) -> bool {
+        matches!(self, Self::KindMap | Self::KindList)
+    }
+
+    /// None where it can hold a flag twice.
+    fn way_to_repeat(self, component: Program) -> Option<&'static str> {
+        match (self, component) {
+            (Self::KindMap | Self::KindList, Program::Kubelet) => Some("give it one value with `set`"),
+            (Self::KindMap | Self::KindList, _) => Some(KIND_PATCHES),
+            (Self::KubeadmList, _) => None,
+            (Self::KubeadmMap, Program::Kubelet) => Some("move to v1beta4 with `kubeadm config migrate`"),
+            (Self::KubeadmMap, _) => {
+                Some("move to v1beta4 with `kubeadm config migrate`, or write patches with `krm-patch kubeadm export`")
+            }
+            (Self::ClusterApiMap | Self::ClusterApiList, _) => Some(
+                "Cluster API refuses that in v1beta1 and v1beta2 alike; put a kubeadm patch file in `files` and \
+                 name its folder in `patches.directory` (`krm-patch kubeadm export` writes one)",
+            ),
+        }
+    }
+
+    /// What to do about a generated flag, besides giving it another value.
+    fn way_to_remove(self, component: Program) -> &'static str {
+        match component {
+            _ if self.is_for_kind() => "or, if kind builds it from a field of the Cluster, change that field",
+            Program::Kubelet => "(`krm-patch kubeadm export` reaches the kubelet's config file, not its flags)",
+            _ => "or remove it from the Pod with patches from `krm-patch kubeadm export`",
+        }
+    }
+}
+
+/// One flag for each entry, unless it refuses.
+pub(crate) fn read(extra_args: &Value, shape: Shape, remarks: &mut Remarks) -> Option<Vec<Flag>> {
+    let entries = entries(extra_args);
+    let fits = match extra_args {
+        Value::Null => true,
+        Value::Array(_) | Value::Object(_) => entries.is_empty() || extra_args.is_array() == shape.is_list(),
+        _ => false,
+    };
+    if !fits {
+        let wanted = if shape.is_list() { "a list of {name, value}" } else { "a map from name to value" };
+        remarks
+            .error(Rule::KubeadmConfig, format!("found {}, but this apiVersion takes {wanted}", type_name(extra_args)));
+        return None;
+    }
+    let flag = |(index, (name, value)): (usize, (Option<&str>, &Value))| {
+        let text = if value.is_null() { Some(String::new()) } else { scalar_text(value) };
+        if name.is_none() || text.is_none() {
+            remarks.error(Rule::KubeadmConfig, format!("entry {index} needs a name and a string as its value"));
+        }
+        Some(Flag::new(name?, &text?))
+    };
+    entries.into_iter().enumerate().map(flag).collect()
+}
+
+/// The names of the entries whose values kubeadm cannot read.
+pub(crate) fn not_strings(extra_args: &Value) -> impl Iterator<Item = &str> {
+    entries(extra_args)
+        .into_iter()
+        .filter(|(_, value)| value.is_number() || value.is_boolean())
+        .filter_map(|(name, _)| name)
+}
+
+/// Edits a ClusterConfiguration, InitConfiguration or JoinConfiguration, which may be null. Nothing is created
+/// unless there is a flag to hold.
+pub(crate) fn edit_document(
+    document: &mut Value,
+    component: Program,
+    shape: Shape,
+    surroundings: &Surroundings,
+    edit: &Edit,
+    remarks: &mut Remarks,
+) {
+    let generator = Generator { document, surroundings };
+    if component == Program::Etcd && generator.has_external_etcd() {
+        let message = "etcd is external, and kubeadm refuses `etcd.local` beside it";
+        remarks.error(Rule::KubeadmConfig, message).hint("set the flags where etcd runs").at("etcd").at("external");
+        return;
+    }
+    let keys = component.extra_args();
+    remarks.within_path(&FieldPath::of_keys(&keys), |remarks| {
+        let old = lookup(document, &keys).clone();
+        let Some(existing) = read(&old, shape, remarks) else { return };
+        let edit = with_values(edit);
+        let generator = Generator { document, surroundings };
+        let (defaults, release) = (generator.flags(component), generator.release());
+        let starts = starting_values(&edit, &existing, &defaults, shape, remarks);
+        let edited = edit.apply(&existing, &starts, Some(component), remarks);
+
+        let named: HashSet<&str> = edit.entries().map(|flag| flag.name.as_str()).collect();
+        refuse_repeats(&edited, &named, shape, component, remarks);
+        if named.contains(ISSUER) && !release.keeps_order() {
+            warn_of_issuer_order(edited.flags(), remarks);
+        }
+        let new = write(&old, &edited, &named, shape);
+        for name in not_strings(&new) {
+            remarks
+                .warn(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
+                .hint("put it in quotes");
+        }
+        if entries(&new) != entries(&old) {
+            store(document, &keys, if entries(&new).is_empty() { Value::Null } else { new }, shape, remarks);
+        }
+        // What kubeadm generates depends on the edited flags: `authorization-config` ends `authorization-mode`.
+        let defaults = Generator { document, surroundings }.flags(component);
+        refuse_removed_defaults(&edit, &existing, &edited, &defaults, shape.way_to_remove(component), remarks);
+    });
+}
+
+/// kubeadm always writes `--name=value`, and the programs refuse a switch with an empty one.
+fn with_values(edit: &Edit) -> Edit {
+    let mut edit = edit.clone();
+    for flag in [&mut edit.set, &mut edit.prepend, &mut edit.add].into_iter().flatten() {
+        flag.value.get_or_insert_with(|| "true".to_owned());
+    }
+    edit
+}
+
+fn has<'a>(flags: impl IntoIterator<Item = &'a Flag>, name: &str) -> bool {
+    flags.into_iter().any(|flag| flag.name == name)
+}
+
+/// One entry erases kubeadm's default for its flag, so an edit that builds on the flag starts from that default.
+fn starting_values(
+    edit: &Edit,
+    existing: &[Flag],
+    defaults: &[DefaultFlag],
+    shape: Shape,
+    remarks: &mut Remarks,
+) -> Vec<Flag> {
+    let mut starts = Vec::new();
+    for DefaultFlag { name, value } in defaults.iter().filter(|default| !has(existing, default.name)) {
+        match value {
+            Some(value) => starts.push(Flag::new(name, value)),
+            None if edit.extended().contains(name) => {
+                let message =
+                    format!("an entry for --{name} would erase kubeadm's default, which differs by node or cluster");
+                let or_else = if shape.is_for_kind() {
+                    ""
+                } else {
+                    ", or write patches for each node with `krm-patch kubeadm export`"
+                };
+                remarks.error(Rule::KubeadmDefault, message).hint(format!("give the whole value with `set`{or_else}"));
+            }
+            None => {}
+        }
+    }
+    starts
+}
+
+fn refuse_removed_defaults(
+    edit: &Edit,
+    existing: &[Flag],
+    edited: &Edited,
+    defaults: &[DefaultFlag],
+    or_else: &str,
+    remarks: &mut Remarks,
+) {
+    for DefaultFlag { name, value } in defaults {
+        if !has(edit.remove.iter().chain(&edit.remove_items), name) || has(edited.flags(), name) {
+            continue;
+        }
+        let spares = |value: &String| {
+            has(edit.apply(&[Flag::new(name, value)], &[], None, &mut Remarks::default()).flags(), name)
+        };
+        if has(existing, name) || !value.as_ref().is_some_and(spares) {
+            remarks
+                .error(Rule::KubeadmDefault, format!("--{name} is generated, and extraArgs cannot take it away"))
+                .hint(format!("give it a value with `set` {or_else}"));
+        }
+    }
+}
+
+fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: Shape, component: Program, remarks: &mut Remarks) {
+    let Some(way_out) = shape.way_to_repeat(component) else { return };
+    let limit = if shape.is_for_kind() { "kind keeps only the last" } else { "this apiVersion holds a flag only once" };
+    let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
+    for name in edited.flags().map(|flag| flag.name.as_str()).filter(|name| named.contains(name)) {
+        if !seen.insert(name) && reported.insert(name) {
+            let message =
+                format!("--{name} would need several entries, counting any default of kubeadm's, but {limit}");
+            remarks.error(Rule::KubeadmConfig, message).hint(way_out);
+        }
+    }
+}
+
+/// Of several, the first signs the tokens.
+pub(crate) const ISSUER: &str = "service-account-issuer";
+
+pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, remarks: &mut Remarks) {
+    let issuers: Vec<&str> =
+        flags.filter(|flag| flag.name == ISSUER).filter_map(|flag| flag.value.as_deref()).collect();
+    if let (Some(first), Some(least)) = (issuers.first(), issuers.iter().min())
+        && first != least
+    {
+        let message =
+            format!("kubeadm sorts the values of --{ISSUER}, so {least} would come first and sign tokens, not {first}");
+        remarks.warn(Rule::FlagOrder, message).hint("to fix the order, write patches with `krm-patch kubeadm export`");
+    }
+}
+
+/// An entry that the edit does not name stays as it is, whatever it holds.
+fn write(old: &Value, edited: &Edited, named: &HashSet<&str>, shape: Shape) -> Value {
+    let (mut list, mut map) = (Vec::new(), Map::new());
+    let old_entries = entries(old);
+    for (slot, flags) in edited.slots.iter().chain([&edited.new]).enumerate() {
+        for Flag { name, value, .. } in flags {
+            let kept = old_entries.get(slot).filter(|_| !named.contains(name.as_str()));
+            if shape.is_list() {
+                list.push(kept.map_or_else(|| json!({"name": name, "value": value}), |_| old[slot].clone()));
+            } else {
+                map.insert(name.clone(), kept.map_or_else(|| json!(value), |(_, value)| (*value).clone()));
+            }
+        }
+    }
+    if shape.is_list() { Value::Array(list) } else { Value::Object(map) }
+}
+
+/// Puts `new` at the end of `keys`, or drops what is there if `new` is null.
+pub(crate) fn store(holder: &mut Value, keys: &[&str], new: Value, shape: Shape, remarks: &mut Remarks) {
+    let Some((&key, rest)) = keys.split_first() else {
+        *holder = new;
+        return;
+    };
+    if holder.is_null() {
+        *holder = json!({});
+    }
+    let Some(map) = holder.as_object_mut() else {
+        remarks
+            .error(Rule::KubeadmConfig, format!("found {} where a map that holds `{key}` belongs", type_name(holder)));
+        return;
+    };
+    let child = map.entry(key).or_insert(Value::Null);
+    store(child, rest, new, shape, remarks);
+    if child.is_null() {
+        map.shift_remove(key);
+    }
+    // Cluster API v1beta2 refuses an empty map as it does an empty list.
+    if map.is_empty() && shape == Shape::ClusterApiList {
+        *holder = Value::Null;
+    }
+}

@@ -1,0 +1,107 @@
+//! An earlier export's edits, which a later one may not lose unless it is told to.
+
+use serde_json::Value;
+
+use super::folder::Output;
+use super::stored::StoredFile;
+use crate::diagnostics::{Finding, Rule};
+use crate::flags::FlagIntent;
+use crate::kubeadm::patches::{Meaning, PatchTarget};
+
+/// What an export does with the earlier ones in its folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Succession {
+    /// It takes their place, if it has all their edits.
+    Restate,
+    /// Their files stay, and its own follow them.
+    Keep,
+    Replace,
+}
+
+/// The files that earlier exports wrote for one target.
+pub(super) struct Earlier<'a> {
+    pub(super) files: Vec<&'a StoredFile>,
+    target: PatchTarget,
+    output: &'a Output<'a>,
+}
+
+impl<'a> Earlier<'a> {
+    pub(super) fn of(target: PatchTarget, output: &'a Output<'a>) -> Self {
+        Self { files: output.files_for(target).0, target, output }
+    }
+
+    /// The files of each export, oldest first.
+    fn rounds(&self) -> impl Iterator<Item = &[&'a StoredFile]> {
+        self.files.chunk_by(|a, b| a.round(self.target) == b.round(self.target))
+    }
+
+    pub(super) fn next_round(&self) -> usize {
+        self.files.iter().map(|file| file.round(self.target) + 1).max().unwrap_or_default()
+    }
+
+    fn is_in_effect(&self, files: &[&StoredFile], object: &Value) -> bool {
+        let meaning = |object: &Value| Meaning::without_repeats(object, self.target);
+        self.output.applied(object, files.iter().copied()).is_ok_and(|outcome| meaning(&outcome) == meaning(object))
+    }
+
+    /// The object with the earlier edits, whether it has none of them, all, or those of the first few exports.
+    pub(super) fn applied_to(&self, object: &Value) -> Result<Value, Finding> {
+        let (mut seen, mut done) = (0, 0);
+        for round in self.rounds() {
+            seen += round.len();
+            if self.is_in_effect(&self.files[..seen], object) {
+                done = seen;
+            }
+        }
+        self.output.applied(object, self.files[done..].iter().copied())
+    }
+
+    /// Manifests that kubeadm has already patched would make the patches look needless, and the next upgrade
+    /// would lose them.
+    pub(super) fn refuse_patched(&self, generated: &Value, new: &[StoredFile]) -> Result<(), Finding> {
+        let is_rewritten = |round: &[&StoredFile]| round.iter().all(|file| new.contains(file));
+        let Some(first) = self.rounds().next().filter(|first| !is_rewritten(first)) else { return Ok(()) };
+        let Some(files) = [&self.files[..], first].into_iter().find(|it| self.is_in_effect(it, generated)) else {
+            return Ok(());
+        };
+        let message = format!(
+            "the manifests already have the changes of {}, which this export would drop",
+            self.output.list(files)
+        );
+        Err(Finding::error(Rule::ExportFolder, message).hint(
+            "pass --keep to add to them, give the files that kubeadm generates without patches, or delete those \
+             patches if they are no longer needed",
+        ))
+    }
+
+    pub(super) fn losses(
+        &self,
+        generated: &Value,
+        edited: &Value,
+        intent: &FlagIntent,
+    ) -> Result<Vec<String>, Finding> {
+        let earlier = self.applied_to(generated).map_err(|error| error.hint("pass --replace to drop this patch"))?;
+        let [generated, earlier, edited] = [generated, &earlier, edited].map(|it| Meaning::of(it, self.target));
+        Ok(edited.losses_since(&earlier, &generated, self.target, intent))
+    }
+
+    pub(super) fn refusal(&self, losses: &[String]) -> Finding {
+        let (files, losses) = (self.output.list(&self.files), losses.join(", "));
+        Finding::error(Rule::ExportFolder, format!("this export would undo the earlier one in {files}: {losses}"))
+            .hint("pass --keep to add the new edits to the earlier ones, or --replace to drop those")
+    }
+
+    /// A file that was edited by hand, with the earlier edits. It may have been made from a file with or without them.
+    pub(super) fn added_to_file(&self, generated: &Value, edited: &Value) -> Result<Value, Finding> {
+        let intent = FlagIntent::default();
+        let losses = self.losses(generated, edited, &intent)?;
+        if losses.is_empty() {
+            return Ok(edited.clone());
+        }
+        if losses == self.losses(generated, generated, &intent)? {
+            return self.output.applied(edited, self.files.iter().copied());
+        }
+        let hint = "the edited file has only some of the earlier edits; make those in it too, or pass --replace";
+        Err(self.refusal(&losses).hint(hint))
+    }
+}

@@ -1,0 +1,212 @@
+//! Each generated object beside what was made of it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::Value;
+
+use super::earlier::Succession;
+use crate::diagnostics::{Finding, Remarks, Report, Rule, Severity};
+use crate::flags::FlagIntent;
+use crate::krm::{Identity, Resource, ResourceId, Resources};
+use crate::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget};
+use crate::value::FieldPath;
+use crate::yaml;
+use crate::yaml::Dialect;
+
+/// Where the edited objects come from, which says what it means for one to be missing.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    /// Configs that ran on all the generated objects.
+    Config(&'a dyn Fn(ResourceId, &Resources) -> FlagIntent),
+    /// Files that may hold only the objects that someone changed.
+    Files,
+}
+
+impl Origin<'_> {
+    pub(super) fn intent(self, pair: &Pair<'_>, generated: &Resources) -> FlagIntent {
+        match self {
+            Self::Config(flag_intent) => flag_intent(pair.generated.id, generated),
+            Self::Files => FlagIntent::of_files(&pair.generated.value, pair.wanted(), pair.target),
+        }
+    }
+}
+
+pub(super) struct Object<'a> {
+    id: ResourceId,
+    resource: &'a Resource,
+    /// The target itself, also where the resource is a ConfigMap that holds it.
+    pub(super) value: Value,
+    /// The rest of that ConfigMap.
+    holder: Option<Value>,
+}
+
+impl Object<'_> {
+    fn finding(&self, severity: Severity, rule: Rule, message: &str) -> Finding {
+        Finding::new(severity, rule, message).at(self.resource.document().location()).about(self.resource)
+    }
+
+    fn error(&self, rule: Rule, message: &str) -> Finding {
+        self.finding(Severity::Error, rule, message)
+    }
+
+    fn warning(&self, message: &str) -> Finding {
+        self.finding(Severity::Warning, Rule::NotExportable, message)
+    }
+
+    fn gone(&self) -> Finding {
+        self.error(Rule::NotExportable, "the config deletes or renames it, which a kubeadm patch must not")
+            .hint("keep it as it is named")
+    }
+
+    pub(super) fn tell(&self, remarks: Remarks, report: &mut Report) {
+        report.extend(remarks.0.into_iter().map(|remark| self.resource.document().locate_about(remark, self.resource)));
+    }
+}
+
+pub(super) struct Pair<'a> {
+    pub(super) target: PatchTarget,
+    pub(super) generated: Object<'a>,
+    /// Nothing if it was left as it is.
+    pub(super) edited: Option<Object<'a>>,
+}
+
+impl Pair<'_> {
+    pub(super) fn wanted(&self) -> &Value {
+        &self.edited.as_ref().unwrap_or(&self.generated).value
+    }
+}
+
+#[derive(Default)]
+struct Side<'a> {
+    targets: BTreeMap<PatchTarget, Object<'a>>,
+    others: Vec<Object<'a>>,
+}
+
+impl<'a> Side<'a> {
+    fn of(resources: &'a Resources, report: &mut Report) -> Self {
+        let mut side = Self::default();
+        for (id, resource) in resources.iter() {
+            let Some(value) = report.ok(resource.value()) else { continue };
+            let object = Object { id, resource, value: value.into_owned(), holder: None };
+            let Some(target) = PatchTarget::of(&object.value) else {
+                side.others.push(object);
+                continue;
+            };
+            let Some(object) = report.ok(unwrapped(object)) else { continue };
+            // Of a repeated key only the last would be exported.
+            report.ok(resource.document().unambiguous_value(Dialect::Kubectl));
+            if let Some(first) = side.targets.get(&target) {
+                let first = first.resource.document().location();
+                let error = object.error(Rule::InvalidInput, &format!("{first} is the target {target} too"));
+                report.add(error.hint("keep one, and export each node by itself"));
+            }
+            side.targets.entry(target).or_insert(object);
+        }
+        side
+    }
+}
+
+fn unwrapped(mut object: Object<'_>) -> Result<Object<'_>, Finding> {
+    let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
+    let text = object.resource.document().get("data").and_then(|data| data.get(KUBELET_CONFIG_MAP_KEY));
+    let Some(text) = text.filter(|_| object.value["kind"] == "ConfigMap") else { return Ok(object) };
+    let documents: Vec<_> = text.parse_inline(&place.to_string())?.documents().collect();
+    let [document] = documents.as_slice() else {
+        return Err(object
+            .error(Rule::InvalidInput, "the text is not one KubeletConfiguration")
+            .hint("fetch it afresh")
+            .field(place));
+    };
+    place.find_mut(&mut object.value).map(Value::take);
+    let data = std::mem::replace(&mut object.value, document.unambiguous_value(Dialect::Kubectl)?)["data"].take();
+    Ok(Object { holder: Some(data), ..object })
+}
+
+/// Replaces each target among the resources, also one that a ConfigMap holds.
+pub(super) fn edit_targets(
+    resources: &mut Resources,
+    report: &mut Report,
+    edit: impl Fn(PatchTarget, &Value) -> Result<Value, Finding>,
+) {
+    let targets = Side::of(resources, report).targets.into_iter();
+    let edits: Vec<_> = targets.map(|(target, it)| (it.id, it.holder.is_some(), edit(target, &it.value))).collect();
+    for (id, is_held, edited) in edits {
+        let Some(edited) = report.ok(edited) else { continue };
+        let outcome = if is_held {
+            let text = yaml::to_text(&edited).map_err(|error| Finding::error(error.rule, error.message));
+            text.and_then(|text| resources.edit(id, |holder| holder["data"][KUBELET_CONFIG_MAP_KEY] = text.into()))
+        } else {
+            resources.edit(id, |object| *object = edited)
+        };
+        report.ok(outcome);
+    }
+}
+
+pub(super) fn pair<'a>(
+    generated: &'a Resources,
+    edited: &'a Resources,
+    origin: Origin<'_>,
+    succession: Succession,
+    report: &mut Report,
+) -> Vec<Pair<'a>> {
+    let (generated, mut edited) = (Side::of(generated, report), Side::of(edited, report));
+    if generated.targets.is_empty() {
+        report.add(
+            Finding::error(Rule::InvalidInput, "the manifests hold nothing that kubeadm patches")
+                .hint("give its static Pods, the KubeletConfiguration, or the CoreDNS Deployment"),
+        );
+    }
+    if edited.targets.is_empty() && matches!(origin, Origin::Files) {
+        report.add(
+            Finding::error(Rule::InvalidInput, "the edited files hold nothing that kubeadm patches")
+                .hint("give edited copies of the manifests"),
+        );
+    }
+    vet_others(&generated.others, &edited.others, origin, report);
+
+    let mut pairs = Vec::new();
+    for (target, generated) in generated.targets {
+        let edited = edited.targets.remove(&target);
+        match (&edited, origin) {
+            (None, Origin::Config(_)) => report.add(generated.gone()),
+            (None, Origin::Files) if succession == Succession::Keep => {}
+            (None, Origin::Files) => {
+                let message = "it is not among the edited files, so it counts as unedited and keeps no exported patch";
+                report.add(generated.warning(message).hint("add it there"));
+            }
+            (Some(edited), _) if generated.holder.as_ref().zip(edited.holder.as_ref()).is_some_and(|(a, b)| a != b) => {
+                let error = edited.error(Rule::NotExportable, "kubeadm patches only data.kubelet here");
+                report.add(error.hint("keep the rest"));
+            }
+            (Some(_), _) => {}
+        }
+        pairs.push(Pair { target, generated, edited });
+    }
+    for object in edited.targets.values() {
+        let error = object.error(Rule::InvalidInput, "the generated files have nothing to compare it with");
+        report.add(error.hint("add kubeadm's own, or leave this one out"));
+    }
+    pairs
+}
+
+/// No patch can carry a change to an object that is not a target.
+fn vet_others(generated: &[Object<'_>], edited: &[Object<'_>], origin: Origin<'_>, report: &mut Report) {
+    let mut unpaired: HashMap<&Identity, Vec<&Object<'_>>> = HashMap::new();
+    for object in generated.iter().rev() {
+        unpaired.entry(object.resource.identity()).or_default().push(object);
+    }
+    for object in edited {
+        report.add(match unpaired.get_mut(object.resource.identity()).and_then(Vec::pop) {
+            Some(before) if before.value == object.value => continue,
+            Some(_) => object
+                .error(Rule::NotExportable, "it has changed, but kubeadm does not patch it")
+                .hint("change it apart from the export"),
+            // A Pod that was renamed and has lost its labels, or one such as kube-vip that kubeadm leaves alone.
+            None => object.warning("kubeadm does not patch it, so it is left out").hint("put it on the node yourself"),
+        });
+    }
+    if matches!(origin, Origin::Config(_)) {
+        let is_gone = |object: &&Object<'_>| unpaired.get(object.resource.identity()).is_some_and(|it| !it.is_empty());
+        report.extend(generated.iter().filter(is_gone).map(Object::gone));
+    }
+}

@@ -1,0 +1,72 @@
+//! The files of an export: their names, their text, and how a later export knows them for its own.
+//!
+//! This is a stored format. A file is ours if its last line is `SEAL` and the CRC-32 of its name and the lines
+//! above. So a file that someone has changed, or copied to another name, is theirs.
+
+use serde_json::Value;
+
+use crate::kubeadm::patches::names::type_name;
+use crate::kubeadm::patches::{PatchTarget, Plan};
+use crate::patch::PatchType;
+use crate::value::checksum;
+use crate::yaml;
+
+const SEAL: &str = "# krm-patch export v1 ";
+
+const LATER: &str = "1_";
+
+const HEADER: &str = "\
+# Written by `krm-patch kubeadm export`. Export again to change it: once edited, it is no longer replaced.
+";
+
+const DELETES_BY_VALUE: &str = "\
+# A flag is deleted by its exact value. If a later kubeadm generates another value, export again from its files.
+";
+
+/// A file in a patches folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct StoredFile {
+    /// From the folder.
+    pub(crate) path: String,
+    pub(crate) text: String,
+}
+
+impl StoredFile {
+    /// The files of a target's first export are numbered 0 and 1. Those that `--keep` adds come in later rounds.
+    pub(super) fn of_plan(plan: &Plan, target: PatchTarget, round: usize) -> Result<Vec<Self>, yaml::Error> {
+        let patches = [(&plan.strategic, PatchType::Strategic), (&plan.json, PatchType::Json)];
+        let files = patches.into_iter().enumerate().filter_map(|(order, (patch, patch_type))| {
+            // kubeadm applies them in byte order, in which `1_` follows `1+`.
+            let number = if round == 0 { order.to_string() } else { format!("{LATER}{round:03}-{order}") };
+            Some(Self::sealed(format!("{target}{number}+{}.yaml", type_name(patch_type)), patch.as_ref()?))
+        });
+        files.collect()
+    }
+
+    pub(super) fn round(&self, target: PatchTarget) -> usize {
+        let number = self.path.strip_prefix(&format!("{target}{LATER}")).and_then(|rest| rest.split_once('-'));
+        number.and_then(|(round, _)| round.parse().ok()).unwrap_or_default()
+    }
+
+    /// The seal also keeps a final block scalar's line break, which kubeadm would trim.
+    fn sealed(path: String, patch: &Value) -> Result<Self, yaml::Error> {
+        let body = yaml::to_text(patch)?;
+        let note = if body.contains("$deleteFromPrimitiveList/") { DELETES_BY_VALUE } else { "" };
+        let text = format!("{HEADER}{note}{body}");
+        let seal = seal(&path, text.lines());
+        Ok(Self { path, text: format!("{text}{seal}\n") })
+    }
+
+    pub(super) fn is_ours(&self) -> bool {
+        let mut lines = checksum::lines(&self.text);
+        lines.next_back().is_some_and(|last| last == seal(&self.path, lines))
+    }
+
+    pub(super) fn was_ours(&self) -> bool {
+        self.text.contains(SEAL)
+    }
+}
+
+fn seal<'a>(path: &'a str, lines: impl Iterator<Item = &'a str>) -> String {
+    format!("{SEAL}{}", checksum::of([path].into_iter().chain(lines)))
+}

@@ -1,0 +1,114 @@
+//! Loading the files of a patches folder, or those given inline, in kubeadm's order.
+
+use std::path::Path;
+
+use super::names::Reading;
+use super::{PatchTarget, names};
+use crate::diagnostics::{Finding, Message, Rule, Severity};
+use crate::function::{LastLine, Loader};
+use crate::krm::Document;
+use crate::patch::{PatchDocument, PatchType};
+use crate::yaml::Dialect;
+
+pub(crate) struct PatchFile {
+    pub(super) path: String,
+    /// The place in the config that has the file or its folder.
+    pub(super) named_by: Document,
+    pub(crate) target: PatchTarget,
+    pub(crate) documents: Vec<PatchDocument>,
+}
+
+pub(crate) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
+    let paths = loader.report.ok(loader.files.list(directory, named_by)).unwrap_or_default();
+    let read = |path: &String| {
+        load(path, named_by, loader, |loader| {
+            Ok((loader.files.read_part(path, named_by, LastLine::End)?, loader.files.text_on_disk(path)))
+        })
+    };
+    paths.iter().filter_map(read).collect()
+}
+
+pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
+    paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+    let read = |path: &String| {
+        let text = files.get(path).unwrap_or_else(|| files.clone());
+        load(path, &text, loader, |_| {
+            let input = text.parse_inline(path)?;
+            Ok((input.documents().collect(), Some(input.source().text().to_owned())))
+        })
+    };
+    paths.iter().filter_map(read).collect()
+}
+
+/// `read` gives the file's documents and, unless kpt has rewritten it, its text.
+fn load(
+    path: &str,
+    named_by: &Document,
+    loader: &mut Loader<'_>,
+    read: impl FnOnce(&mut Loader<'_>) -> Result<(Vec<Document>, Option<String>), Finding>,
+) -> Option<PatchFile> {
+    let name = names::base_name(path);
+    let finding = |severity, Message { text, hint }| {
+        let message = Message { text: format!("{path}: {text}"), hint };
+        Finding::new(severity, Rule::PatchFileName, message).at(named_by.location())
+    };
+    let (target, patch_type) = match names::read(name) {
+        Reading::Patch(target, patch_type) => (target, patch_type),
+        Reading::Skipped => {
+            loader.report.add(finding(Severity::Warning, names::skipped(name)));
+            return None;
+        }
+        Reading::UnknownType => {
+            loader.report.add(finding(Severity::Error, names::unknown_type(name)));
+            return None;
+        }
+    };
+    let content = read(loader);
+    let (documents, text) = loader.report.ok(content)?;
+    if let Some(problem) = documents.iter().find_map(|document| misfit(document, name, patch_type)) {
+        loader.report.add(finding(Severity::Error, problem));
+        return None;
+    }
+    if let Some(problem) = text.and_then(|text| comment_for_patch(&text, patch_type)) {
+        loader.report.add(finding(Severity::Error, problem));
+    }
+    if let Some(hidden) = names::apparent_type(name).filter(|apparent| *apparent != patch_type) {
+        let working = names::with_type(name, hidden);
+        let message = Message::new(
+            "the dot hides the type from kubeadm, so this is a strategic patch",
+            format!("name it {working}"),
+        );
+        loader.report.add(finding(Severity::Warning, message));
+    }
+    let parse = |document| PatchDocument::parse_in(Dialect::Kubectl, document, Some(patch_type), loader);
+    let documents: Vec<_> = documents.into_iter().map(parse).collect();
+    let documents = documents.into_iter().collect::<Option<_>>()?;
+    Some(PatchFile { path: path.to_owned(), named_by: named_by.clone(), target, documents })
+}
+
+/// kubeadm never infers the type from the content.
+fn misfit(document: &Document, name: &str, patch_type: PatchType) -> Option<Message> {
+    let node = document.node();
+    let (found, fitting) = match patch_type {
+        PatchType::Json if node.is_map() && node.get("op").is_none() => ("a map", PatchType::Strategic),
+        PatchType::Strategic | PatchType::Merge if node.is_list() => ("a list of operations", PatchType::Json),
+        _ => return None,
+    };
+    let (read_as, working) = (names::type_name(patch_type), names::with_type(name, fitting));
+    Some(Message::new(
+        format!("it holds {found}, but its name makes it a {read_as} patch"),
+        format!("name it {working}"),
+    ))
+}
+
+/// kubeadm passes over a document of comments, except as a merge patch.
+pub(crate) fn comment_for_patch(text: &str, patch_type: PatchType) -> Option<Message> {
+    let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_comment = |lines: &[&str]| !lines.is_empty() && lines.iter().all(|line| line.trim_start().starts_with('#'));
+    (patch_type == PatchType::Merge && lines.split(|line| line.starts_with("---")).any(is_comment)).then(|| {
+        Message::new(
+            "kubeadm stops at a merge patch that is only a comment",
+            "remove the comment, or the `---` that sets it apart",
+        )
+    })
+}

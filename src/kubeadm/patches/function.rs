@@ -1,0 +1,226 @@
+//! The KubeadmPatches kind: a patches folder, read and applied by kubeadm's rules.
+
+use std::collections::{BTreeMap, HashMap};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use super::folder::comment_for_patch;
+use super::folder::{self, PatchFile};
+use super::losses::Essentials;
+use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, match_ports_by_number};
+use crate::diagnostics::{Finding, Remarks, Rule, Severity};
+use crate::flags::FlagIntent;
+use crate::function::selection::twins_refusal;
+use crate::function::{Function, Kind, Load, Loader, Run};
+use crate::krm::{Identity, ResourceId, Resources};
+use crate::kubeadm::config::embedded;
+use crate::patch::strategic::Order;
+use crate::patch::{Options, PatchDocument, Role, Subject, flag_intent};
+use crate::schema::KindSchema;
+use crate::value::FieldPath;
+
+pub(crate) const KIND: Kind = Kind {
+    name: "KubeadmPatches",
+    load: Load::Function(load),
+    #[cfg(test)]
+    json_schema: || schemars::schema_for!(KubeadmPatchesConfig),
+};
+
+/// Applies a kubeadm patches folder to the static Pods, the KubeletConfiguration, CoreDNS and kube-proxy.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct KubeadmPatchesConfig {
+    /// The folder of `target[suffix][+type].yaml` files. Give this or `files`.
+    directory: Option<String>,
+    /// The text of each file, by its name. Give this or `directory`.
+    files: Option<BTreeMap<String, String>>,
+    /// As in a Patch, but `order` is `kubectl` unless it is set.
+    options: Option<Options>,
+}
+
+struct KubeadmPatches {
+    files: Vec<PatchFile>,
+    options: Options,
+}
+
+fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
+    let config: KubeadmPatchesConfig = loader.parse()?;
+    let written = loader.document;
+    let options = config.options.unwrap_or_default().or(Options { order: Some(Order::Kubectl), ..Options::default() });
+    let files = match (config.directory, config.files) {
+        (Some(directory), None) => {
+            let named_by = written.get("directory")?;
+            loader.under(options.policy(), |loader| folder::in_directory(&directory, &named_by, loader))
+        }
+        (None, Some(files)) => {
+            let (names, texts) = (files.into_keys().collect(), written.get("files")?);
+            loader.under(options.policy(), |loader| folder::inline(names, &texts, loader))
+        }
+        (Some(_), Some(_)) => {
+            return loader.report.ok(Err(written
+                .error(Rule::InvalidConfig, "the config has both directory and files")
+                .hint("keep one")));
+        }
+        (None, None) => {
+            return loader.report.ok(Err(written
+                .error(Rule::InvalidConfig, "the config has neither directory nor files")
+                .hint("add one")));
+        }
+    };
+    if options.allow_kind_change == Some(true) {
+        let error = written
+            .get("options")?
+            .error(Rule::InvalidConfig, "a kubeadm patch cannot change a kind")
+            .hint("remove allowKindChange");
+        loader.report.add(error);
+    }
+    Some(Box::new(KubeadmPatches { files, options }))
+}
+
+impl Function for KubeadmPatches {
+    fn apply(&self, run: &mut Run<'_>) {
+        run.under(self.options.policy(), |run| self.apply_files(run));
+    }
+
+    fn note_flag_intent(&self, id: ResourceId, resources: &Resources, intent: &mut FlagIntent) {
+        let target = resources[id].value().ok().and_then(|object| PatchTarget::of(&object));
+        let files = self.files.iter().filter(|file| Some(file.target) == target);
+        files.flat_map(|file| &file.documents).for_each(|patch| flag_intent::note_patch(patch, intent));
+    }
+}
+
+impl KubeadmPatches {
+    fn apply_files(&self, run: &mut Run<'_>) {
+        // Found once, since a patch may change the name and labels that they were found by.
+        let targets = find_targets(run);
+        let mut copied: HashMap<ResourceId, usize> = HashMap::new();
+        for file in self.files.iter().filter(|file| !file.documents.is_empty()) {
+            let found = targets.get(&file.target).map_or(&[][..], Vec::as_slice);
+            if !self.accepts(found, file, run) {
+                continue;
+            }
+            for &id in found {
+                for patch in &file.documents {
+                    let copied = copied.entry(id).or_default();
+                    run.edit(id, &patch.written, |resource, _, remarks| {
+                        let mut patch = |object: &mut Value, remarks: &mut Remarks| {
+                            self.patch_object(object, file, patch, copied, remarks)
+                        };
+                        if resource["kind"] == "ConfigMap" {
+                            let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
+                            embedded::edit_only_document(resource, &place, remarks, patch);
+                        } else {
+                            patch(resource, remarks);
+                        }
+                    });
+                }
+            }
+        }
+    }
+}
+
+fn find_targets(run: &mut Run<'_>) -> BTreeMap<PatchTarget, Vec<ResourceId>> {
+    let mut targets: BTreeMap<PatchTarget, Vec<ResourceId>> = BTreeMap::new();
+    for id in PatchTarget::KINDS.into_iter().flat_map(|kind| run.resources.of_kind(kind)) {
+        let target = run.report.ok(run.resources[id].value()).and_then(|value| PatchTarget::of(&value));
+        target.into_iter().for_each(|target| targets.entry(target).or_default().push(id));
+    }
+    targets
+}
+
+impl KubeadmPatches {
+    /// Whether the resources that a file would go to are the expected ones.
+    fn accepts(&self, found: &[ResourceId], file: &PatchFile, run: &mut Run<'_>) -> bool {
+        if let Some((first, second)) = found.iter().find_map(|&id| Some((id, run.resources.twin_of(id)?))) {
+            run.report.add(twins_refusal(&run.resources[first], &run.resources[second]).at(file.named_by.location()));
+            return false;
+        }
+        let (PatchFile { path, target, .. }, count) = (file, found.len());
+        let finding = match self.options.expect_matches {
+            Some(expected) if expected != count => Finding::error(
+                Rule::MatchCount,
+                format!("{path}: {count} resource(s) are its target {target}, but expectMatches is {expected}"),
+            )
+            .hint("correct the one or the other"),
+            None if count == 0 && self.options.allow_no_target_match == Some(false) => {
+                Finding::error(Rule::NoMatch, format!("{path}: its target {target} is not among the resources"))
+                    .hint("add it, or unset options.allowNoTargetMatch")
+            }
+            _ if count == 0 => Finding::new(
+                Severity::Info,
+                Rule::NoMatch,
+                format!("{path}: its target {target} is not among the resources"),
+            ),
+            _ => return true,
+        };
+        run.report.add(finding.at(file.named_by.location()));
+        false
+    }
+
+    fn patch_object(
+        &self,
+        object: &mut Value,
+        file: &PatchFile,
+        patch: &PatchDocument,
+        copied: &mut usize,
+        remarks: &mut Remarks,
+    ) {
+        let (identity, endpoint) = (Identity::of_value(object), object[RUNTIME_ENDPOINT].clone());
+        let essentials = Essentials::of(object, file.target);
+        let restated = patch.strategic().cloned().map(|mut fields| {
+            match_ports_by_number(&mut fields, object, file.target, remarks);
+            patch.restated(fields)
+        });
+        let role = if self.options.allow_name_change == Some(false) { Role::Resource } else { Role::Data };
+        let schema = KindSchema::of(object);
+        let subject = Subject { value: object, schema: schema.root(), role, copied };
+        restated.as_ref().unwrap_or(patch).apply(subject, self.options, remarks);
+        // Its cures are ours, which kubeadm does not obey, and the losses that matter are warned of below.
+        remarks.0.retain(|remark| (remark.rule, remark.severity) != (Rule::ListReplaced, Severity::Advice));
+
+        if !remarks.has_errors() {
+            self.vet_identity(&identity, &Identity::of_value(object), remarks);
+            essentials.warn_of_loss(object, patch, &file.path, remarks);
+            if file.target == PatchTarget::KUBELET {
+                keep_runtime_endpoint(object, endpoint, remarks);
+            }
+        }
+    }
+
+    /// The file's name alone picks the object, so a kind or name that differs is most often left from a copy.
+    fn vet_identity(&self, old: &Identity, new: &Identity, remarks: &mut Remarks) {
+        let Identity { api_version, kind, .. } = old;
+        if (api_version, kind) != (&new.api_version, &new.kind) {
+            remarks
+                .error(
+                    Rule::Identity,
+                    format!(
+                        "the patch changes the apiVersion or kind of a {api_version} {kind}, which kubeadm cannot use"
+                    ),
+                )
+                .hint("leave them out, or name the file after the target that it is for");
+        }
+        if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
+            remarks
+                .warn(Rule::Identity, format!("the patch renames {old}, as it does in kubeadm"))
+                .hint("leave the name out, or set options.allowNameChange")
+                .at("metadata")
+                .at("name");
+        }
+    }
+}
+
+/// The copy in the ConfigMap has no endpoint of a node to keep.
+fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &mut Remarks) {
+    let Some(fields) = configuration.as_object_mut() else { return };
+    if fields.get(RUNTIME_ENDPOINT).unwrap_or(&Value::Null) == &endpoint {
+        return;
+    }
+    let message = "kubeadm overrides a patch to this field with the node's own";
+    remarks.warn(Rule::KubeadmPatch, message).hint("set nodeRegistration.criSocket instead").at(RUNTIME_ENDPOINT);
+    if endpoint.as_str().is_some_and(|endpoint| !endpoint.is_empty()) {
+        fields.insert(RUNTIME_ENDPOINT.to_owned(), endpoint);
+    }
+}

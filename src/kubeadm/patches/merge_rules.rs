@@ -1,0 +1,35 @@
+//! Stock kubeadm's merge, as the differ must know it.
+
+use serde_json::Value;
+
+use super::stock;
+use super::stock::SET_ELEMENT_ORDER;
+use crate::diagnostics::{Remarks, Rule};
+use crate::patch::strategic_diff::{Fields, MergeRules};
+use crate::schema::Schema;
+
+pub(super) struct StockKubeadm;
+
+impl MergeRules for StockKubeadm {
+    fn merge_key<'a>(&self, list: Schema<'a>) -> Option<&'a str> {
+        stock::merge_key(list)
+    }
+
+    /// Anything but a container is stated whole, so that it is valid on a node where kubeadm does not generate it.
+    fn restates(&self, element: Schema<'_>) -> bool {
+        element.type_name() != Some("Container")
+    }
+
+    fn arrange(&self, existing: usize, listed: &[usize], count: usize) -> Vec<usize> {
+        stock::arrange(existing, listed, count)
+    }
+
+    fn reorder(&self, name: &str, keys: Vec<Value>, _: &mut Remarks) -> Fields {
+        Fields::from_iter([(format!("{SET_ELEMENT_ORDER}{name}"), keys.into())])
+    }
+
+    fn refuse_list(&self, key: &str, remarks: &mut Remarks) {
+        let message = format!("kubeadm tells these elements apart by {key} alone, which not each has for itself");
+        remarks.error(Rule::NotExportable, message).hint("give each its own, or write this patch by hand");
+    }
+}

@@ -1,0 +1,133 @@
+//! The patches with which stock kubeadm turns what it generates into what someone made of that.
+
+use serde_json::{Value, json};
+
+use super::command_line::{COMMAND, LISTS, WordChanges};
+use super::meaning::without_blanks;
+use super::merge_rules::StockKubeadm;
+use super::stock::DELETE_FROM_LIST;
+use super::{NodeMarks, PatchTarget, RUNTIME_ENDPOINT, cautions};
+use crate::check;
+use crate::diagnostics::{Remarks, Rule, Severity};
+use crate::flags::FlagIntent;
+use crate::patch::strategic_diff;
+use crate::schema::KindSchema;
+use crate::value::{FieldPath, Segment};
+
+/// Two patches, to be applied in this order. A strategic patch cannot append a word, and a JSON Patch cannot
+/// find one by its value.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub(crate) strategic: Option<Value>,
+    pub(crate) json: Option<Value>,
+}
+
+impl Plan {
+    pub(crate) fn between(
+        generated: &Value,
+        edited: &Value,
+        target: PatchTarget,
+        node: &NodeMarks,
+        intent: &FlagIntent,
+        remarks: &mut Remarks,
+    ) -> Self {
+        let (generated, mut edited) = (without_blanks(generated), without_blanks(edited));
+        let schema = KindSchema::of(&generated);
+        refuse_fixed_fields(&generated, &edited, target, remarks);
+        intent.refuse_unnamed_loss(&generated, &edited, target, remarks);
+        if remarks.has_errors() {
+            return Self::default();
+        }
+        cautions::warn(&generated, &edited, target, node, remarks);
+
+        let operations = take_flag_changes(&generated, &mut edited, target, intent, remarks);
+        let fields = strategic_diff::between(&generated, &edited, schema.root(), &StockKubeadm, remarks);
+        Self {
+            strategic: (!fields.is_empty()).then(|| fields.into()),
+            json: (!operations.is_empty()).then(|| operations.into()),
+        }
+    }
+}
+
+/// What Check finds in the edited object and not in the generated one.
+pub(crate) fn check_edit(generated: &Value, edited: &Value, target: PatchTarget) -> Remarks {
+    let schema = KindSchema::of(generated);
+    let mut faults = check::new_violations(|| without_blanks(generated), &without_blanks(edited), schema.root());
+    // kubeadm would drop the field without a word. The kubelet's it passes on, and that may be newer than we are.
+    for fault in faults.iter_mut().filter(|fault| fault.rule == Rule::UnknownField && target != PatchTarget::KUBELET) {
+        fault.severity = Severity::Error;
+    }
+    Remarks(faults)
+}
+
+fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, remarks: &mut Remarks) {
+    // Each is what was found, and what to try.
+    const IDENTITY: (&str, &str) =
+        ("kubeadm would no longer find the object that it manages", "keep the generated value");
+    const ENDPOINT: (&str, &str) =
+        ("kubeadm overrides a patch to this field", "set nodeRegistration.criSocket instead");
+    const IMAGE: (&str, &str) = (
+        "a patch would keep this image through every upgrade",
+        "set imageRepository or the version in the ClusterConfiguration instead, and compare files of one release",
+    );
+    let container = target.container_path();
+    if container.find(generated).is_some() && container.find(edited).is_none() {
+        let remark = remarks.error(Rule::NotExportable, "the container that kubeadm generates is gone");
+        remark.hint("keep it under its name").path = container;
+        return;
+    }
+    let fixed = [
+        (FieldPath::of_keys(&["apiVersion"]), IDENTITY),
+        (FieldPath::of_keys(&["kind"]), IDENTITY),
+        (FieldPath::of_keys(&["metadata", "name"]), IDENTITY),
+        (FieldPath::of_keys(&["metadata", "namespace"]), IDENTITY),
+        (FieldPath::of_keys(&[RUNTIME_ENDPOINT]), ENDPOINT),
+        (container.join(Segment::key("image")), IMAGE),
+    ];
+    for (path, (reason, hint)) in fixed.into_iter().filter(|(path, _)| path.find(generated) != path.find(edited)) {
+        remarks.error(Rule::NotExportable, reason).hint(hint).path = path;
+    }
+}
+
+/// Returns the operations that add words. `edited` gets its generated words back, beside the directive that
+/// deletes some, so that the difference of the two objects is the strategic patch.
+fn take_flag_changes(
+    generated: &Value,
+    edited: &mut Value,
+    target: PatchTarget,
+    intent: &FlagIntent,
+    remarks: &mut Remarks,
+) -> Vec<Value> {
+    let position = target.containers(edited).iter().position(|container| container["name"] == target.program_name());
+    let (old, path) = (target.container(generated), target.container_path());
+    let (Some(position), Some(new)) = (position, path.find_mut(edited)) else { return Vec::new() };
+    let pointer = format!("/{}/{position}", target.containers_path().join("/"));
+
+    let mut operations = Vec::new();
+    // A list that kubeadm does not generate has no flags to lose, and is a field like any other.
+    for list in LISTS.into_iter().filter(|list| old[list].is_array()) {
+        if old[list] == new[list] {
+            continue;
+        }
+        let path = path.join(Segment::key(list));
+        let changes =
+            remarks.within_path(&path, |remarks| WordChanges::between(old, new, list, target, intent, remarks));
+        new[list] = old[list].clone();
+        if !changes.deleted.is_empty() {
+            new[format!("{DELETE_FROM_LIST}{list}")] = changes.deleted.into();
+        }
+        let operation =
+            |op, place: &str, word| json!({"op": op, "path": format!("{pointer}/{list}/{place}"), "value": word});
+        if let Some((old, new)) = changes.executable {
+            operations.extend([operation("test", "0", old), operation("replace", "0", new)]);
+        }
+        let start = if list == COMMAND { "1" } else { "0" };
+        operations.extend(changes.first.into_iter().rev().map(|word| operation("add", start, word)));
+        operations.extend(changes.last.into_iter().map(|word| operation("add", "-", word)));
+    }
+    // A JSON Patch reaches a container only by position. kubeadm stops if another patch has put one there.
+    if !operations.is_empty() {
+        operations.insert(0, json!({"op": "test", "path": format!("{pointer}/name"), "value": target.program_name()}));
+    }
+    operations
+}

@@ -1,0 +1,159 @@
+//! What a ClusterConfiguration says about the static Pods, read as kubeadm reads it.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::flags::{Flag, Program};
+use crate::kubeadm::config::extra_args::Shape;
+use crate::kubeadm::config::places::shape_of;
+use crate::kubeadm::config::{extra_args, given, lookup};
+use crate::value::{FieldPath, Segment};
+
+pub(crate) struct ClusterConfig {
+    pub(super) document: Value,
+    sections: [(Program, Section); 4],
+}
+
+/// Of several variables or volumes with one name, kubeadm takes the last.
+#[derive(PartialEq)]
+pub(super) struct Section {
+    pub(super) flags: Vec<Flag>,
+    pub(super) env: BTreeMap<String, Value>,
+    pub(super) volumes: BTreeMap<String, HostMount>,
+}
+
+pub(super) static NOTHING: Section = Section { flags: Vec::new(), env: BTreeMap::new(), volumes: BTreeMap::new() };
+
+#[derive(Clone, PartialEq)]
+pub(super) struct HostMount {
+    pub(super) host_path: String,
+    pub(super) mount_path: String,
+    pub(super) path_type: String,
+    pub(super) read_only: bool,
+}
+
+impl ClusterConfig {
+    /// Refuses what kubeadm would refuse, and warns of what it would ignore.
+    pub(crate) fn read(document: Value, remarks: &mut Remarks) -> Option<Self> {
+        let shape = shape_of(&document, remarks)?;
+        if !document["etcd"]["local"].is_null() && !document["etcd"]["external"].is_null() {
+            remarks
+                .error(Rule::KubeadmConfig, "kubeadm refuses `local` beside `external`")
+                .hint("keep one of them")
+                .at("etcd");
+        }
+        let sections = Program::STATIC_PODS.map(|component| {
+            let section = lookup(&document, component.section());
+            let path = FieldPath::of_keys(component.section());
+            (component, remarks.within_path(&path, |remarks| Section::read(section, component, shape, remarks)))
+        });
+        (!remarks.has_errors()).then_some(Self { document, sections })
+    }
+
+    /// Whether it has any flag, variable or volume for the component.
+    pub(crate) fn customises(&self, component: Program) -> bool {
+        let Section { flags, env, volumes } = self.section(component);
+        !(flags.is_empty() && env.is_empty() && volumes.is_empty())
+    }
+
+    /// Whether both give the Pods the same flags, variables and volumes.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        self.sections == other.sections
+    }
+
+    pub(super) fn section(&self, component: Program) -> &Section {
+        self.sections.iter().find(|(owner, _)| *owner == component).map_or(&NOTHING, |(_, section)| section)
+    }
+}
+
+impl Section {
+    pub(super) fn has_flag(&self, name: &str) -> bool {
+        self.last_value(name).is_some()
+    }
+
+    pub(super) fn last_value(&self, name: &str) -> Option<&str> {
+        self.flags.iter().rfind(|flag| flag.name == name)?.value.as_deref()
+    }
+
+    fn read(section: &Value, component: Program, shape: Shape, remarks: &mut Remarks) -> Self {
+        if !(section.is_object() || section.is_null()) {
+            remarks.error(Rule::KubeadmConfig, format!("found {} where a map belongs", type_name(section)));
+        }
+        let flags = remarks.within_key("extraArgs", |remarks| read_flags(&section["extraArgs"], shape, remarks));
+        let mut env = by_name(section, "extraEnvs", read_variable, remarks);
+        if shape == Shape::KubeadmMap && !std::mem::take(&mut env).is_empty() {
+            remarks
+                .warn(Rule::KubeadmConfig, "kubeadm ignores extraEnvs before v1beta4")
+                .hint("run `kubeadm config migrate`")
+                .at("extraEnvs");
+        }
+        let mut volumes = by_name(section, "extraVolumes", read_volume, remarks);
+        if component == Program::Etcd && !std::mem::take(&mut volumes).is_empty() {
+            remarks
+                .warn(Rule::KubeadmConfig, "kubeadm ignores extraVolumes for etcd")
+                .hint("add the volume with a patch")
+                .at("extraVolumes");
+        }
+        Self { flags, env, volumes }
+    }
+}
+
+fn read_flags(extra_args: &Value, shape: Shape, remarks: &mut Remarks) -> Vec<Flag> {
+    for name in extra_args::not_strings(extra_args) {
+        remarks
+            .error(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
+            .hint("put it in quotes");
+    }
+    let flags = extra_args::read(extra_args, shape, remarks).unwrap_or_default();
+    for flag in flags.iter().filter(|flag| !flag.has_plain_name()) {
+        remarks
+            .error(Rule::KubeadmConfig, format!("kubeadm would write the name as {:?}", flag.to_string()))
+            .hint("give it without dashes or a value");
+    }
+    flags
+}
+
+fn by_name<T>(
+    section: &Value,
+    key: &str,
+    read: fn(&Value) -> Result<T, Message>,
+    remarks: &mut Remarks,
+) -> BTreeMap<String, T> {
+    let mut found = BTreeMap::new();
+    if !(section[key].is_array() || section[key].is_null()) {
+        remarks.error(Rule::KubeadmConfig, format!("found {} where a list belongs", type_name(&section[key]))).at(key);
+    }
+    for (index, entry) in section[key].as_array().into_iter().flatten().enumerate() {
+        let name = given(&entry["name"]).ok_or_else(|| Message::from("it needs a name"));
+        match name.and_then(|name| Ok((name, read(entry)?))) {
+            Ok((name, value)) => found.extend([(name.to_owned(), value)]),
+            Err(problem) => {
+                let element = Segment::element(entry, &["name"], index);
+                remarks.error(Rule::KubeadmConfig, problem).at(key).path.0.push(element);
+            }
+        }
+    }
+    found
+}
+
+fn read_variable(entry: &Value) -> Result<Value, Message> {
+    let is_text = entry["value"].is_string() || entry["value"].is_null();
+    is_text
+        .then(|| entry.clone())
+        .ok_or_else(|| Message::new("its value is no string, which kubeadm refuses", "put it in quotes"))
+}
+
+fn read_volume(entry: &Value) -> Result<HostMount, Message> {
+    let text = |key| given(&entry[key]).map(str::to_owned);
+    Ok(HostMount {
+        host_path: text("hostPath").ok_or("it needs a hostPath, which is a path here and not a map")?,
+        mount_path: text("mountPath").ok_or("it needs a mountPath")?,
+        path_type: text("pathType").unwrap_or_default(),
+        read_only: match &entry["readOnly"] {
+            Value::Null => false,
+            value => value.as_bool().ok_or("its readOnly must be true or false")?,
+        },
+    })
+}

@@ -1,0 +1,124 @@
+//! `extraArgs`, and the generated flags that depend on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Change, ClusterConfig, Object};
+use crate::diagnostics::{Remarks, Rule};
+use crate::flags::{Edit, Flag, Placement, Program, edit_container};
+use crate::kubeadm::config::extra_args::{ISSUER, warn_of_issuer_order};
+use crate::kubeadm::config::parts::Parts;
+
+/// The API server's generated flags that another entry decides, and whose entry that is.
+const DEPENDENT: [(&str, Program, &str); 2] = [
+    ("authorization-mode", Program::ApiServer, "authorization-config"),
+    ("etcd-servers", Program::Etcd, "advertise-client-urls"),
+];
+
+/// The occurrences that each flag should end with. Those of a flag that goes away are empty.
+pub(super) type WantedFlags = BTreeMap<String, Vec<Flag>>;
+
+/// The flags that either config speaks of, as kubeadm would generate them.
+pub(super) fn wanted(
+    found: &[Flag],
+    change: &Change<'_>,
+    configs: [Option<&ClusterConfig>; 2],
+    remarks: &mut Remarks,
+) -> WantedFlags {
+    let mut wanted = by_name(&change.now.flags);
+    if !change.generator.release().keeps_order() {
+        sort_values(&mut wanted, &by_name(found), remarks);
+    }
+
+    let is_decided = |owner, entry| configs.iter().flatten().any(|config| config.section(owner).has_flag(entry));
+    let dependent = DEPENDENT
+        .iter()
+        .filter(|(_, owner, entry)| change.component == Program::ApiServer && is_decided(*owner, entry))
+        .map(|(name, ..)| *name);
+    let released: BTreeSet<&str> = change.before.flags.iter().map(|flag| flag.name.as_str()).chain(dependent).collect();
+    let defaults = change.generator.flags(change.component);
+    for name in released.into_iter().filter(|name| !change.now.has_flag(name)) {
+        let flags = match defaults.iter().find(|default| default.name == name).map(|default| &default.value) {
+            Some(Some(value)) => vec![Flag::new(name, value)],
+            None => Vec::new(),
+            Some(None) => {
+                let message = format!(
+                    "--{name} is left as it is: the config no longer sets it, but the Pod does not reveal kubeadm's \
+                     default for this node"
+                );
+                remarks.warn(Rule::NotSynced, message).hint("generate the Pod again with kubeadm");
+                continue;
+            }
+        };
+        wanted.insert(name.to_owned(), flags);
+    }
+    wanted
+}
+
+/// The node's kubeadm may be newer than the config says, so values that are in the config's order already stay so.
+fn sort_values(wanted: &mut WantedFlags, found: &WantedFlags, remarks: &mut Remarks) {
+    for (name, flags) in wanted.iter_mut().filter(|(name, flags)| !has_values(found.get(*name), flags)) {
+        let in_config = flags.clone();
+        flags.sort_by(|a, b| a.value.cmp(&b.value));
+        if name == ISSUER && !has_values(found.get(name), flags) {
+            warn_of_issuer_order(in_config.iter(), remarks);
+        }
+    }
+}
+
+pub(super) fn sync(
+    container: &mut Object,
+    found: &[Flag],
+    wanted: &WantedFlags,
+    change: &Change<'_>,
+    remarks: &mut Remarks,
+) {
+    let found = by_name(found);
+    let placement = if change.generator.release().keeps_order() { Placement::Last } else { Placement::ByName };
+    let mut edit = Edit { placement, ..Edit::default() };
+    let mut differing: Vec<_> = wanted.iter().filter(|(name, flags)| !has_values(found.get(*name), flags)).collect();
+    differing.sort_by_key(|(name, _)| change.now.flags.iter().position(|flag| flag.name == **name));
+    for (name, flags) in differing {
+        if flags.is_empty() {
+            edit.remove.push(Flag::bare(name));
+        }
+        edit.set.extend(flags.iter().cloned());
+    }
+    if edit.entries().next().is_some() {
+        edit_container(container, &edit, remarks);
+    }
+}
+
+/// Without the patches, an item or a further value that no config and no default has may well be a patch's.
+pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &Change<'_>, remarks: &mut Remarks) {
+    let defaults = change.generator.flags(change.component);
+    let defaults: Vec<Flag> = defaults.iter().filter_map(|it| Some(Flag::new(it.name, it.value.as_ref()?))).collect();
+    for (name, occurrences) in by_name(found).into_iter().filter(|(name, _)| wanted.contains_key(name)) {
+        let parts = Parts::of_flag(change.component, &name);
+        if occurrences.len() == 1 && !parts.accumulate() {
+            continue;
+        }
+        let known = change.now.flags.iter().chain(&change.before.flags).chain(&defaults).filter(|it| it.name == name);
+        let lost = parts.missing(values(&occurrences), values(known));
+        if !lost.is_empty() {
+            let message = format!("--{name} loses {}, which is in no config and no default", lost.join(", "));
+            let hint = "if a kubeadm patch adds it, name the folder in `patches`; if the config had it, name that in `previous`";
+            remarks.warn(Rule::LostFlags, message).hint(hint);
+        }
+    }
+}
+
+fn values<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> impl Iterator<Item = &'a str> {
+    flags.into_iter().filter_map(|flag| flag.value.as_deref())
+}
+
+pub(super) fn by_name(flags: &[Flag]) -> WantedFlags {
+    let mut groups = WantedFlags::new();
+    for flag in flags {
+        groups.entry(flag.name.clone()).or_default().push(flag.clone());
+    }
+    groups
+}
+
+pub(super) fn has_values(found: Option<&Vec<Flag>>, wanted: &[Flag]) -> bool {
+    found.into_iter().flatten().map(|flag| &flag.value).eq(wanted.iter().map(|flag| &flag.value))
+}

@@ -1,0 +1,102 @@
+//! Makes a static Pod reflect a ClusterConfiguration, as if kubeadm had generated it from that.
+
+mod cluster_config;
+mod config;
+mod flags;
+pub(crate) mod function;
+mod lists;
+mod node;
+mod patch_files;
+mod patched;
+mod probes;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use serde_json::{Map, Value};
+
+pub(crate) use self::config::ClusterConfig;
+use self::config::{NOTHING, Section};
+use super::config::defaults::Generator;
+use super::patches::PatchTarget;
+use super::patches::stock::StockPatch;
+use crate::diagnostics::{Remarks, Rule};
+use crate::flags::{Program, flags_of_container};
+
+type Object = Map<String, Value>;
+
+/// One component in the two configs. With no previous config, its section is empty.
+struct Change<'a> {
+    component: Program,
+    now: &'a Section,
+    before: &'a Section,
+    generator: Generator<'a>,
+}
+
+impl Change<'_> {
+    /// Whether either config has an entry for this flag.
+    fn speaks_of(&self, name: &str) -> bool {
+        self.now.has_flag(name) || self.before.has_flag(name)
+    }
+}
+
+/// What a static Pod should follow.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub(crate) config: &'a ClusterConfig,
+    /// What it had and `config` lacks goes away, or back to its default.
+    pub(crate) previous: Option<&'a ClusterConfig>,
+    /// Those that kubeadm applies to this Pod, in order. Nothing if the folder is unknown.
+    pub(crate) patches: Option<&'a [StockPatch]>,
+}
+
+pub(crate) fn sync(pod: &mut Value, component: Program, sources: Sources<'_>, remarks: &mut Remarks) {
+    let Sources { config, previous, patches } = sources;
+    let name = component.name();
+    let containers = pod["spec"]["containers"].as_array().map_or(&[][..], Vec::as_slice);
+    let Some((index, container)) = containers.iter().enumerate().find(|(_, container)| container["name"] == name)
+    else {
+        remarks
+            .error(Rule::InvalidInput, format!("there is no container named {name}, as kubeadm would have generated"))
+            .at("spec");
+        return;
+    };
+    let mut container = container.as_object().cloned().unwrap_or_default();
+    let before = previous.map_or(&NOTHING, |previous| previous.section(component));
+    let found = flags_of_container(&container);
+    let surroundings = node::surroundings(pod, &container, &found, component, [config.section(component), before]);
+    let generator = Generator { document: &config.document, surroundings: &surroundings };
+    let change = Change { component, now: config.section(component), before, generator };
+    if component == Program::Etcd && generator.has_external_etcd() {
+        let message = "the config has `etcd.external`, for which kubeadm generates no Pod; this one is left as it is";
+        remarks.warn(Rule::NotSynced, message).hint("take the Pod out of the resources");
+        return;
+    }
+
+    let path = PatchTarget::Program(component).container_path();
+    let volumes = lists::wanted_volumes(&change);
+    let mut wanted = remarks.within_path(&path, |remarks| {
+        if previous.is_none() {
+            settings::warn_of_drift(&container, &found, &change, remarks);
+        }
+        let wanted = flags::wanted(&found, &change, [Some(config), previous], remarks);
+        probes::sync(&mut container, &change);
+        lists::sync_env(&mut container, &change, remarks);
+        lists::sync_mounts(&mut container, &volumes, remarks);
+        wanted
+    });
+    pod["spec"]["containers"][index] = Value::Object(container);
+    if let Some(spec) = pod["spec"].as_object_mut() {
+        remarks.within_key("spec", |remarks| lists::sync_volumes(spec, &volumes, remarks));
+    }
+    match patches {
+        Some(patches) => patched::apply(pod, patches, &found, &change, &mut wanted, remarks),
+        None => remarks.within_path(&path, |remarks| flags::warn_of_losses(&found, &wanted, &change, remarks)),
+    }
+    if let Some(Value::Object(container)) = path.find_mut(pod) {
+        remarks.within_path(&path, |remarks| {
+            flags::sync(container, &found, &wanted, &change, remarks);
+            probes::warn_of_other_port(container, &wanted, remarks);
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! The string field that holds a text, perhaps in base64.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value;
+
+use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::value::{FieldPath, Segment};
+
+pub(super) struct Field {
+    pub(super) place: FieldPath,
+    pub(super) holder_kind: String,
+    /// Decoded.
+    pub(super) text: String,
+    is_base64: bool,
+}
+
+impl Field {
+    pub(super) fn read(resource: &Value, place: &FieldPath, remarks: &mut Remarks) -> Option<Self> {
+        let holder_kind = resource["kind"].as_str().unwrap_or_default().to_owned();
+        let is_secret_data = |map: &str| map == "data" && holder_kind == "Secret" && resource["apiVersion"] == "v1";
+        let is_base64 = match place.0.as_slice() {
+            [Segment::Key(map), Segment::Key(key)] if is_secret_data(map) => {
+                if resource["stringData"][key].is_string() {
+                    remarks
+                        .warn(Rule::EmbeddedText, "stringData has this key too, and wins")
+                        .hint("point embedded at that");
+                }
+                true
+            }
+            [Segment::Key(map), _] => map == "binaryData",
+            _ => false,
+        };
+        let text = match place.find(resource)? {
+            Value::String(text) if is_base64 => decode(text),
+            Value::String(text) => Ok(text.clone()),
+            other => {
+                let text = format!("found {}, where there should be a string that holds a text", type_name(other));
+                Err(Message::new(text, "patch it without embedded"))
+            }
+        };
+        Some(Self { place: place.clone(), text: remarks.ok(Rule::EmbeddedText, text)?, holder_kind, is_base64 })
+    }
+
+    /// The key that holds the text, which is often a file's name.
+    pub(super) fn name(&self) -> &str {
+        if let Some(Segment::Key(key)) = self.place.0.last() { key } else { "" }
+    }
+
+    /// An unchanged text is left as it was encoded.
+    pub(super) fn write(&self, resource: &mut Value, text: String) {
+        if let Some(field) = self.place.find_mut(resource).filter(|_| text != self.text) {
+            *field = Value::String(if self.is_base64 { BASE64_STANDARD.encode(text) } else { text });
+        }
+    }
+}
+
+/// kustomize wraps what its generators encode.
+fn decode(encoded: &str) -> Result<String, Message> {
+    let bytes = BASE64_STANDARD
+        .decode(encoded.replace(['\n', '\r'], ""))
+        .map_err(|_| Message::new("the value is not base64", "encode it, or decrypt or fill it in before patching"))?;
+    String::from_utf8(bytes)
+        .map_err(|_| Message::new("the decoded value is not UTF-8 text", "patch the field as a whole"))
+}

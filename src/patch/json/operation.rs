@@ -1,0 +1,99 @@
+//! The operations of a JSON Patch, read from a value.
+
+use serde_json::Value;
+
+use super::pointer::Pointer;
+use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::limits::JSON_PATCH_OPERATIONS;
+use crate::value::Segment;
+use crate::value::field_mask::Reach;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operation {
+    pub(super) path: Pointer,
+    pub(super) action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Action {
+    Add(Value),
+    Remove,
+    Replace(Value),
+    Move { from: Pointer },
+    Copy { from: Pointer },
+    Test(Value),
+}
+
+impl Operation {
+    /// What a whole patch can change.
+    pub(crate) fn reach_of_all(operations: &[Self]) -> Reach {
+        let mut reach = Reach::nothing();
+        for Self { path, action } in operations {
+            reach.add(path.steps.iter().map(String::as_str));
+            if let Action::Move { from } = action {
+                reach.add(from.steps.iter().map(String::as_str));
+            }
+        }
+        reach
+    }
+
+    /// Reads a whole patch. A remark's path is a place in the patch.
+    pub(crate) fn parse_all(patch: &[Value], remarks: &mut Remarks) -> Vec<Self> {
+        if patch.len() > JSON_PATCH_OPERATIONS {
+            let count = patch.len();
+            let message =
+                format!("the JSON Patch has {count} operations, over the limit of {JSON_PATCH_OPERATIONS} operations");
+            remarks.error(Rule::Limit, message).hint("split it");
+            return Vec::new();
+        }
+        let parsed = patch.iter().enumerate().filter_map(|(index, written)| {
+            remarks.within(|| Segment::Index(index), |remarks| remarks.ok(Rule::InvalidPatch, Self::parse(written)))
+        });
+        parsed.collect()
+    }
+
+    /// The steps of its path, and of its source if it has one.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &str> {
+        let source = match &self.action {
+            Action::Move { from } | Action::Copy { from } => from.steps.as_slice(),
+            _ => &[],
+        };
+        self.path.steps.iter().chain(source).map(String::as_str)
+    }
+
+    fn parse(written: &Value) -> Result<Self, Message> {
+        if !written.is_object() {
+            return Err(format!("an operation must be a map with op and path, but is {}", type_name(written)).into());
+        }
+        let text = |key: &str| written[key].as_str().ok_or_else(|| format!("the operation needs {key}, as a string"));
+        let pointer = |key: &str| Pointer::parse(text(key)?);
+        let (op, path) = (text("op")?, pointer("path")?);
+        let value = || written.get("value").cloned().ok_or_else(|| format!("{op} {} needs a value", path.written));
+        let action = match op {
+            "add" => Action::Add(value()?),
+            "remove" => Action::Remove,
+            "replace" => Action::Replace(value()?),
+            "move" => Action::Move { from: pointer("from")? },
+            "copy" => Action::Copy { from: pointer("from")? },
+            "test" => Action::Test(value()?),
+            _ => {
+                return Err(Message::new(format!("unknown op {op:?}"), "use add, remove, replace, move, copy or test"));
+            }
+        };
+        Ok(Self { path, action })
+    }
+}
+
+impl std::fmt::Display for Operation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let path = &self.path.written;
+        match &self.action {
+            Action::Add(_) => write!(f, "add {path}"),
+            Action::Remove => write!(f, "remove {path}"),
+            Action::Replace(_) => write!(f, "replace {path}"),
+            Action::Move { from } => write!(f, "move {} to {path}", from.written),
+            Action::Copy { from } => write!(f, "copy {} to {path}", from.written),
+            Action::Test(_) => write!(f, "test {path}"),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! JSON Pointers, with `[name=app]`, `*` and negative indexes in lists.
+
+use serde_json::Value;
+
+use super::MissingPath;
+use crate::diagnostics::{Message, Remark, Rule, Severity, nearest, type_name};
+use crate::value::{FieldPath, Segment, pointer_steps, scalar_text, spelled};
+
+pub(crate) const EVERY_ELEMENT: &str = "*";
+pub(super) const END_OF_LIST: &str = "-";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pointer {
+    pub(crate) written: String,
+    pub(crate) steps: Vec<String>,
+}
+
+/// What the last step of a pointer must name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Goal {
+    Existing,
+    /// An element, or a key that need not be there.
+    Replacement,
+    /// A key, or a place between elements.
+    Insertion,
+}
+
+impl Pointer {
+    pub(crate) fn parse(written: &str) -> Result<Self, Message> {
+        if !written.is_empty() && !written.starts_with('/') {
+            return Err(Message::new(
+                format!("{written:?} is not a JSON Pointer"),
+                "start it with / and separate its steps by /",
+            ));
+        }
+        if written.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
+            return Err(Message::new(format!("{written:?} has a stray ~"), "write ~0 for ~, and ~1 for /"));
+        }
+        let steps = pointer_steps(written);
+        Ok(Self { written: written.to_owned(), steps })
+    }
+
+    /// The values that the pointer names, all of which exist. An error is at the place that it got to.
+    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Remark> {
+        self.resolve(root, Goal::Existing, MissingPath::Refuse)
+    }
+
+    /// The places that the pointer names, by plain keys and indexes, in document order.
+    pub(super) fn resolve(&self, root: &Value, goal: Goal, missing: MissingPath) -> Result<Vec<FieldPath>, Remark> {
+        let mut places = vec![(FieldPath::default(), Some(root))];
+        for (position, step) in self.steps.iter().enumerate() {
+            let step_goal = if position + 1 == self.steps.len() { goal } else { Goal::Existing };
+            let mut next = Vec::new();
+            for (path, value) in places {
+                match children(value.unwrap_or(&Value::Null), step, step_goal) {
+                    Ok(found) => next.extend(found.into_iter().map(|(segment, child)| (path.join(segment), child))),
+                    Err(_)
+                        if missing == MissingPath::Skip
+                            && is_absent(value.unwrap_or(&Value::Null), step, step_goal) => {}
+                    Err(mut message) => {
+                        if goal == Goal::Insertion && value.is_none_or(|parent| !parent.is_array()) {
+                            message.hint = Some("add the parent first, or set options.createParents".to_owned());
+                        }
+                        let mut miss = refusal(Rule::MissingPath, path, message);
+                        let keys = value.and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
+                        miss.quote =
+                            nearest(step, keys.map(String::as_str)).map(|key| format!("the nearest is {key:?}").into());
+                        return Err(miss);
+                    }
+                }
+            }
+            places = next;
+        }
+        Ok(places.into_iter().map(|(path, _)| path).collect())
+    }
+}
+
+pub(super) fn refusal(rule: Rule, place: FieldPath, message: impl Into<Message>) -> Remark {
+    Remark::new(Severity::Error, rule, place, message)
+}
+
+type Children<'a> = Vec<(Segment, Option<&'a Value>)>;
+
+fn children<'a>(parent: &'a Value, step: &str, goal: Goal) -> Result<Children<'a>, Message> {
+    match parent {
+        Value::Object(map) => match map.get(step) {
+            None if goal == Goal::Existing => Err(format!("there is no field {step:?}").into()),
+            child => Ok(vec![(Segment::key(step), child)]),
+        },
+        Value::Array(list) => {
+            let indexes = indexes(list, step, goal)?;
+            Ok(indexes.into_iter().map(|index| (Segment::Index(index), list.get(index))).collect())
+        }
+        scalar => Err(format!("the parent of {step:?} is {}, not a map or a list", type_name(scalar)).into()),
+    }
+}
+
+/// Whether a step that leads nowhere does so for lack of what it names, and not because it is malformed or ambiguous.
+fn is_absent(parent: &Value, step: &str, goal: Goal) -> bool {
+    match (parent, selector(step)) {
+        (Value::Null, _) => true,
+        _ if goal == Goal::Insertion => false,
+        (Value::Array(list), Some((key, wanted))) => !list.iter().any(|element| has_text(element, key, wanted)),
+        (Value::Array(_), None) => step.parse::<isize>().is_ok(),
+        _ => true,
+    }
+}
+
+pub(crate) fn selector(step: &str) -> Option<(&str, &str)> {
+    step.strip_prefix('[')?.strip_suffix(']')?.split_once('=')
+}
+
+pub(super) fn indexes(list: &[Value], step: &str, goal: Goal) -> Result<Vec<usize>, Message> {
+    let places = list.len() + usize::from(goal == Goal::Insertion);
+    if let Some((key, wanted)) = selector(step) {
+        return select(list, key, wanted).map(|index| vec![index]);
+    }
+    match (step, goal) {
+        (EVERY_ELEMENT, Goal::Insertion) => {
+            Err(Message::new("* cannot be the place of a new element", "use - or an index"))
+        }
+        (EVERY_ELEMENT, _) => Ok((0..list.len()).collect()),
+        (END_OF_LIST, Goal::Insertion) => Ok(vec![list.len()]),
+        (END_OF_LIST, _) => Err(Message::new("- is the place after the last element", "use -1 for the last")),
+        _ => {
+            let written: isize = step.parse().map_err(|_| {
+                Message::new(format!("this is a list, and {step:?} is no index"), "use a number, -, * or [name=...]")
+            })?;
+            let index = usize::try_from(written).ok().or_else(|| places.checked_add_signed(written));
+            let index = index.filter(|index| *index < places);
+            index.map(|index| vec![index]).ok_or_else(|| {
+                let text = format!("index {step} is outside the list's {} element(s)", list.len());
+                Message::new(text, "pick one by [name=...]")
+            })
+        }
+    }
+}
+
+fn has_text(element: &Value, key: &str, wanted: &str) -> bool {
+    match element.get(key) {
+        Some(Value::String(text)) => spelled::unmarked(text) == wanted,
+        other => other.and_then(scalar_text).is_some_and(|text| text == wanted),
+    }
+}
+
+fn select(list: &[Value], key: &str, wanted: &str) -> Result<usize, Message> {
+    let mut matches =
+        list.iter().enumerate().filter(|(_, element)| has_text(element, key, wanted)).map(|(index, _)| index);
+    match (matches.next(), matches.count()) {
+        (Some(index), 0) => Ok(index),
+        (Some(_), more) => {
+            let text = format!("{} elements have {key}={wanted}", more + 1);
+            Err(Message::new(text, "pick one by another key or by index"))
+        }
+        (None, _) => {
+            let text = format!("none of the list's {} element(s) has {key}={wanted}", list.len());
+            Err(Message::new(text, "check the spelling"))
+        }
+    }
+}

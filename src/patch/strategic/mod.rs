@@ -1,0 +1,113 @@
+//! Kubernetes' strategic merge, with the rules that make it do what a patch's author meant.
+
+mod directives;
+mod every_container;
+mod exclusive;
+mod field_mask;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
+mod keyed;
+mod maps;
+mod matching;
+mod near_miss;
+mod order;
+mod pairing;
+mod replaced;
+mod unkeyed;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use self::directives::{
+    DELETE_FROM_LIST, PATCH_DIRECTIVE, SET_ELEMENT_ORDER, deletes_itself, directed_list, looks_like_directive,
+    refuse_directives,
+};
+pub(crate) use self::field_mask::reach_of;
+pub(crate) use self::near_miss::{advise_on_added_key, advise_on_merge_patch};
+pub(crate) use self::replaced::name_replaced_lists;
+use crate::diagnostics::{Remarks, Rule};
+use crate::schema::Schema;
+
+/// Where the elements of a merged list end up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Order {
+    /// Existing elements stay put. A new one goes last, or before the next existing one that the patch lists.
+    #[default]
+    Keep,
+    /// The patch's elements, then the base's others.
+    Kustomize,
+    /// As `kubectl patch` and kubeadm order them.
+    Kubectl,
+}
+
+/// What a patch does to a container's `command` and `args`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ArgsMode {
+    /// The patch's list replaces the base's.
+    #[default]
+    Replace,
+    /// The patch's flags are set by name, and the base's others stay.
+    Merge,
+}
+
+/// What becomes of a container that a patch names and the resource lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum MissingContainer {
+    /// It is added.
+    #[default]
+    Add,
+    /// The rest of the patch applies without it.
+    Skip,
+    /// The patch is refused.
+    Refuse,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Merge {
+    pub(crate) order: Order,
+    pub(crate) args: ArgsMode,
+    pub(crate) missing_container: MissingContainer,
+}
+
+impl Merge {
+    pub(crate) fn apply(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+        if self.value(base, patch, schema, remarks) == Outcome::Remove {
+            remarks
+                .error(Rule::InvalidDirective, "the patch deletes the whole document")
+                .hint("remove the field or file that holds it instead");
+        }
+    }
+
+    /// For the content of a `$patch: replace`, which is stated in full and so misses nothing.
+    fn replacing(self) -> Self {
+        Self { missing_container: MissingContainer::Add, ..self }
+    }
+
+    /// Merges into `base`, which is null where the base has nothing, and stays so if the patch creates nothing.
+    fn value(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Outcome {
+        match patch {
+            Value::Null => return Outcome::Remove,
+            Value::Object(patch) => return self.map(base, patch, schema, remarks),
+            Value::Array(patch) => self.list(base, patch, None, schema, remarks),
+            scalar => *base = scalar.clone(),
+        }
+        Outcome::Keep
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Keep,
+    Remove,
+}
+
+/// The first few names, for a message.
+fn abridged(names: impl ExactSizeIterator<Item = String>) -> String {
+    const SHOWN: usize = 10;
+    let more = names.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    names.take(SHOWN).chain(more).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,183 @@
+//! `list-replaced`: what a list without a key loses to the patch's, and what would keep it.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::abridged;
+use super::directives::Action;
+use super::pairing::Pairing;
+use crate::diagnostics::{Remarks, Rule};
+use crate::flags;
+use crate::flags::Flag;
+use crate::schema::{COMMAND_LINE, Schema};
+use crate::value::{Segment, pointer_step};
+
+type Fields = Map<String, Value>;
+
+/// Stands in a hint for the list's place, which is known only once the remark has reached the top of the resource.
+const PLACE: &str = "kind: KIND, path: PATH";
+const BY_ARGS_MERGE: &str = "set `options.args: merge`";
+const BY_MERGE_DIRECTIVE: &str = "put `- $patch: merge` in the list";
+const BY_RESTATING: &str = "restate it";
+
+/// Completes the `mergeKeys` lines in the hints of a merge into a resource of this kind.
+pub(crate) fn name_replaced_lists(kind: &str, remarks: &mut Remarks) {
+    for remark in remarks.0.iter_mut().filter(|remark| remark.rule == Rule::ListReplaced && !kind.is_empty()) {
+        let step =
+            |segment: &Segment| if let Segment::Key(key) = segment { pointer_step(key) } else { "/*".to_owned() };
+        let path: String = remark.path.0.iter().map(step).collect();
+        if let Some(hint) = &mut remark.message.hint {
+            *hint = hint.replace(PLACE, &format!("kind: {kind}, path: {path}"));
+        }
+    }
+}
+
+/// `[]` and `- $patch: replace` say that the loss is meant.
+fn replaces_unasked(patch: &[Value]) -> bool {
+    !patch.is_empty() && Action::of_list(patch).is_none()
+}
+
+fn advise(lost: &[String], remedy: &str, remarks: &mut Remarks) {
+    remarks
+        .advise(Rule::ListReplaced, "this list has no merge key, so the patch replaces all of it")
+        .quoting(format!("lost: {}", abridged(lost.iter().cloned())))
+        .hint(format!("to keep what is lost, {remedy}; to drop it, put `- $patch: replace` in the list"));
+}
+
+/// For a list of maps, before `patch` replaces it.
+pub(super) fn advise_on_elements(base: &[Value], patch: &[Value], schema: Schema<'_>, remarks: &mut Remarks) {
+    if !replaces_unasked(patch) {
+        return;
+    }
+    let mut losses = Losses::default();
+    let remedy = losses.in_list(base, patch, "", "");
+    if losses.lost.is_empty() {
+        return;
+    }
+    let remedy = match remedy {
+        _ if schema.is_argument_list() => BY_ARGS_MERGE.to_owned(),
+        Remedy::Append => BY_MERGE_DIRECTIVE.to_owned(),
+        Remedy::MergeKeys => format!("add `mergeKeys: [{}]` to the config", losses.merge_keys.join(", ")),
+        Remedy::Restate => BY_RESTATING.to_owned(),
+    };
+    advise(&losses.lost, &remedy, remarks);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Remedy {
+    /// The patch changes no element that is there.
+    Append,
+    MergeKeys,
+    Restate,
+}
+
+#[derive(Default)]
+struct Losses {
+    lost: Vec<String>,
+    merge_keys: Vec<String>,
+    /// Some list on the way loses something, and no merge key would help.
+    lacks_key: bool,
+}
+
+impl Losses {
+    /// `shown` is the way from the outermost list as a message has it, and `pointer` as `mergeKeys` has it.
+    fn in_list(&mut self, base: &[Value], patch: &[Value], shown: &str, pointer: &str) -> Remedy {
+        let (lost_before, keys_before) = (self.lost.len(), self.merge_keys.len());
+        let pairing = Pairing::of(base, patch);
+        let mut changes_element = false;
+        for (index, (old, new)) in
+            base.iter().zip(&pairing.successors).enumerate().filter(|(_, (old, _))| old.is_object())
+        {
+            let shown = format!("{shown}[{}]", pairing.label(old).unwrap_or_else(|| index.to_string()));
+            match new {
+                Some(new) => self.in_value(old, new, &shown, &format!("{pointer}/*")),
+                None => self.lost.push(shown),
+            }
+            changes_element |= new.is_some_and(|new| new != old);
+        }
+        if self.lost.len() > lost_before {
+            match pairing.merge_key(base, patch).map(|key| format!("{{{PLACE}{pointer}, keys: [{key}]}}")) {
+                Some(line) if self.merge_keys.contains(&line) => {}
+                Some(line) => self.merge_keys.insert(keys_before, line),
+                None => self.lacks_key = true,
+            }
+        }
+        match (changes_element, self.lacks_key) {
+            (false, _) => Remedy::Append,
+            (true, false) => Remedy::MergeKeys,
+            (true, true) => Remedy::Restate,
+        }
+    }
+
+    fn in_value(&mut self, old: &Value, new: &Value, shown: &str, pointer: &str) {
+        match (old, new) {
+            (Value::Object(old), Value::Object(new)) => {
+                for (key, old) in old.iter().filter(|(_, old)| !old.is_null()) {
+                    let shown = format!("{shown}.{key}");
+                    match new.get(key) {
+                        Some(new) => self.in_value(old, new, &shown, &format!("{pointer}{}", pointer_step(key))),
+                        None => self.lost.push(shown),
+                    }
+                }
+            }
+            (Value::Array(old), Value::Array(new)) if replaces_unasked(new) => {
+                self.in_list(old, new, shown, pointer);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// For the command lines in one map, before `patch` merges into it. `merges` says which of `COMMAND_LINE` merge by name.
+pub(super) fn advise_on_flags(
+    base: &Fields,
+    patch: &Fields,
+    merges: [bool; 2],
+    schema: Schema<'_>,
+    remarks: &mut Remarks,
+) {
+    for (key, words) in patch {
+        let (Some(Value::Array(old)), Value::Array(new)) = (base.get(key), words) else { continue };
+        let is_merged = COMMAND_LINE.iter().zip(merges).any(|(name, merges)| merges && name == key);
+        if is_merged || !replaces_unasked(new) || !schema.field(key).is_replaced_list() {
+            continue;
+        }
+        let is_command_line = COMMAND_LINE.contains(&key.as_str());
+        // A flag that the patch moves between `command` and `args` is not lost.
+        let partner = COMMAND_LINE.iter().filter(|other| is_command_line && **other != key);
+        let moved = partner.filter_map(|other| patch.get(*other)?.as_array()).flatten();
+        let lost = lost_flags(old, new.iter().chain(moved));
+        if lost.is_empty() {
+            continue;
+        }
+        let remedy = match (is_command_line && flags_would_merge(base, patch), schema.is_container()) {
+            (true, true) => BY_ARGS_MERGE,
+            (true, false) => BY_MERGE_DIRECTIVE,
+            (false, _) => BY_RESTATING,
+        };
+        remarks.within_key(key, |remarks| advise(&lost, remedy, remarks));
+    }
+}
+
+/// The flags that `new` has less often than `old`.
+fn lost_flags<'a>(old: &[Value], new: impl Iterator<Item = &'a Value>) -> Vec<String> {
+    let flag = |word: &Value| Flag::parse(word.as_str()?);
+    let mut remaining: HashMap<String, usize> = HashMap::new();
+    new.filter_map(flag).for_each(|flag| *remaining.entry(flag.name).or_default() += 1);
+    let mut lost = Vec::new();
+    for flag in old.iter().filter_map(flag) {
+        match remaining.get_mut(&flag.name) {
+            Some(count @ 1..) => *count -= 1,
+            _ => lost.push(flag.to_string()),
+        }
+    }
+    lost
+}
+
+fn flags_would_merge(base: &Fields, patch: &Fields) -> bool {
+    let [command, args] = COMMAND_LINE.map(|key| Some(patch.get(key)?.as_array()?.as_slice()));
+    let mut trial = Remarks::default();
+    flags::merge_into_container(&mut base.clone(), command, args, &mut trial);
+    !trial.has_errors()
+}

@@ -1,0 +1,48 @@
+//! The kinds of config, and which one a config is.
+
+use serde_json::Value;
+
+use super::steps;
+use crate::diagnostics::{Finding, Message, Rule, nearest};
+use crate::function::Kind;
+use crate::krm::{API_VERSION, Document};
+use crate::value::scalar_text;
+use crate::{args, check, kubeadm, patch};
+
+pub(crate) const KINDS: &[Kind] = &[
+    patch::KIND,
+    args::KIND,
+    kubeadm::patches::function::KIND,
+    kubeadm::sync::function::KIND,
+    check::function::KIND,
+    steps::KIND,
+];
+
+pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|kind| kind.name)
+}
+
+pub(crate) fn kind_of(config: &Value, written: &Document) -> Result<&'static Kind, Finding> {
+    let names = kind_names().collect::<Vec<_>>().join(", ");
+    let blame = |key: &str, text: String, hint: String| {
+        written.get(key).as_ref().unwrap_or(written).error(Rule::InvalidConfig, Message::new(text, hint))
+    };
+    let Some(name) = scalar_text(&config["kind"]) else {
+        let hint = format!("give it apiVersion {API_VERSION} and one of {names}");
+        return Err(written.error(Rule::InvalidConfig, "the config has no kind").hint(hint));
+    };
+    let Some(kind) = KINDS.iter().find(|kind| kind.name == name) else {
+        let hint = match nearest(&name, kind_names()) {
+            Some(near) => format!("did you mean {near}?"),
+            None => format!("use one of {names}"),
+        };
+        return Err(blame("kind", format!("{name} is not a kind of config"), hint));
+    };
+    match scalar_text(&config["apiVersion"]).as_deref() {
+        Some(API_VERSION) => Ok(kind),
+        found => {
+            let text = format!("apiVersion is {}", found.unwrap_or("missing"));
+            Err(blame("apiVersion", text, format!("write {API_VERSION}")))
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Configs that run one after another. The function, the plugins and every command go through here, so this is the one
+//! place that knows whose strictness and schemas are in force, and that checks the result.
+
+mod after_patching;
+mod key_values;
+mod kinds;
+#[cfg(test)]
+mod published;
+mod steps;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use self::after_patching::Inspection;
+pub(crate) use self::kinds::kind_names;
+use self::kinds::kind_of;
+use crate::check::function::Check;
+use crate::diagnostics::{Policy, Report, Rule};
+use crate::flags::FlagIntent;
+use crate::function::Journal;
+use crate::function::header::Settings;
+use crate::function::history::History;
+use crate::function::schemas::{Declarations, Schemas};
+use crate::function::{Files, Folder, Function, Load, Loader, Run};
+use crate::krm::{Document, ResourceId, Resources};
+use crate::yaml::Dialect;
+
+/// Every config is loaded before any is applied.
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    steps: Vec<Step>,
+    /// The schemas that the configs so far have named. They serve the later ones.
+    named_schemas: Declarations,
+    /// Set if nothing comes after this pipeline, to the policy that its result is held to besides.
+    final_policy: Option<Policy>,
+}
+
+struct Step {
+    function: Box<dyn Function>,
+    policy: Policy,
+    declarations: Arc<Declarations>,
+    written: Option<Document>,
+}
+
+/// Where a config stands.
+#[derive(Clone, Copy)]
+pub(crate) enum Position {
+    Alone,
+    /// In a Pipeline with these defaults.
+    Step(Settings),
+}
+
+impl Pipeline {
+    /// A Check without a config.
+    pub(crate) fn of_check() -> Self {
+        Self::of_check_by(Declarations::default())
+    }
+
+    /// As `of_check`, with the schemas and the release that a command's flags name.
+    pub(crate) fn of_check_by(declarations: Declarations) -> Self {
+        let declarations = Arc::new(declarations);
+        let check = Step { function: Box::new(Check), policy: Policy::default(), declarations, written: None };
+        Self { steps: vec![check], ..Self::default() }
+    }
+
+    /// Adds a config, and reads the files that it names. Returns the paths of those that are part of it, as patches
+    /// are. Those among `items` are set apart, so that they are never targets.
+    pub(crate) fn load(
+        &mut self,
+        config: &Document,
+        folder: &dyn Folder,
+        items: &mut Resources,
+        report: &mut Report,
+    ) -> Vec<String> {
+        let Some(value) = report.ok(config.unambiguous_value(Dialect::Kubectl)) else { return Vec::new() };
+        self.load_value(value, config, folder, items, report)
+    }
+
+    /// As `load`, for a `functionConfig`, which may be absent or be kpt's keys and values.
+    pub(crate) fn load_function_config(
+        &mut self,
+        config: Option<Document>,
+        folder: &dyn Folder,
+        items: &mut Resources,
+        report: &mut Report,
+    ) {
+        if let Some((value, written)) = report.ok(key_values::config_of(config)) {
+            self.load_value(value, &written, folder, items, report);
+        }
+    }
+
+    /// As `load`, for a config that stands for something else that a person wrote. Findings point into that.
+    pub(crate) fn load_value(
+        &mut self,
+        config: Value,
+        written: &Document,
+        folder: &dyn Folder,
+        items: &mut Resources,
+        report: &mut Report,
+    ) -> Vec<String> {
+        let files = Files::new(folder, items);
+        self.add(config, written, Position::Alone, &files, report);
+        let (paths, own_items) = files.parts_of_config();
+        own_items.into_iter().for_each(|id| items.set_apart(id));
+        paths
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        config: Value,
+        written: &Document,
+        position: Position,
+        files: &Files<'_>,
+        report: &mut Report,
+    ) {
+        let Some(kind) = report.ok(kind_of(&config, written)) else { return };
+        let mut loader = Loader::new(config, written, files, self.named_schemas.clone(), report);
+        let own = loader.take_header();
+        match (&kind.load, position) {
+            (Load::Function(load), Position::Alone) => self.add_function(*load, own.policy(), loader),
+            (Load::Function(load), Position::Step(defaults)) => {
+                self.add_function(*load, own.or(defaults).policy(), loader);
+            }
+            (Load::Steps, Position::Alone) => {
+                let configs = steps::read(&mut loader, files);
+                self.named_schemas = loader.declarations.for_later_configs();
+                for step in configs {
+                    self.add(step.config, &step.written, Position::Step(own), &step.files, report);
+                }
+            }
+            (Load::Steps, Position::Step(_)) => {
+                let refusal = written.error(Rule::InvalidConfig, "a Pipeline cannot be a step of a Pipeline");
+                report.add(refusal.hint("list its steps in the outer one"));
+            }
+        }
+    }
+
+    fn add_function(
+        &mut self,
+        load: fn(&mut Loader<'_>) -> Option<Box<dyn Function>>,
+        policy: Policy,
+        mut loader: Loader<'_>,
+    ) {
+        let function = loader.under(policy, load);
+        self.named_schemas = loader.declarations.for_later_configs();
+        let (declarations, written) = (Arc::new(loader.declarations), Some(loader.document.clone()));
+        self.steps.extend(function.map(|function| Step { function, policy, declarations, written }));
+    }
+
+    /// Applies each config, and then reports what they have broken between them.
+    pub(crate) fn apply(&self, resources: &mut Resources, report: &mut Report) {
+        self.apply_noting(resources, &mut Journal::default(), report);
+    }
+
+    /// As `apply`, with each edit noted in a journal.
+    pub(crate) fn apply_noting(&self, resources: &mut Resources, journal: &mut Journal, report: &mut Report) {
+        let mut history = History::default();
+        for Step { function, policy, declarations, written } in &self.steps {
+            if let Some(config) = written {
+                journal.begin_config(config);
+            }
+            let schemas = &mut Schemas::new(Arc::clone(declarations));
+            report.under(policy, |report| {
+                function.apply(&mut Run { resources, report, schemas, history: &mut history, journal })
+            });
+        }
+        let inspection = if self.final_policy.is_some() { Inspection::Final } else { Inspection::Interim };
+        report.under(&self.final_policy.unwrap_or_default(), |report| history.check(resources, inspection, report));
+    }
+
+    /// Says that no later layer can mend the result, so that each new fault is as grave as Check finds it.
+    pub(crate) fn make_final(&mut self, policy: Policy) {
+        self.final_policy = Some(policy);
+    }
+
+    pub(crate) fn flag_intent(&self, id: ResourceId, resources: &Resources) -> FlagIntent {
+        let mut intent = FlagIntent::default();
+        self.steps.iter().for_each(|step| step.function.note_flag_intent(id, resources, &mut intent));
+        intent
+    }
+
+    /// Runs what follows the configs, such as writing the result, as strictly as the last of them.
+    pub(crate) fn finish<T>(&self, report: &mut Report, work: impl FnOnce(&mut Report) -> T) -> T {
+        report.under(&self.steps.last().map(|step| step.policy).unwrap_or_default(), work)
+    }
+}

@@ -1,0 +1,135 @@
+//! The fields in which two values differ.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::{FieldPath, Segment};
+
+/// The keys by which a path names a list's elements, in order of preference.
+const NAMING_KEYS: [&str; 5] = ["name", "mountPath", "containerPort", "port", "type"];
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Change<'a> {
+    pub(crate) path: FieldPath,
+    pub(crate) kind: ChangeKind<'a>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum ChangeKind<'a> {
+    Added(&'a Value),
+    Removed(&'a Value),
+    Replaced { old: &'a Value, new: &'a Value },
+    Reordered,
+}
+
+pub(crate) fn between<'a>(old: &'a Value, new: &'a Value) -> Vec<Change<'a>> {
+    let mut finder = Finder::default();
+    finder.compare(old, new);
+    finder.changes
+}
+
+/// A value as JSON on one line, cut short where it is long.
+pub(crate) fn brief(value: &Value) -> String {
+    const MOST_CHARACTERS: usize = 200;
+    let mut text = value.to_string();
+    if let Some((end, _)) = text.char_indices().nth(MOST_CHARACTERS) {
+        text.replace_range(end.., "...");
+    }
+    text
+}
+
+#[derive(Default)]
+struct Finder<'a> {
+    path: FieldPath,
+    changes: Vec<Change<'a>>,
+}
+
+impl<'a> Finder<'a> {
+    fn compare(&mut self, old: &'a Value, new: &'a Value) {
+        match (old, new) {
+            (Value::Object(old), Value::Object(new)) => {
+                for (key, value) in old {
+                    self.descend(|| Segment::key(key), Some(value), new.get(key));
+                }
+                for (key, value) in new.iter().filter(|(key, _)| !old.contains_key(*key)) {
+                    self.descend(|| Segment::key(key), None, Some(value));
+                }
+            }
+            (Value::Array(old), Value::Array(new)) => {
+                match NAMING_KEYS.into_iter().find(|key| names_each(key, old) && names_each(key, new)) {
+                    Some(key) => self.compare_named(key, old, new),
+                    None => self.compare_unnamed(old, new),
+                }
+            }
+            _ if old == new => {}
+            _ => self.record(ChangeKind::Replaced { old, new }),
+        }
+    }
+
+    fn descend(&mut self, step: impl FnOnce() -> Segment, old: Option<&'a Value>, new: Option<&'a Value>) {
+        if old == new {
+            return;
+        }
+        self.path.0.push(step());
+        match (old, new) {
+            (Some(old), Some(new)) => self.compare(old, new),
+            (Some(old), None) => self.record(ChangeKind::Removed(old)),
+            (None, Some(new)) => self.record(ChangeKind::Added(new)),
+            (None, None) => {}
+        }
+        self.path.0.pop();
+    }
+
+    fn record(&mut self, kind: ChangeKind<'a>) {
+        self.changes.push(Change { path: self.path.clone(), kind });
+    }
+
+    fn compare_named(&mut self, key: &str, old: &'a [Value], new: &'a [Value]) {
+        let mut unpaired: HashMap<&Value, usize> = new.iter().map(|element| &element[key]).zip(0..).collect();
+        let mut new_positions = Vec::new();
+        for (index, element) in old.iter().enumerate() {
+            let position = unpaired.remove(&element[key]);
+            new_positions.extend(position);
+            self.descend(|| Segment::element(element, &[key], index), Some(element), position.map(|at| &new[at]));
+        }
+        for (index, element) in new.iter().enumerate().filter(|(_, element)| unpaired.contains_key(&element[key])) {
+            self.descend(|| Segment::element(element, &[key], index), None, Some(element));
+        }
+        if !new_positions.is_sorted() {
+            self.record(ChangeKind::Reordered);
+        }
+    }
+
+    /// Elements that both lists have are unchanged. Of the others, two at one index are a change of one.
+    fn compare_unnamed(&mut self, old: &'a [Value], new: &'a [Value]) {
+        let (gone, come) = (not_in(old, new), not_in(new, old));
+        for index in 0..old.len().max(new.len()) {
+            let side =
+                |list: &'a [Value], changed: &HashSet<usize>| list.get(index).filter(|_| changed.contains(&index));
+            self.descend(|| Segment::Index(index), side(old, &gone), side(new, &come));
+        }
+        let kept = |list: &'a [Value], changed: HashSet<usize>| {
+            list.iter().enumerate().filter(move |(index, _)| !changed.contains(index)).map(|(_, element)| element)
+        };
+        if !kept(old, gone).eq(kept(new, come)) {
+            self.record(ChangeKind::Reordered);
+        }
+    }
+}
+
+fn names_each(key: &str, list: &[Value]) -> bool {
+    let mut seen = HashSet::new();
+    list.iter().all(|element| element.get(key).is_some_and(|name| seen.insert(name)))
+}
+
+/// The indexes of the elements of `list` for which `other` has no equal one left.
+fn not_in(list: &[Value], other: &[Value]) -> HashSet<usize> {
+    let mut left: HashMap<&Value, usize> = HashMap::new();
+    for element in other {
+        *left.entry(element).or_default() += 1;
+    }
+    let mut is_taken =
+        |element| left.get_mut(element).is_some_and(|count| count.checked_sub(1).map(|rest| *count = rest).is_some());
+    list.iter().enumerate().filter(|(_, element)| !is_taken(*element)).map(|(index, _)| index).collect()
+}

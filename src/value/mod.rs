@@ -1,0 +1,11 @@
+//! Plain values: the path to a field, what changed between two values, and the small syntaxes that strings hold.
+
+pub(crate) mod changes;
+pub(crate) mod checksum;
+pub(crate) mod directives;
+pub(crate) mod field_mask;
+pub(crate) mod image;
+mod path;
+pub(crate) mod spelled;
+
+pub(crate) use self::path::{FieldPath, Segment, field_of, look_up, pointer_step, pointer_steps, scalar_text};
