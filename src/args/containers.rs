@@ -49,7 +49,7 @@ pub(super) fn edit(
                 _ => format!("{name} (in {list})"),
             };
             let names: Vec<String> = all.iter().map(label).filter(|name| seen.insert(name.clone())).collect();
-            remarks.error(Rule::AmbiguousTarget, problem).hint(format!("{advice}: {}", names.join(", ")));
+            remarks.error(Rule::AmbiguousTarget, problem).help(format!("{advice}: {}", names.join(", ")));
             return;
         }
     };

@@ -69,7 +69,7 @@ fn read(written: &Written, previous: Option<&Written>) -> Result<Vec<Flag>, Find
             return read_name_and_value(entry);
         }
         let refusal = entry.error(Rule::InvalidFlag, "the entry is no flag");
-        return Err(refusal.hint("write --name=value, or {name: ..., value: ...}"));
+        return Err(refusal.help("write --name=value, or {name: ..., value: ...}"));
     };
     let spaced = text.split_whitespace().next().and_then(Flag::parse);
     let after =
@@ -80,18 +80,18 @@ fn read(written: &Written, previous: Option<&Written>) -> Result<Vec<Flag>, Find
         {
             Err(entry
                 .error(Rule::InvalidFlag, format!("{flag} may be the tail of {after}"))
-                .hint(format!("{QUOTE_COMMAS}, or add a space")))
+                .help(format!("{QUOTE_COMMAS}, or add a space")))
         }
         (Some(flag), ..) => Ok(vec![flag]),
         (None, Some(flag), _) => Err(entry
             .error(Rule::InvalidFlag, format!("{text:?} is no flag but several words"))
-            .hint(format!("write {flag}=VALUE"))),
+            .help(format!("write {flag}=VALUE"))),
         (None, _, Some(after)) => Err(entry
             .error(Rule::InvalidFlag, format!("{text:?} is no flag, and may be the tail of {after}"))
-            .hint(QUOTE_COMMAS)),
+            .help(QUOTE_COMMAS)),
         (None, ..) => Err(entry
             .error(Rule::InvalidFlag, format!("{text:?} is no flag"))
-            .hint("write --name=value as one entry, with its dashes")),
+            .help("write --name=value as one entry, with its dashes")),
     }
 }
 
@@ -102,7 +102,7 @@ fn doubt(entry: &Written) -> Option<Finding> {
     let second = value.split_whitespace().skip(1).filter(|word| word.starts_with("--")).find_map(Flag::parse)?;
     let message = format!("{second} becomes part of the value of {flag}");
     let doubt = Finding::new(Severity::Warning, Rule::InvalidFlag, message).at(entry.place.location());
-    Some(doubt.hint("give it an entry of its own, or write {name: ..., value: ...} if that is meant"))
+    Some(doubt.help("give it an entry of its own, or write {name: ..., value: ...} if that is meant"))
 }
 
 /// `[--a=b,-c]` is two entries, of which the second only looks like a flag.
@@ -141,6 +141,6 @@ fn read_name_and_value(entry: &Document) -> Result<Vec<Flag>, Finding> {
     flags.filter(|flags| !flags.is_empty()).ok_or_else(|| {
         entry
             .error(Rule::InvalidFlag, format!("the value of {bare} must be a string or a list of strings"))
-            .hint("leave it out for a switch")
+            .help("leave it out for a switch")
     })
 }

@@ -72,7 +72,7 @@ impl TargetedEdit {
         if edit.entries().next().is_none() {
             remarks
                 .error(Rule::InvalidConfig, "the edit names no flag")
-                .hint("add set, add, prepend, remove, addItems or removeItems");
+                .help("add set, add, prepend, remove, addItems or removeItems");
         }
         let owner = Owner::of(&entry, &mut remarks);
         if !loader.accept(&written, remarks) {
@@ -99,7 +99,7 @@ impl TargetedEdit {
         for id in without {
             let mut remarks = Remarks::default();
             if is_refused {
-                remarks.error(Rule::NoMatch, self.owner.absence()).hint(self.owner.advice());
+                remarks.error(Rule::NoMatch, self.owner.absence()).help(self.owner.advice());
             } else {
                 remarks.info(Rule::NoMatch, format!("{}, so it is left alone", self.owner.absence()));
             }

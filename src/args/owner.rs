@@ -22,7 +22,7 @@ impl Owner {
         if entry.env.as_deref().is_some_and(|name| name.is_empty() || name.contains('=')) {
             remarks
                 .error(Rule::InvalidConfig, "env is not the name of a variable")
-                .hint("write the name alone")
+                .help("write the name alone")
                 .at("env");
         }
         let Some(component) = entry.component else {
@@ -31,7 +31,7 @@ impl Owner {
         if entry.container.is_some() {
             remarks
                 .error(Rule::InvalidConfig, "the edit has both container and component")
-                .hint("keep one, or make two edits")
+                .help("keep one, or make two edits")
                 .at("component");
         }
         let for_containers =
@@ -42,7 +42,7 @@ impl Owner {
                     Rule::InvalidConfig,
                     format!("{key} is for a container, and kubeadm writes a component's flags itself"),
                 )
-                .hint("leave it out")
+                .help("leave it out")
                 .at(key);
         }
         Self::Component(component)

@@ -96,7 +96,7 @@ impl Judge<'_> {
             return Fault { finding: self.in_own_file(finding, subject), built, fix: None };
         };
         let (hint, mend) = culprit.remedy(&finding);
-        let finding = hint.into_iter().fold(finding, Finding::hint);
+        let finding = hint.into_iter().fold(finding, Finding::help);
         let fix = mend.and_then(|mend| fix_of(culprit.patch, mend));
         Fault { finding: finding.at(culprit.location).about(&culprit.step.identity), built, fix }
     }
@@ -156,7 +156,7 @@ fn advice_from(remark: &Finding, step: &Step<'_>, built: &Value) -> Option<Findi
         Rule::NearMiss if made.is_null() || !at(built, &remark.path).is_null() => Some(remark.clone()),
         // Its own hint is for a Patch config, and kustomize would leak the directives that it names.
         Rule::ListReplaced if agree && is_left() => {
-            Some(remark.clone().hint("restate all that should stay, or edit the list with a JSON Patch"))
+            Some(remark.clone().help("restate all that should stay, or edit the list with a JSON Patch"))
         }
         _ => None,
     }

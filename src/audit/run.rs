@@ -59,7 +59,7 @@ impl Audit<'_> {
 
     fn scope(&self) -> Result<Vec<PathBuf>, Finding> {
         let folders: Result<_, Finding> = self.paths.iter().map(|path| self.disk.real_folder(path)).collect();
-        folders.map_err(|error| error.hint("name one that holds kustomizations"))
+        folders.map_err(|error| error.help("name one that holds kustomizations"))
     }
 
     fn means<'a>(&'a self, scope: &'a [PathBuf]) -> Means<'a> {
@@ -70,7 +70,7 @@ impl Audit<'_> {
         if examined.survey.kustomizations == 0 && examined.outcomes.is_empty() {
             let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
             let error = Finding::error(Rule::Usage, format!("there is no kustomization in {}", paths.join(", ")));
-            return Err(error.hint("for plain manifests, use krm-patch check"));
+            return Err(error.help("for plain manifests, use krm-patch check"));
         }
         report.note_looked_at("patch", examined.entries());
         report.note_looked_at("kustomization", examined.survey.kustomizations);

@@ -204,7 +204,7 @@ impl<'a> Site<'a> {
         let reason = with_relative_paths(reason, self.disk);
         let shown = self.disk.shown(&job.folder);
         Finding::error(Rule::NotBuilt, format!("the build of {} fails: {reason}", shown.display()))
-            .hint("run kustomize build for its whole message, and give any flags that it needs after `--`")
+            .help("run kustomize build for its whole message, and give any flags that it needs after `--`")
             .at(location)
     }
 }
@@ -219,7 +219,7 @@ fn with_relative_paths(text: &str, disk: &dyn Disk) -> String {
 
 fn not_judged(why: &str) -> Finding {
     Finding::new(Severity::Warning, Rule::NotBuilt, format!("this builds, but not all its patches were judged: {why}"))
-        .hint("audit needs kustomize 5.1 or later, and a TMPDIR in which programs can run")
+        .help("audit needs kustomize 5.1 or later, and a TMPDIR in which programs can run")
 }
 
 fn identities(resources: &Resources) -> HashSet<&Identity> {

@@ -89,6 +89,6 @@ fn unreadable(folder: &Path, why: &Finding, disk: &dyn Disk) -> Finding {
 
 fn unused(component: &Kustomization) -> Finding {
     Finding::new(Severity::Warning, Rule::NotBuilt, "no kustomization uses this Component, so it was not judged")
-        .hint("list it in one, audit a folder that also holds its users, or remove it")
+        .help("list it in one, audit a folder that also holds its users, or remove it")
         .at(component.root.location())
 }

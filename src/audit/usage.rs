@@ -27,13 +27,13 @@ impl Use {
 
     pub(super) fn idle(entry: &StockEntry) -> Self {
         let finding = Finding::new(Severity::Advice, Rule::NoEffect, "the patch changes nothing in any build")
-            .hint("remove the entry, unless it is there to pin what the base says today");
+            .help("remove the entry, unless it is there to pin what the base says today");
         Self::new(entry, Some(finding))
     }
 
     pub(super) fn unmatched(entry: &StockEntry, target: &Target, resources: &Resources) -> Self {
         let message = format!("the target {target} matches no resource in any build");
-        let finding = Finding::new(Severity::Warning, Rule::NoMatch, message).hint(correction(target, resources));
+        let finding = Finding::new(Severity::Warning, Rule::NoMatch, message).help(correction(target, resources));
         Self::new(entry, Some(finding))
     }
 }

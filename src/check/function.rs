@@ -103,7 +103,7 @@ fn faults_of(resource: &Resource, schema: Schema<'_>) -> Result<Vec<Remark>, Fin
     if resource.document().input().is_unbuilt() {
         for fault in faults.iter_mut().filter(|fault| matches!(fault.rule, Rule::Required | Rule::SelectorMismatch)) {
             fault.severity = Severity::Advice;
-            fault.hint("the kustomization may mend that, so check its build");
+            fault.help("the kustomization may mend that, so check its build");
         }
     }
     Ok(faults)

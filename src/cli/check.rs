@@ -26,7 +26,7 @@ pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result
     if let Some(first) = kustomizations.first() {
         let unbuilt = Finding::new(Severity::Advice, Rule::InvalidInput, "check does not build a kustomization");
         let hint = "run `krm-patch audit` on its folder, or `kustomize build | krm-patch check`";
-        report.add(unbuilt.hint(hint).at(Location::of_file(first.input.name())));
+        report.add(unbuilt.help(hint).at(Location::of_file(first.input.name())));
     }
 
     let mut resources = resources_of(&manifests);
@@ -35,7 +35,7 @@ pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result
     report.note_looked_at("file", manifests.len());
     if count == 0 && is_all_read && !arguments.allow_empty {
         let hint = "see whether the command that made it failed, or pass --allow-empty";
-        report.add(Finding::error(Rule::InvalidInput, "the input has no resource").hint(hint));
+        report.add(Finding::error(Rule::InvalidInput, "the input has no resource").help(hint));
     }
     Pipeline::of_check_by(declarations).apply(&mut resources, report);
     Ok(())
@@ -47,7 +47,7 @@ fn read_schemas(path: &PathBuf, declarations: &mut Declarations, report: &mut Re
     let documents = files.iter().flat_map(|file| file.input.documents()).collect();
     if report.ok(declarations.add_file(documents)) == Some(false) {
         let message = format!("{} has no CustomResourceDefinition and no OpenAPI v2 definitions", path.display());
-        report.add(Finding::error(Rule::Usage, message).hint("give --schemas a file or folder that does"));
+        report.add(Finding::error(Rule::Usage, message).help("give --schemas a file or folder that does"));
     }
 }
 

@@ -61,5 +61,5 @@ impl Configs {
 
 fn no_config_in(path: &Path) -> Finding {
     Finding::error(Rule::InvalidConfig, format!("{} holds no config", path.display()))
-        .hint("`krm-patch --help` shows one")
+        .help("`krm-patch --help` shows one")
 }

@@ -25,13 +25,13 @@ fn read_text(name: &str, reader: io::Result<impl Read>) -> Result<String, Findin
     read.map_err(|error| refusal(Rule::FileAccess, format!("cannot read it: {error}")))?;
     if bytes.len() > INPUT_BYTES {
         let message = format!("it is larger than the input limit of {} MiB", INPUT_BYTES >> 20);
-        return Err(refusal(Rule::Limit, message).hint("split it"));
+        return Err(refusal(Rule::Limit, message).help("split it"));
     }
     bytes.shrink_to_fit();
     String::from_utf8(bytes).map_err(|error| {
         let is_utf16 = matches!(error.as_bytes(), [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
         let cause = if is_utf16 { "but UTF-16".to_owned() } else { format!("({})", error.utf8_error()) };
-        refusal(Rule::InvalidYaml, format!("it is not UTF-8 text {cause}")).hint("save it as UTF-8")
+        refusal(Rule::InvalidYaml, format!("it is not UTF-8 text {cause}")).help("save it as UTF-8")
     })
 }
 
@@ -118,7 +118,7 @@ impl ConfigFolder {
         let resolved = root.join(path).canonicalize();
         if resolved.is_err() && looks_like_yaml(path) {
             let refusal = Finding::error(Rule::FileAccess, "found YAML text where a file's path should be");
-            bail!(refusal.hint("name a file, or put a patch's text under `patch:`"));
+            bail!(refusal.help("name a file, or put a patch's text under `patch:`"));
         }
         // Whether a file outside exists is none of the config's business, so a missing one is refused alike.
         let leaves = match &resolved {
@@ -129,14 +129,14 @@ impl ConfigFolder {
         };
         if leaves && self.restrictor == LoadRestrictor::RootOnly {
             let refusal = Finding::error(Rule::LoadRestrictor, format!("{path} is not a file inside {}", self.shown()));
-            bail!(refusal.hint(format!(
+            bail!(refusal.help(format!(
                 "move it there, pass --load-restrictor none, or for a plugin set {}=none",
                 variables::LOAD_RESTRICTOR
             )));
         }
         Ok(resolved.map_err(|error| {
             Finding::error(Rule::FileAccess, format!("cannot read {path} in {}: {error}", self.shown()))
-                .hint("correct the path, or in a container mount it there")
+                .help("correct the path, or in a container mount it there")
         })?)
     }
 
@@ -147,7 +147,7 @@ impl ConfigFolder {
     fn files_under(&self, path: &str) -> Result<Vec<String>> {
         let folder = self.resolve(path)?;
         let no_folder = Finding::error(Rule::FileAccess, format!("{path} is not a folder"));
-        ensure!(folder.is_dir(), no_folder.hint("name the folder that holds the files"));
+        ensure!(folder.is_dir(), no_folder.help("name the folder that holds the files"));
         let mut files = Vec::new();
         for entry in WalkDir::new(&folder).sort_by_file_name() {
             let entry = entry?;

@@ -71,7 +71,7 @@ fn with_texts(manifests: &[Manifest], texts: Vec<String>, suffix: &str, report: 
 }
 
 fn in_the_way(message: String, hint: &str) -> Finding {
-    Finding::error(Rule::ExportFolder, message).hint(hint)
+    Finding::error(Rule::ExportFolder, message).help(hint)
 }
 
 fn vet_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), Finding> {
@@ -79,7 +79,7 @@ fn vet_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) 
     let name = folder.display();
     if !real.is_dir() {
         let error = Finding::error(Rule::Usage, format!("{name} is not a folder"));
-        return Err(error.hint("give -o a folder, or a name that is free"));
+        return Err(error.help("give -o a folder, or a name that is free"));
     }
     if real.ends_with("kubernetes/manifests") {
         let message = format!("the kubelet takes each file in {name} for a Pod");

@@ -45,7 +45,7 @@ pub(super) fn json(report: &Report) -> String {
             "rule": finding.rule.name(),
             "severity": finding.severity.name(),
             "message": finding.message.text,
-            "hint": finding.message.hint,
+            "hint": finding.message.helps.iter().map(ToString::to_string).reduce(|earlier, help| format!("{earlier}; {help}")),
             "file": finding.location.as_ref().map(|location| &*location.file),
             "line": finding.location.as_ref().and_then(|location| location.line),
             "resource": finding.resource.as_ref().map(ToString::to_string),

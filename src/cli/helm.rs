@@ -53,13 +53,13 @@ pub(super) fn spare_helm_3(folder: &Path) -> Result<(), Finding> {
     let own_folder = format!("give Helm 4 a folder of its own, with --dir and {VARIABLE}");
     if is_only_helm {
         let hint = format!("Helm 3 needs none, as it takes {HELM_3_FLAGS}; or {own_folder}");
-        return Err(Finding::error(Rule::Usage, format!("helm is Helm 3, and {harm}")).hint(hint));
+        return Err(Finding::error(Rule::Usage, format!("helm is Helm 3, and {harm}")).help(hint));
     }
     if holds_helm_3_plugin(folder) {
-        return Err(Finding::error(Rule::Usage, format!("helm3 has plugins, and {harm}")).hint(own_folder));
+        return Err(Finding::error(Rule::Usage, format!("helm3 has plugins, and {harm}")).help(own_folder));
     }
     terminal::warn(
-        Finding::new(Severity::Warning, Rule::Usage, harm).hint(format!("if helm3 needs one, {own_folder}")),
+        Finding::new(Severity::Warning, Rule::Usage, harm).help(format!("if helm3 needs one, {own_folder}")),
     );
     Ok(())
 }

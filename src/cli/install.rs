@@ -29,7 +29,7 @@ pub(super) fn install(tool: Tool, dir: Option<PathBuf>) -> Result<()> {
     let setting = setting.map(|dir| format!("  export {variable}={}\n", quoted(&dir))).unwrap_or_default();
     let root = dir
         .or(root)
-        .ok_or_else(|| Finding::error(Rule::Usage, format!("neither {variable} nor HOME is set")).hint("pass --dir"))?;
+        .ok_or_else(|| Finding::error(Rule::Usage, format!("neither {variable} nor HOME is set")).help("pass --dir"))?;
     let (what, usage, hidden) = match tool {
         Tool::Kustomize => (
             format!("the kustomize plugin in {}", link_kustomize_plugins(&root)?.display()),
@@ -87,7 +87,7 @@ fn link_to_this_program(link: &Path) -> Result<()> {
     let program = this_program()?;
     if let Ok(existing) = link.symlink_metadata() {
         let in_the_way = Finding::error(Rule::FileAccess, format!("{} exists and is not a link", link.display()));
-        ensure!(existing.is_symlink(), in_the_way.hint("remove it first"));
+        ensure!(existing.is_symlink(), in_the_way.help("remove it first"));
     }
     if fs::read_link(link).is_ok_and(|target| target == program) {
         return Ok(());

@@ -84,7 +84,7 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     if files.is_empty() {
         let refusal =
             Finding::error(Rule::InvalidInput, format!("{} has no .yaml, .yml or .json file", path.display()));
-        bail!(refusal.hint("name the files themselves"));
+        bail!(refusal.help("name the files themselves"));
     }
     Ok(files)
 }

@@ -46,7 +46,7 @@ fn replacements<'a>(manifests: &'a [Manifest], texts: &'a [String]) -> Result<Fi
     for (Manifest { path, input }, text) in manifests.iter().zip(texts) {
         let Some(path) = path else {
             let refusal = Finding::error(Rule::Usage, format!("--in-place cannot replace {}", input.name()));
-            bail!(refusal.hint("name files or folders"));
+            bail!(refusal.help("name files or folders"));
         };
         changes.replace(path, input.source().text(), text);
     }

@@ -64,7 +64,7 @@ impl TemporaryFolder {
         let is_absent = |ran: &io::Result<_>| ran.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound);
         let Some(ran) = BUILDERS.into_iter().map(run).find(|ran| !is_absent(ran)) else {
             let message = "kustomize is not on PATH, nor is kubectl, so nothing can be built";
-            bail!(Finding::error(Rule::NotBuilt, message).hint("install one of them, then run this again"));
+            bail!(Finding::error(Rule::NotBuilt, message).help("install one of them, then run this again"));
         };
         let ran = ran.context("cannot run kustomize")?;
         let stdout = if ran.status.success() {
@@ -111,7 +111,7 @@ impl Scratch for TemporaryFolder {
 }
 
 fn unwritable(error: io::Error) -> Finding {
-    Finding::error(Rule::FileAccess, format!("cannot write to a temporary folder: {error}")).hint("check TMPDIR")
+    Finding::error(Rule::FileAccess, format!("cannot write to a temporary folder: {error}")).help("check TMPDIR")
 }
 
 /// Makes the folders above it too.

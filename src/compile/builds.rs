@@ -50,7 +50,7 @@ impl Builder<'_> {
 
 pub(super) fn not_built(top: &Top<'_>, failure: &str) -> Finding {
     Finding::error(Rule::NotBuilt, format!("the build of {} fails: {failure}", top.kustomization.shown.display()))
-        .hint("mend that first, and give any flags that it needs after `--`")
+        .help("mend that first, and give any flags that it needs after `--`")
 }
 
 /// Why the stock build does not give what the one with the configs gave, if it does not.
@@ -61,7 +61,7 @@ pub(super) fn mismatch(top: &Top<'_>, meant: &str, stock: &Build) -> Result<Opti
         Err(failure) => {
             let message = format!("the build of {name} fails with the compiled files: {failure}");
             let hint = "if it runs other plugins, add `-- --enable-alpha-plugins`";
-            return Ok(Some(Finding::error(Rule::NotCompilable, message).hint(hint)));
+            return Ok(Some(Finding::error(Rule::NotCompilable, message).help(hint)));
         }
     };
     let Comparison::Different(differences) = Comparison::between(meant, output)? else { return Ok(None) };
@@ -69,7 +69,7 @@ pub(super) fn mismatch(top: &Top<'_>, meant: &str, stock: &Build) -> Result<Opti
         let Some(path) = first_field(&difference)? else { continue };
         let message = format!("in the build of {name}, the compiled files give another {}", difference.name);
         let hint = "kustomize's own patches cannot give this result, so change the entry or keep the plugin";
-        return Ok(Some(Finding::error(Rule::NotCompilable, message).field(path).hint(hint)));
+        return Ok(Some(Finding::error(Rule::NotCompilable, message).field(path).help(hint)));
     }
     Ok(None)
 }

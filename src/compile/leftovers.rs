@@ -21,7 +21,7 @@ pub(super) fn misplaced(kustomization: &Kustomization, graph: &Graph, disk: &dyn
                 continue;
             };
             let message = format!("a config that is {place} cannot be compiled");
-            findings.push(entry.error(Rule::NotCompilable, message).hint(MOVE_IT));
+            findings.push(entry.error(Rule::NotCompilable, message).help(MOVE_IT));
         }
     }
     findings

@@ -75,13 +75,13 @@ const EDITED: &str = "it was edited by hand, or compile did not write it";
 const KEEP_THE_EDIT: &str = "put any change that should stay in the config, delete this file, and run this again";
 
 pub(super) fn edited(source: &Source, disk: &dyn Disk) -> Finding {
-    Finding::error(Rule::CompiledFile, EDITED).hint(KEEP_THE_EDIT).at(Location::of_path(&disk.shown(&source.compiled)))
+    Finding::error(Rule::CompiledFile, EDITED).help(KEEP_THE_EDIT).at(Location::of_path(&disk.shown(&source.compiled)))
 }
 
 fn staleness(source: &Source, is_current: bool, path: &Path) -> Option<Finding> {
     let warning = |message: &str| Finding::new(Severity::Warning, Rule::CompiledFile, message);
     if source.is_edited() {
-        return Some(warning(EDITED).hint(KEEP_THE_EDIT).at(Location::of_path(path)));
+        return Some(warning(EDITED).help(KEEP_THE_EDIT).at(Location::of_path(path)));
     }
     let finding = match &source.stored {
         None => warning("it is missing").at(Location::of_path(path)),
@@ -93,5 +93,5 @@ fn staleness(source: &Source, is_current: bool, path: &Path) -> Option<Finding> 
             warning("this names the config, and not its compiled file").at(behind.entry.location())
         }
     };
-    Some(finding.hint("run `krm-patch compile`, and commit what it writes"))
+    Some(finding.help("run `krm-patch compile`, and commit what it writes"))
 }

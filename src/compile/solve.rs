@@ -246,7 +246,7 @@ impl Solver<'_> {
             ),
             None => ("no target of kustomize's matches it".to_owned(), "give it a kind and a name"),
         };
-        task.entry.written.error(Rule::NotCompilable, message).hint(hint).about(&self.now[task.key.0][task.key.1])
+        task.entry.written.error(Rule::NotCompilable, message).help(hint).about(&self.now[task.key.0][task.key.1])
     }
 }
 

@@ -81,7 +81,7 @@ pub(super) fn listed_in(kustomizations: &[&Kustomization], disk: &dyn Disk) -> R
                 Some(known) => {
                     let message =
                         format!("{} and {} would compile to one file", known.input.name(), found.input.name());
-                    return Err(entry.error(Rule::NotCompilable, message).hint("rename one of them"));
+                    return Err(entry.error(Rule::NotCompilable, message).help("rename one of them"));
                 }
                 None => drop(sources.insert(found.compiled.clone(), found)),
             }
@@ -129,7 +129,7 @@ impl Pair {
             Some(Header::OtherVersion(version)) => Err(other_version(&version, &path, disk)),
             Some(Header::Readable { source, .. }) => pair(&source, listed)?.map(Some).ok_or_else(|| {
                 refusal(format!("its source {source} is gone, or holds no config"), &path, disk)
-                    .hint("bring that back, or take this file out of `transformers:` and delete it")
+                    .help("bring that back, or take this file out of `transformers:` and delete it")
             }),
             None => {
                 // The file is missing or has lost its header, so only its name is left to go by.
@@ -150,7 +150,7 @@ fn refusal(message: String, compiled: &Path, disk: &dyn Disk) -> Finding {
 
 fn other_version(version: &str, compiled: &Path, disk: &dyn Disk) -> Finding {
     refusal(format!("it has the format {version}, which this release does not know"), compiled, disk)
-        .hint("use the release that wrote it, or a later one")
+        .help("use the release that wrote it, or a later one")
 }
 
 /// Each kustomization that lists one of the sources, with its text once the entries are as `wanted` says.

@@ -19,13 +19,13 @@ impl Survey {
     pub(super) fn of(paths: &[PathBuf], disk: &dyn Disk) -> Result<Self, Finding> {
         let roots: Result<Vec<_>, Finding> = paths.iter().map(|path| disk.real_folder(path)).collect();
         let roots =
-            roots.map_err(|error| error.hint("name one that holds the kustomizations, such as the repository"))?;
+            roots.map_err(|error| error.help("name one that holds the kustomizations, such as the repository"))?;
         let mut survey = Self { graph: Graph::below(&roots, disk), roots, sources: Vec::new() };
         let own: Vec<_> = survey.graph.all().filter(|it| survey.covers(&it.folder)).collect();
         if own.is_empty() {
             let unreadable = survey.graph.unreadable().next().map(|(_, why)| why.clone());
             let none = Finding::error(Rule::Usage, "no kustomization was found");
-            return Err(unreadable.unwrap_or(none.hint("name a folder that holds some, such as the repository")));
+            return Err(unreadable.unwrap_or(none.help("name a folder that holds some, such as the repository")));
         }
         survey.sources = sources::listed_in(&own, disk)?;
         Ok(survey)
@@ -43,7 +43,7 @@ impl Survey {
             if let Some(location) = &why.location {
                 finding = finding.at(location.clone());
             }
-            report.add(finding.hint("mend it, if it uses a config"));
+            report.add(finding.help("mend it, if it uses a config"));
         }
         for kustomization in self.graph.all() {
             if self.covers(&kustomization.folder) {
@@ -53,7 +53,7 @@ impl Survey {
             for entry in leftovers::uncompiled(kustomization, disk) {
                 let message = "this config is outside the paths given, so the builds that use it still need the plugin";
                 let finding = Finding::new(Severity::Warning, Rule::NotCompilable, message).at(entry.location());
-                report.add(finding.hint("compile the whole repository"));
+                report.add(finding.help("compile the whole repository"));
             }
         }
 
@@ -67,7 +67,7 @@ impl Survey {
             let message = "no kustomization under the paths given uses its Component, so it is not compiled";
             let finding =
                 Finding::new(severity, Rule::NotCompilable, message).at(Location::of_file(source.input.name()));
-            report.add(finding.hint("also name a folder that holds the overlays which use it"));
+            report.add(finding.help("also name a folder that holds the overlays which use it"));
         }
     }
 

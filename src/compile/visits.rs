@@ -46,6 +46,5 @@ fn in_build(finding: Finding, top: &Kustomization) -> Finding {
     if finding.severity != Severity::Error {
         return finding;
     }
-    let hint = finding.message.hint.iter().map(|hint| format!("{hint}; ")).collect::<String>();
-    finding.hint(format!("{hint}this is in the build of {}", top.shown.display()))
+    finding.help(format!("this is in the build of {}", top.shown.display()))
 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Location, Message, Remark, Rule, Severity};
+use super::{Help, Location, Message, Remark, Rule, Severity};
 use crate::value::FieldPath;
 
 /// Boxed, since it is the error of most functions.
@@ -71,9 +71,9 @@ impl Finding {
         Self::new(Severity::Error, rule, message)
     }
 
-    /// Says what to try.
-    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.message.hint = Some(hint.into());
+    /// Adds a remedy.
+    pub(crate) fn help(mut self, help: impl Into<Help>) -> Self {
+        self.0.message.helps.push(help.into());
         self
     }
 

@@ -4,22 +4,24 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::Help;
+
 /// What was found, and what to try. Neither quotes what could be a Secret's value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Message {
     pub(crate) text: String,
-    pub(crate) hint: Option<String>,
+    pub(crate) helps: Vec<Help>,
 }
 
 impl Message {
-    pub(crate) fn new(text: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { text: text.into(), hint: Some(hint.into()) }
+    pub(crate) fn new(text: impl Into<String>, help: impl Into<Help>) -> Self {
+        Self { text: text.into(), helps: vec![help.into()] }
     }
 }
 
 impl From<String> for Message {
     fn from(text: String) -> Self {
-        Self { text, hint: None }
+        Self { text, helps: Vec::new() }
     }
 }
 
@@ -32,7 +34,7 @@ impl From<&str> for Message {
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)?;
-        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
+        self.helps.iter().try_for_each(|help| write!(f, "; {help}"))
     }
 }
 

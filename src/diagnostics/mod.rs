@@ -1,6 +1,7 @@
 //! What a run has to say, as data. Every other layer speaks through this one, and only `cli` renders it.
 
 mod finding;
+mod help;
 mod location;
 mod message;
 mod policy;
@@ -11,6 +12,7 @@ mod rule;
 mod tests;
 
 pub(crate) use finding::{Escaped, Finding, PackageFile, ResourceRef};
+pub(crate) use help::Help;
 pub(crate) use location::{Lines, Location};
 pub(crate) use message::{Message, counted, nearest, plural, type_name};
 pub(crate) use policy::{Policy, RuleSet, Severity, Strictness};

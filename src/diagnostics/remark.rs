@@ -1,6 +1,6 @@
 //! What an engine has to say about the value that it was given. It knows the field, but no file and no resource.
 
-use super::{Message, Rule, Severity};
+use super::{Help, Message, Rule, Severity};
 use crate::value::{FieldPath, Segment};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,9 +20,9 @@ impl Remark {
         Self { rule, severity, path, message: message.into(), quote: None, operation: None }
     }
 
-    /// Says what to try.
-    pub(crate) fn hint(&mut self, hint: impl Into<String>) -> &mut Self {
-        self.message.hint = Some(hint.into());
+    /// Adds a remedy.
+    pub(crate) fn help(&mut self, help: impl Into<Help>) -> &mut Self {
+        self.message.helps.push(help.into());
         self
     }
 

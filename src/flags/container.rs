@@ -41,7 +41,7 @@ pub(super) fn edit_words(
     for flag in argv.ambiguous_flags(edit) {
         remarks
             .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
-            .hint(format!("write {flag}=VALUE if it is, or list {flag} under `switches` if it is not"));
+            .help(format!("write {flag}=VALUE if it is, or list {flag} under `switches` if it is not"));
     }
     let new = argv.edit_in_place(edit, &argv.interpreter_flags(edit), argv.program(), remarks);
     argv.place(new, edit, list, remarks);
@@ -58,7 +58,7 @@ pub(super) fn edit_words(
 fn warn_of_new_ambiguity(argv: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
     for flag in argv.ambiguous_flags(edit) {
         let message = format!("{flag} now stands before a word that may be its value, which a second run would refuse");
-        remarks.warn(Rule::AmbiguousFlag, message).hint(format!("list {flag} under `switches`"));
+        remarks.warn(Rule::AmbiguousFlag, message).help(format!("list {flag} under `switches`"));
     }
 }
 
@@ -168,7 +168,7 @@ fn words_of(values: &[Value], list: List, remarks: &mut Remarks) -> Vec<Word> {
     let word = |(index, value): (usize, &Value)| {
         let Some(text) = scalar_text(value) else {
             let message = format!("element {index} is {}, not a word", type_name(value));
-            remarks.error(Rule::WrongType, message).hint("put it in quotes").at(list.key());
+            remarks.error(Rule::WrongType, message).help("put it in quotes").at(list.key());
             return None;
         };
         Some(Word { text, value: value.clone(), list })

@@ -105,7 +105,7 @@ impl Edit {
             for flag in entries.iter().filter(|flag| items::of(flag).next().is_none()) {
                 remarks
                     .error(Rule::InvalidFlag, format!("{flag} names no item"))
-                    .hint(format!("write {flag}=ITEM, in quotes if it holds commas"))
+                    .help(format!("write {flag}=ITEM, in quotes if it holds commas"))
                     .at(field);
             }
         }
@@ -113,7 +113,7 @@ impl Edit {
             for flag in entries.iter().filter(|flag| flag.value.is_some()) {
                 remarks
                     .error(Rule::InvalidFlag, format!("an entry of {field} takes no value"))
-                    .hint(format!("write {flag} alone"))
+                    .help(format!("write {flag} alone"))
                     .at(field);
             }
         }
@@ -123,7 +123,7 @@ impl Edit {
             {
                 remarks
                     .error(Rule::InvalidFlag, format!("{flag} looks like an item of {previous}"))
-                    .hint("put a flag that holds commas in quotes");
+                    .help("put a flag that holds commas in quotes");
             }
         }
         self.refuse_rival_items(remarks);
@@ -142,7 +142,7 @@ impl Edit {
             if identified.into_iter().any(clashes) {
                 remarks
                     .error(Rule::InvalidFlag, format!("{flag} gets two values for one key"))
-                    .hint("keep one, or use `set`")
+                    .help("keep one, or use `set`")
                     .at("addItems");
             }
         }
@@ -185,7 +185,7 @@ impl Edit {
             }
             if !same_values(&after, &edit.apply(after.clone())) {
                 let message = format!("the entries for {flag} undo each other, so every run would change it again");
-                remarks.error(Rule::InvalidFlag, message).hint("give the values that it should end with in `set`");
+                remarks.error(Rule::InvalidFlag, message).help("give the values that it should end with in `set`");
             }
             if !edit.leaves_alone(&before, &after) {
                 edited.replace(&before, after);
@@ -223,7 +223,7 @@ impl Edit {
                         Rule::FlagItems,
                         format!("a first --{name} replaces the list that {} assumes", program.name()),
                     )
-                    .hint("use `addItems`, which starts from that list, or `set` if it should go");
+                    .help("use `addItems`, which starts from that list, or `set` if it should go");
             }
         }
     }
@@ -277,6 +277,6 @@ fn warn_of_near_miss(edit: &Edit, flag: &Flag, near: &Flag, program: Option<Prog
     if !is_respelled && !is_unknown {
         remarks
             .warn(Rule::FlagSpelling, format!("{flag} is not there, but {near} is"))
-            .hint("spell it that way if it is the same flag");
+            .help("spell it that way if it is the same flag");
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn merge(base: &[Word], line: Line<'_>, patch: &[Word], remarks: &mut
     if patch.runs_shell_script() {
         remarks
             .error(Rule::CommandLine, "the patch runs a shell script, whose flags cannot be merged")
-            .hint(REPLACE_INSTEAD);
+            .help(REPLACE_INSTEAD);
         return base.to_vec();
     }
     let edit = setting(patch.flags(), &patch);
@@ -44,7 +44,7 @@ pub(super) fn merge(base: &[Word], line: Line<'_>, patch: &[Word], remarks: &mut
     if !(agreed_before && words_agree(&argv, &patch)) {
         remarks
             .error(Rule::CommandLine, "the patch's positional words differ from the container's, and only flags merge")
-            .hint(format!("leave them out, quote a flag that holds commas inside [ ], or {REPLACE_INSTEAD}"));
+            .help(format!("leave them out, quote a flag that holds commas inside [ ], or {REPLACE_INSTEAD}"));
     }
     if !remarks.has_errors() {
         argv.refuse_if_misread(&edit, remarks);
@@ -99,7 +99,7 @@ fn advise_on_lost_keys(base: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
                     Rule::ListReplaced,
                     format!("the patch's {flag} replaces every {flag}, also those with other keys"),
                 )
-                .hint(format!("restate them, or use an Args edit with `keyed: [{flag}]`"));
+                .help(format!("restate them, or use an Args edit with `keyed: [{flag}]`"));
         }
     }
 }
@@ -115,7 +115,7 @@ fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mu
     for flag in base.ambiguous_flags(edit).into_iter().filter(changes) {
         remarks
             .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
-            .hint(format!("write {flag}=VALUE, or {REPLACE_INSTEAD}"));
+            .help(format!("write {flag}=VALUE, or {REPLACE_INSTEAD}"));
     }
     if positional_words(patch).next().is_some() {
         return;
@@ -129,7 +129,7 @@ fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mu
             let message = format!("the word after {flag} in the patch is also a positional word of the container");
             remarks
                 .error(Rule::AmbiguousFlag, message)
-                .hint(format!("write {flag}=VALUE if it is a value, or leave it out"));
+                .help(format!("write {flag}=VALUE if it is a value, or leave it out"));
         }
     }
 }
@@ -168,7 +168,7 @@ fn replace_executable(base: &mut Argv<'_>, patch: &Argv<'_>, remarks: &mut Remar
         if base.wrapper.is_empty() || !(options.is_empty() || options.iter().map(|word| &word.text).eq(base_options)) {
             remarks
                 .error(Rule::CommandLine, "the patch's init wrapper differs from the container's")
-                .hint(REPLACE_INSTEAD);
+                .help(REPLACE_INSTEAD);
             return;
         }
         base.wrapper[0] = Word { list: base.wrapper[0].list, ..wrapper.clone() };
@@ -191,7 +191,7 @@ fn replace_executable(base: &mut Argv<'_>, patch: &Argv<'_>, remarks: &mut Remar
             return;
         }
     };
-    remarks.error(Rule::CommandLine, problem).hint(format!("{remedy}, or {REPLACE_INSTEAD}")).at(List::Command.key());
+    remarks.error(Rule::CommandLine, problem).help(format!("{remedy}, or {REPLACE_INSTEAD}")).at(List::Command.key());
 }
 
 fn values_by_name<'a>(argv: &'a Argv<'_>) -> HashMap<&'a str, Vec<&'a Option<String>>> {

@@ -121,13 +121,13 @@ impl FlagEdit<'_> {
         if kind.last_wins() && after.len() > 1 && (adds || self.set.len() > 1) {
             remarks
                 .warn(Rule::RepeatedFlag, format!("{program} takes one value for {flag} and ignores all but the last"))
-                .hint(if adds { format!("use {instead}") } else { "give it once".to_owned() });
+                .help(if adds { format!("use {instead}") } else { "give it once".to_owned() });
         }
         if !kind.has_items() && !self.add_items.is_empty() && self.setting != Setting::ByKey {
             let instead = if kind.last_wins() { "`set`" } else { "`add`" };
             remarks
                 .warn(Rule::FlagItems, format!("{program} does not split {flag} at commas"))
-                .hint(format!("use {instead} in place of `addItems`"));
+                .help(format!("use {instead} in place of `addItems`"));
         }
     }
 }

@@ -33,7 +33,7 @@ impl Argv<'_> {
         let Some(position) = self.position_of(word) else {
             remarks
                 .error(Rule::CommandLine, format!("there is no word {word:?} for new flags to go before"))
-                .hint("set `before` to a whole word that follows the executable, and precedes any `--`");
+                .help("set `before` to a whole word that follows the executable, and precedes any `--`");
             return;
         };
         let next = self.body.get(position);
@@ -147,7 +147,7 @@ impl Argv<'_> {
                 Rule::FlagPlace,
                 format!("{flag} is an option of Java's, but may stand after the jar, where Java ignores it"),
             )
-            .hint("set it with `env: JAVA_TOOL_OPTIONS`, which every Java reads");
+            .help("set it with `env: JAVA_TOOL_OPTIONS`, which every Java reads");
         true
     }
 
@@ -158,14 +158,14 @@ impl Argv<'_> {
         if is_in_tail || is_launcher || launcher::runs_shell_script(&self.tail) {
             remarks
                 .advise(Rule::FlagPlace, format!("{flag} goes before `--`, so a command after that does not get it"))
-                .hint("set `before: \"--\"` if that is meant, or change the command with a Patch");
+                .help("set `before: \"--\"` if that is meant, or change the command with a Patch");
         } else if self.follows_positional_word(position, edit) {
             remarks
                 .advise(
                     Rule::FlagPlace,
                     format!("{flag} follows a positional word, where many programs stop reading flags"),
                 )
-                .hint("name the word that it should precede in `before`, or skip this rule if it belongs there");
+                .help("name the word that it should precede in `before`, or skip this rule if it belongs there");
         }
     }
 
@@ -194,7 +194,7 @@ impl Argv<'_> {
                 let hint =
                     format!("if it is the interpreter's, remove it, and set it again with `before: {}`", main.text);
                 let message = format!("{flag} stands after {}, so the interpreter does not read it", main.text);
-                remarks.advise(Rule::FlagPlace, message).hint(hint);
+                remarks.advise(Rule::FlagPlace, message).help(hint);
             }
         }
     }

@@ -37,17 +37,17 @@ impl Argv<'_> {
     pub(super) fn refuse_if_opaque(&self, edit: &Edit, remarks: &mut Remarks) {
         if self.runs_shell_script() {
             let hint = format!("{PATCH_THE_SCRIPT}, or make `command` the program itself");
-            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).hint(hint);
+            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).help(hint);
             return;
         }
         if self.is_meant_for_script_in_tail(edit) {
-            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).hint(SAY_WHICH_SIDE);
+            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).help(SAY_WHICH_SIDE);
             return;
         }
         if self.needs_executable() && !self.executable.as_ref().is_some_and(|word| may_be_value(&word.text)) {
             remarks
                 .error(Rule::CommandLine, "the init wrapper is followed by no program to take flags")
-                .hint("put the program in `args` first");
+                .help("put the program in `args` first");
         }
         self.refuse_flags_of_script(edit, remarks);
         self.refuse_flags_behind_launcher(edit, remarks);
@@ -58,7 +58,7 @@ impl Argv<'_> {
             if let Some(flag) = first.filter(|flag| edited.contains(flag.name.as_str())) {
                 remarks
                     .error(Rule::AmbiguousFlag, format!("{flag} shares one word with what follows it"))
-                    .hint(format!("write {flag}=VALUE there first"))
+                    .help(format!("write {flag}=VALUE there first"))
                     .at(word.list.key());
             }
         }
@@ -79,7 +79,7 @@ impl Argv<'_> {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             remarks
                 .error(Rule::CommandLine, format!("{flag} stands after the launcher's `--`, where no edit reaches"))
-                .hint(SAY_WHICH_SIDE);
+                .help(SAY_WHICH_SIDE);
         }
     }
 
@@ -87,7 +87,7 @@ impl Argv<'_> {
     pub(super) fn advise_on_flag_left_in_tail(&self, edit: &Edit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             let message = format!("{flag} is gone before `--` but stays after it, which a second run would refuse");
-            remarks.advise(Rule::FlagPlace, message).hint(SAY_WHICH_SIDE);
+            remarks.advise(Rule::FlagPlace, message).help(SAY_WHICH_SIDE);
         }
     }
 
@@ -116,7 +116,7 @@ impl Argv<'_> {
         } else {
             return;
         };
-        remarks.error(Rule::CommandLine, message).hint(PATCH_THE_SCRIPT);
+        remarks.error(Rule::CommandLine, message).help(PATCH_THE_SCRIPT);
     }
 
     /// Refuses a result that the next run would read in another way.
@@ -127,11 +127,11 @@ impl Argv<'_> {
         if reread.runs_shell_script() || start(&reread) != start(self) {
             remarks
                 .error(Rule::CommandLine, "the edit would change which program gets the flags")
-                .hint("replace the command line with a Patch");
+                .help("replace the command line with a Patch");
         } else if let Some((flag, _)) = misread {
             remarks
                 .error(Rule::AmbiguousFlag, format!("{flag} would stand before a word that reads as its value"))
-                .hint(format!("write {flag}=VALUE"));
+                .help(format!("write {flag}=VALUE"));
         }
     }
 }

@@ -38,7 +38,7 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
     if may_be_imported {
         remarks
             .advise(Rule::FlagPlace, format!("the new variable {name} hides any that envFrom gives the container"))
-            .hint("if it gives one, edit the flags there");
+            .help("if it gives one, edit the flags there");
     }
     match container.entry("env").or_insert(Value::Null) {
         Value::Array(variables) => variables.push(variable),
@@ -51,7 +51,7 @@ fn edit_definition(variable: &mut Value, name: &str, edit: &Edit, remarks: &mut 
     if !variable["valueFrom"].is_null() {
         remarks
             .error(Rule::CommandLine, format!("{name} takes its value from valueFrom, so its flags are not here"))
-            .hint("edit the ConfigMap or Secret that holds it, or give the variable a `value` with a Patch first");
+            .help("edit the ConfigMap or Secret that holds it, or give the variable a `value` with a Patch first");
         return;
     }
     let value = &variable["value"];
@@ -136,11 +136,11 @@ fn quoted(word: &str, name: &str, remarks: &mut Remarks) -> String {
     if word.contains('"') && word.contains('\'') {
         remarks
             .error(Rule::InvalidFlag, format!("a value with both kinds of quote cannot be written into {name}"))
-            .hint("give the flag in `args`, where it is a word of its own");
+            .help("give the flag in `args`, where it is a word of its own");
     } else if !READ_WITH_QUOTES.contains(&name) {
         remarks
             .warn(Rule::AmbiguousFlag, format!("a value needs quotes in {name}, which a start script may not heed"))
-            .hint(format!("give the flag in `args`, or in one of {}", READ_WITH_QUOTES.join(", ")));
+            .help(format!("give the flag in `args`, or in one of {}", READ_WITH_QUOTES.join(", ")));
     }
     let quote = if word.contains('"') { '\'' } else { '"' };
     let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with('-')).map_or(0, |equals| equals + 1));

@@ -46,7 +46,7 @@ impl From<yaml::Error> for Error {
             Rule::NotWritable => error.0.message.text = format!("line {line} of the embedded text cannot be changed"),
             _ => {}
         }
-        error.0.message.hint = message.hint;
+        error.0.message.helps = message.helps;
         error
     }
 }

@@ -76,7 +76,7 @@ impl<'a> Loader<'a> {
             let has_any = self.files.read(&path, &written, LastLine::End).and_then(|documents| own.add_file(documents));
             if self.report.ok(has_any) == Some(false) {
                 let message = format!("{path} has no CustomResourceDefinition and no OpenAPI v2 definitions");
-                self.report.add(written.error(Rule::InvalidConfig, message).hint("name a file that does"));
+                self.report.add(written.error(Rule::InvalidConfig, message).help("name a file that does"));
             }
         }
         self.declarations.prefer(own);
@@ -192,5 +192,5 @@ fn reword(cause: &str, path: &FieldPath, config: &Value) -> Message {
         _ => expected,
     };
     let text = format!("found {}, where there should be {expected}", type_name(found));
-    Message { text, hint: hint.map(str::to_owned) }
+    Message { text, helps: hint.into_iter().map(Into::into).collect() }
 }

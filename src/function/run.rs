@@ -101,11 +101,11 @@ impl Run<'_> {
         if let Some((part, ..)) = parts.into_iter().find(|(_, had_it, new)| *had_it && new.is_empty()) {
             remarks
                 .error(Rule::Identity, format!("this leaves {old} without its {part}"))
-                .hint("to remove a resource, use `$patch: delete`");
+                .help("to remove a resource, use `$patch: delete`");
         } else if self.resources.twin_of(id).is_some() {
             remarks
                 .error(Rule::Identity, format!("{old} cannot become this resource, which exists already"))
-                .hint("choose another name");
+                .help("choose another name");
         }
     }
 

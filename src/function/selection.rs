@@ -51,7 +51,7 @@ impl Run<'_> {
         let example = self.resources[missed.or_else(spared)?].identity();
         let message =
             format!("{} is a regular expression, not a shell glob, and does not match {example}", glob.written);
-        Some(Finding::new(Severity::Warning, Rule::ShellGlob, message).hint(format!("write {}", glob.pattern)))
+        Some(Finding::new(Severity::Warning, Rule::ShellGlob, message).help(format!("write {}", glob.pattern)))
     }
 
     /// The one resource that a patch without a target names, and its twins.
@@ -76,7 +76,7 @@ impl Run<'_> {
             let lack = if wanted.name.is_empty() { "a name" } else { "metadata.namespace" };
             Some(
                 Finding::error(Rule::AmbiguousTarget, message)
-                    .hint(format!("give it {lack}, or give the entry a target")),
+                    .help(format!("give it {lack}, or give the entry a target")),
             )
         };
         self.unless(refusal, found, patch)
@@ -107,7 +107,7 @@ impl Run<'_> {
                 let advice = "correct it, or set options.allowNoTargetMatch";
                 Some(
                     Finding::error(Rule::NoMatch, format!("{subject} matches no resource{expected}"))
-                        .hint(format!("{nearest}{advice}")),
+                        .help(format!("{nearest}{advice}")),
                 )
             }
         }
@@ -128,7 +128,7 @@ impl Run<'_> {
                 Rule::MatchCount,
                 format!("{subject} matches {count} resource(s), but expectMatches is {expected}: {list}"),
             )
-            .hint("correct the one or the other"),
+            .help("correct the one or the other"),
         )
     }
 
@@ -158,6 +158,6 @@ pub(crate) fn twins_refusal(first: &Resource, second: &Resource) -> Finding {
     });
     let remedy = if first.package_path().is_some() { "list it in .krmignore" } else { "leave it out of the input" };
     Finding::error(Rule::AmbiguousTarget, format!("it is in both {first_file} and {second_file}"))
-        .hint(format!("if one is a patch file, {remedy}"))
+        .help(format!("if one is a patch file, {remedy}"))
         .about(first)
 }

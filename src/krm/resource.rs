@@ -132,7 +132,7 @@ impl Resource {
         let repeat = self.document.node().refuse_duplicate_keys().err().filter(|_| !self.skips(Rule::RepeatedKey))?;
         let advice = Finding::new(Severity::Advice, Rule::RepeatedKey, repeat.message.text);
         let location = self.as_written().input().location(repeat.line);
-        Some(advice.hint("the last one counts, so remove the earlier").at(location).about(self))
+        Some(advice.help("the last one counts, so remove the earlier").at(location).about(self))
     }
 
     /// The file that kpt read the resource from.

@@ -18,17 +18,17 @@ impl ResourceList {
         let mut documents = input.documents();
         let Some(root) = documents.next() else {
             return Err(Finding::error(Rule::InvalidInput, "standard input is empty, and should be a ResourceList")
-                .hint(ADVICE));
+                .help(ADVICE));
         };
         if root.text(&["kind"]) != Some("ResourceList") {
             return Err(root
                 .error(Rule::InvalidInput, format!("found {}, not a ResourceList", Identity::of_document(&root)))
-                .hint(ADVICE));
+                .help(ADVICE));
         }
         if let Some(second) = documents.next() {
             return Err(second
                 .error(Rule::InvalidInput, "found a second document after the ResourceList")
-                .hint("pass one, and put resources in its items"));
+                .help("pass one, and put resources in its items"));
         }
         Ok(Self { root })
     }
@@ -39,7 +39,7 @@ impl ResourceList {
             return Err(self
                 .root
                 .error(Rule::InvalidInput, format!("the ResourceList has {key} twice"))
-                .hint("keep one"));
+                .help("keep one"));
         }
         if let Some(items) = self.root.get("items").filter(|items| !items.node().is_list() && !items.node().is_null()) {
             return Err(items.error(Rule::InvalidInput, "the ResourceList's items must be a list of resources"));

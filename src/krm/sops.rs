@@ -29,7 +29,7 @@ pub(crate) fn review(before: Option<&Value>, after: &Value, remarks: &mut Remark
     if has_new_key && !old.encrypted.is_disjoint(&new.encrypted) {
         remarks
             .warn(Rule::Sops, "this merges two encrypted files, and one key cannot decrypt the values of both")
-            .hint("decrypt them before patching, or keep them as two resources")
+            .help("decrypt them before patching, or keep them as two resources")
             .at(FIELD);
     } else if let Some((path, _)) = new.wrongly_plain.iter().find(|leaf| !old.wrongly_plain.contains(leaf)) {
         remarks
@@ -37,12 +37,12 @@ pub(crate) fn review(before: Option<&Value>, after: &Value, remarks: &mut Remark
                 Rule::Sops,
                 "this value is plain where the file's rules want an encrypted one, so SOPS cannot decrypt the file",
             )
-            .hint("decrypt before patching, set the value with sops, or put it in a resource of its own")
+            .help("decrypt before patching, set the value with sops, or put it in a resource of its own")
             .path = path.clone();
     } else if after[FIELD]["mac_only_encrypted"] != true || old.encrypted != new.encrypted {
         remarks
             .advise(Rule::Sops, "this changes a file that SOPS encrypted, which breaks its MAC")
-            .hint("decrypt before patching, or skip this rule if what decrypts the file ignores the MAC");
+            .help("decrypt before patching, or skip this rule if what decrypts the file ignores the MAC");
     }
 }
 

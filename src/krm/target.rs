@@ -98,7 +98,7 @@ impl Target {
         if spec.fields().iter().all(|(_, written)| written.trim().is_empty()) {
             remarks
                 .error(Rule::InvalidConfig, "the target is empty")
-                .hint("say what it selects, or write `kind: .*` for every resource");
+                .help("say what it selects, or write `kind: .*` for every resource");
             return None;
         }
         let [patterns @ .., labels, annotations] = spec.fields();

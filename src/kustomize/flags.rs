@@ -13,7 +13,7 @@ impl Flags {
     pub(crate) fn new(given: &[String]) -> Result<Self, Finding> {
         if let Some(flag) = given.iter().find(|flag| diverts_the_output(flag)) {
             let message = format!("with {flag} kustomize prints no build to compare");
-            return Err(Finding::error(Rule::Usage, message).hint("leave it out"));
+            return Err(Finding::error(Rule::Usage, message).help("leave it out"));
         }
         let mut flags = vec![ENABLE_PLUGINS.to_owned()];
         flags.extend(given.iter().filter(|flag| *flag != ENABLE_PLUGINS).cloned());

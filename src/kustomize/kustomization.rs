@@ -36,7 +36,7 @@ impl Kustomization {
     /// Reads the one in a folder. Its lists are not judged until they are asked for.
     pub(crate) fn read(shown: &Path, disk: &dyn Disk) -> Result<Self, Finding> {
         let folder =
-            disk.real_folder(shown).map_err(|error| error.hint("name the one that holds the kustomization"))?;
+            disk.real_folder(shown).map_err(|error| error.help("name the one that holds the kustomization"))?;
         let file_name = file_name_in(shown, disk)?;
         let file = shown.join(file_name);
         let input = Input::parse(&file.display().to_string(), disk.read(&file)?.text, Lines::OWN)?;
@@ -83,12 +83,12 @@ impl Kustomization {
     pub(crate) fn list(&self, key: &str) -> Result<Vec<Document>, Finding> {
         if spellings(&self.root, key).count() > 1 {
             let message = format!("{} has {key} twice, and kustomize ignores one", self.root.input().name());
-            return Err(Finding::error(Rule::InvalidKustomization, message).hint("join the two lists"));
+            return Err(Finding::error(Rule::InvalidKustomization, message).help("join the two lists"));
         }
         let Some(list) = field(&self.root, key) else { return Ok(Vec::new()) };
         if !list.node().is_list() {
             let error = list.error(Rule::InvalidKustomization, format!("{key} is no list"));
-            return Err(error.hint("start each entry with `- `"));
+            return Err(error.help("start each entry with `- `"));
         }
         Ok(list.elements().collect())
     }
@@ -126,11 +126,11 @@ fn file_name_in(folder: &Path, disk: &dyn Disk) -> Result<&'static str, Finding>
         [name] => Ok(name),
         [] => {
             let message = format!("{shown} has none of {}", FILE_NAMES.join(", "));
-            Err(Finding::error(Rule::Usage, message).hint("name the folder that holds the kustomization"))
+            Err(Finding::error(Rule::Usage, message).help("name the folder that holds the kustomization"))
         }
         several => {
             let message = format!("{shown} has {}, and kustomize takes only one", several.join(" and "));
-            Err(Finding::error(Rule::InvalidKustomization, message).hint("remove the others"))
+            Err(Finding::error(Rule::InvalidKustomization, message).help("remove the others"))
         }
     }
 }
@@ -138,6 +138,6 @@ fn file_name_in(folder: &Path, disk: &dyn Disk) -> Result<&'static str, Finding>
 fn root_of(input: &Input) -> Result<Document, Finding> {
     input.documents().next().filter(|root| root.node().is_map()).ok_or_else(|| {
         let message = format!("{} is empty or no map, so it is no kustomization", input.name());
-        Finding::error(Rule::InvalidKustomization, message).hint("write one with keys such as `resources:`")
+        Finding::error(Rule::InvalidKustomization, message).help("write one with keys such as `resources:`")
     })
 }

@@ -32,7 +32,7 @@ impl PatchEntry {
         let text = text.ok_or_else(|| {
             written
                 .error(Rule::InvalidKustomization, "the entry is no string")
-                .hint("write a path, or a patch after `- |`")
+                .help("write a path, or a patch after `- |`")
         })?;
         let is_inline = text.contains('\n')
             || Source::parse(text.to_owned()).is_ok_and(|source| source.documents().any(|root| root.is_map()));
@@ -43,7 +43,7 @@ impl PatchEntry {
         if written.text(&[]).is_some() {
             return Err(written
                 .error(Rule::InvalidKustomization, "the entry is a string, which `patches` no longer takes")
-                .hint("put `path: ` before it"));
+                .help("put `path: ` before it"));
         }
         let mut entry = respelled(written, &["path", "patch", "target", "options"])?;
         if let Some(target) = field(written, "target") {
@@ -64,13 +64,13 @@ fn respelled(map: &Document, known: &[&str]) -> Result<Map<String, Value>, Findi
     let Value::Object(fields) = value else {
         return Err(map
             .error(Rule::InvalidKustomization, "found no map")
-            .hint(format!("write one with keys from {}", known.join(", "))));
+            .help(format!("write one with keys from {}", known.join(", "))));
     };
     let mut respelled = Map::new();
     for (spelled, value) in fields.into_iter().filter(|(_, value)| !value.is_null() && value != "") {
         let Some(key) = known.iter().find(|key| key.eq_ignore_ascii_case(&spelled)) else {
             let error = map.error(Rule::InvalidKustomization, format!("unknown key {spelled}"));
-            return Err(error.hint(format!("use one of {}", known.join(", "))));
+            return Err(error.help(format!("use one of {}", known.join(", "))));
         };
         respelled.insert((*key).to_owned(), value);
     }

@@ -114,7 +114,7 @@ fn explain_failure(top: &Kustomization, [before, after]: [&Build; 2], own: Vec<&
     };
     let failure = after.output.as_ref().err().map_or("", String::as_str);
     let message = format!("the build of {} {how}: {failure}", top.shown.display());
-    report.add(Finding::error(Rule::NotBuilt, message).hint(hint));
+    report.add(Finding::error(Rule::NotBuilt, message).help(hint));
 }
 
 /// The plugin sees a `$(VAR)` before kustomize's `vars` fill it in, so `env-order` stands only if the finished build

@@ -37,5 +37,5 @@ pub(super) fn warning(generated: &[Generated], patched: &Resources) -> Option<Fi
     let hit = generated.iter().find(|it| it.resources.iter().any(|id| untouched.binary_search(id).is_err()))?;
     let message = "the patches may reach what this generates, which in a Component they do only from kustomize 5.1 on";
     let warning = Finding::new(Severity::Warning, Rule::OldKustomize, message).at(hit.entry.location());
-    Some(warning.hint("see that every renderer has that version or a later one"))
+    Some(warning.help("see that every renderer has that version or a later one"))
 }

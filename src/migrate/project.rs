@@ -31,7 +31,7 @@ impl<'a> Plan<'a> {
         let (file, folder) = (kustomization.file(), &kustomization.folder);
         if !disk.real_path(&file).is_some_and(|real| real.starts_with(folder)) {
             let message = format!("{} is a link to a file that other folders may share", file.display());
-            return Err(Finding::error(Rule::InvalidKustomization, message).hint("put a copy in its place"));
+            return Err(Finding::error(Rule::InvalidKustomization, message).help("put a copy in its place"));
         }
 
         let name = free_name(folder, disk);
@@ -93,7 +93,7 @@ fn read_original(
 ) -> Result<Original, Finding> {
     if path.contains("://") {
         let error = written.error(Rule::InvalidKustomization, "the path is a URL, which Patch does not fetch");
-        return Err(error.hint("download the file and name that"));
+        return Err(error.help("download the file and name that"));
     }
     let blame = |error: Finding| error.or_at(written.location());
     let real = disk.resolve(&kustomization.file(), path).map_err(blame)?;

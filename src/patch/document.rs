@@ -167,7 +167,7 @@ fn warn_of_local_config(patch: &Value, target: &Value, remarks: &mut Remarks) {
     if is_marked(patch) && !is_marked(target) && patch.as_object().is_some_and(|fields| fields.len() > 1) {
         remarks
             .warn(Rule::LocalConfig, "this keeps the patched resource out of the cluster")
-            .hint("if it is about the patch file, remove it, else give it a patch of its own")
+            .help("if it is about the patch file, remove it, else give it a patch of its own")
             .at("metadata")
             .at("annotations")
             .at(LOCAL_CONFIG);

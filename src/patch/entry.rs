@@ -51,7 +51,7 @@ impl PatchEntry {
                 return Err(self
                     .written
                     .error(Rule::InvalidConfig, "options.args: merge works only in a strategic patch")
-                    .hint("remove it, or change the type"));
+                    .help("remove it, or change the type"));
             }
             const TARGET: &str = "give the entry a target";
             let (lack, hint) = match document.patch_type() {
@@ -62,7 +62,7 @@ impl PatchEntry {
                 }
                 _ => continue,
             };
-            return Err(document.written.error(Rule::InvalidConfig, lack).hint(hint));
+            return Err(document.written.error(Rule::InvalidConfig, lack).help(hint));
         }
         Ok(())
     }
@@ -143,10 +143,10 @@ pub(super) fn read_documents(
         (Some(_), Some(_)) => {
             return Err(written
                 .error(Rule::InvalidConfig, "the entry has both path and patch")
-                .hint("keep one, or make two entries"));
+                .help("keep one, or make two entries"));
         }
         (None, None) => {
-            return Err(written.error(Rule::InvalidConfig, "the entry has neither path nor patch").hint("add one"));
+            return Err(written.error(Rule::InvalidConfig, "the entry has neither path nor patch").help("add one"));
         }
     };
     Ok(documents)

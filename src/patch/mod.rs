@@ -68,7 +68,7 @@ fn declared_list(MergeKeys { kind, path, keys }: MergeKeys, written: &Document) 
     if keys.is_empty() {
         return Err(written
             .error(Rule::InvalidConfig, "keys is empty")
-            .hint("list the fields that identify an element"));
+            .help("list the fields that identify an element"));
     }
     let path = Pointer::parse(&path).map_err(|message| written.error(Rule::InvalidConfig, message))?.steps;
     Ok(DeclaredFields { kind, path, fields: keys })

@@ -23,13 +23,13 @@ impl Replacement {
     pub(crate) fn parse_all(patch: &Value, remarks: &mut Remarks) -> Vec<Self> {
         let Value::Array(edits) = patch else {
             let message = format!("the patch is {}, but a text patch is a list of old and new", type_name(patch));
-            remarks.error(Rule::InvalidPatch, message).hint("write each edit as `- {old: ..., new: ...}`");
+            remarks.error(Rule::InvalidPatch, message).help("write each edit as `- {old: ..., new: ...}`");
             return Vec::new();
         };
         if edits.len() > JSON_PATCH_OPERATIONS {
             let message =
                 format!("the patch has {} edits, over the limit of {JSON_PATCH_OPERATIONS} operations", edits.len());
-            remarks.error(Rule::Limit, message).hint("split it");
+            remarks.error(Rule::Limit, message).help("split it");
             return Vec::new();
         }
         let parsed = edits.iter().enumerate().filter_map(|(index, written)| {
@@ -104,7 +104,7 @@ impl Replacement {
             }
             _ if growth > COPY_BYTES => {
                 let message = format!("the copies of new pass the copy limit of {} MiB", COPY_BYTES >> 20);
-                remarks.error(Rule::Limit, message).hint("replace less");
+                remarks.error(Rule::Limit, message).help("replace less");
                 return;
             }
             0 => Message::new("the text holds neither old nor new", "copy old from the text, with its blanks"),

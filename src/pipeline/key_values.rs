@@ -34,7 +34,7 @@ const KEYS: &[(Role, &[&str])] = &[
 
 fn no_config() -> Finding {
     Finding::error(Rule::InvalidConfig, "there is no config")
-        .hint("pass one as functionConfig (kpt: --fn-config FILE, or `-- key=value`)")
+        .help("pass one as functionConfig (kpt: --fn-config FILE, or `-- key=value`)")
 }
 
 /// The config that a `functionConfig` is or stands for, and the text that findings should point into.
@@ -60,7 +60,7 @@ pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
                 let unclosed = || {
                     config
                         .error(Rule::InvalidConfig, format!("the value of {key} has an unclosed quote"))
-                        .hint("close it")
+                        .help("close it")
                 };
                 entry[key] = shlex::split(text).ok_or_else(unclosed)?.into();
             }
@@ -79,13 +79,13 @@ pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
         ("ConfigMap", true, true) => {
             return Err(config
                 .error(Rule::InvalidConfig, "the keys ask for both a patch and flag edits")
-                .hint("run one at a time"));
+                .help("run one at a time"));
         }
         ("ConfigMap", ..) if roles.is_empty() => return Err(no_config()),
         ("ConfigMap", ..) => {
             return Err(config
                 .error(Rule::InvalidConfig, "the keys say nothing to do")
-                .hint("add path= or patch=, or set=, add= or remove="));
+                .help("add path= or patch=, or set=, add= or remove="));
         }
         (named, ..) => named,
     };

@@ -29,7 +29,7 @@ pub(crate) fn kind_of(config: &Value, written: &Document) -> Result<&'static Kin
     };
     let Some(name) = scalar_text(&config["kind"]) else {
         let hint = format!("give it apiVersion {API_VERSION} and one of {names}");
-        return Err(written.error(Rule::InvalidConfig, "the config has no kind").hint(hint));
+        return Err(written.error(Rule::InvalidConfig, "the config has no kind").help(hint));
     };
     let Some(kind) = KINDS.iter().find(|kind| kind.name == name) else {
         let hint = match nearest(&name, kind_names()) {

@@ -131,7 +131,7 @@ impl Pipeline {
             }
             (Load::Steps, Position::Step(_)) => {
                 let refusal = written.error(Rule::InvalidConfig, "a Pipeline cannot be a step of a Pipeline");
-                report.add(refusal.hint("list its steps in the outer one"));
+                report.add(refusal.help("list its steps in the outer one"));
             }
         }
     }

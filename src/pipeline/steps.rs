@@ -58,12 +58,12 @@ fn in_place<'a>(mut config: Map<String, Value>, written: Document, files: &Files
 fn path_of<'a>(step: &'a Map<String, Value>, written: &Document) -> Result<&'a str, Finding> {
     let Some(path) = step.get("path").and_then(Value::as_str) else {
         let refusal = written.error(Rule::InvalidConfig, "the step has neither a path nor a kind");
-        return Err(refusal.hint("write `path: FILE`, or a config that starts with `kind:`"));
+        return Err(refusal.help("write `path: FILE`, or a config that starts with `kind:`"));
     };
     match step.keys().find(|key| *key != "path") {
         Some(key) => {
             let refusal = written.error(Rule::InvalidConfig, format!("the step has {key} beside its path"));
-            Err(refusal.hint("put that in the file's config"))
+            Err(refusal.help("put that in the file's config"))
         }
         None => Ok(path),
     }
@@ -73,7 +73,7 @@ fn in_file<'a>(path: &str, named_by: &Document, files: &Files<'a>) -> Result<Vec
     // A file of configs is read as `run -c` reads it.
     let documents = files.read_part(path, named_by, LastLine::LeaveOpen)?;
     if documents.is_empty() {
-        return Err(named_by.error(Rule::InvalidConfig, format!("{path} holds no config")).hint("remove the step"));
+        return Err(named_by.error(Rule::InvalidConfig, format!("{path} holds no config")).help("remove the step"));
     }
     let read = |written: Document| {
         Ok(StepConfig { config: written.unambiguous_value(Dialect::Kubectl)?, written, files: files.beside(path) })

@@ -1,7 +1,6 @@
 //! Tests of the command that need nothing but Rust.
 #![cfg(test)]
 
-mod advice;
 mod args;
 mod check;
 mod compile;
@@ -10,13 +9,14 @@ mod embedded;
 mod files;
 mod findings;
 mod formats;
-mod intent;
 mod kubeadm_export;
 mod kubeadm_patches;
 mod kubeadm_second_change;
 mod layers;
 mod limits;
+mod lists;
 mod migrate;
+mod patch;
 mod pipeline;
 mod protocol;
 mod run;

@@ -58,7 +58,7 @@ pub(super) fn default_fault(schema: &Value) -> Option<String> {
     match fields::unmet_expectation(node.value_type(), default) {
         Some(expected) => Some(format!("write {expected}")),
         None if default.is_object() => None,
-        None => keywords::faults(default, node).into_iter().next()?.hint,
+        None => keywords::faults(default, node).into_iter().next()?.helps.first().map(ToString::to_string),
     }
 }
 

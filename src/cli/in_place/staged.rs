@@ -68,7 +68,7 @@ impl<'a> Staged<'a> {
             _ => return Ok(()),
         };
         let refusal = Finding::error(Rule::FileAccess, format!("{problem}, so no file was changed"));
-        Err(refusal.at(Location::of_file(&self.name())).hint("run this again once nothing else is writing there"))
+        Err(refusal.at(Location::of_file(&self.name())).help("run this again once nothing else is writing there"))
     }
 
     pub(super) fn carry_out(&mut self) -> io::Result<()> {

@@ -50,7 +50,7 @@ pub(super) fn migrate(arguments: &Migrate, restrictor: LoadRestrictor, report: &
     let may_name_moved = |folder: &Path| !moved.is_empty() && may_name_any(folder, &moved_paths, &disk);
     if let Some((_, why)) = users.unreadable().find(|(folder, _)| may_name_moved(folder)) {
         let hint = "mend it or leave out --move, as it may name a patch file that would be removed";
-        return Err(why.clone().hint(hint).into());
+        return Err(why.clone().help(hint).into());
     }
     if !arguments.dry_run {
         carry_out(&plans, &moved)?;
@@ -78,7 +78,7 @@ fn layers(arguments: &Migrate, disk: &UserFiles) -> Result<(Graph, Vec<Kustomiza
     let layers: Vec<_> = graph.lowest_first().into_iter().filter(|layer| is_inside(&layer.folder)).cloned().collect();
     if layers.is_empty() {
         let message = format!("there is no kustomization in or below {}", arguments.dir.display());
-        return Err(Finding::error(Rule::Usage, message).hint("name the folder that holds them"));
+        return Err(Finding::error(Rule::Usage, message).help("name the folder that holds them"));
     }
     Ok((graph, layers))
 }

@@ -127,9 +127,9 @@ fn what_a_format_cannot_hold_is_refused_at_its_key() {
 #[test]
 fn a_fault_in_yaml_keeps_its_hint_and_a_limit_its_rule() {
     let refusal = patched("a", "a: 'open\n", "a: 1").unwrap_err();
-    assert_eq!((refusal.rule, refusal.message.hint.as_deref()), (Rule::EmbeddedText, Some("add the closing quote")));
+    assert_eq!((refusal.rule, refusal.message.helps), (Rule::EmbeddedText, vec!["add the closing quote".into()]));
     let refusal = patched("a", &["[".repeat(NESTING + 9), "]".repeat(NESTING + 9)].concat(), "a: 1").unwrap_err();
-    assert_eq!((refusal.rule, refusal.message.hint.as_deref()), (Rule::Limit, Some("flatten them")));
+    assert_eq!((refusal.rule, refusal.message.helps), (Rule::Limit, vec!["flatten them".into()]));
 }
 
 #[test]

@@ -50,7 +50,7 @@ pub(crate) fn edit_only_document(
             _ => {
                 remarks
                     .error(Rule::EmbeddedText, "the text should hold exactly one document, which is a map")
-                    .hint("fetch the resource afresh");
+                    .help("fetch the resource afresh");
             }
         });
     });

@@ -110,7 +110,7 @@ pub(crate) fn edit_document(
     let generator = Generator { document, surroundings };
     if component == Program::Etcd && generator.has_external_etcd() {
         let message = "etcd is external, and kubeadm refuses `etcd.local` beside it";
-        remarks.error(Rule::KubeadmConfig, message).hint("set the flags where etcd runs").at("etcd").at("external");
+        remarks.error(Rule::KubeadmConfig, message).help("set the flags where etcd runs").at("etcd").at("external");
         return;
     }
     let keys = component.extra_args();
@@ -132,7 +132,7 @@ pub(crate) fn edit_document(
         for name in not_strings(&new) {
             remarks
                 .warn(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
-                .hint("put it in quotes");
+                .help("put it in quotes");
         }
         if entries(&new) != entries(&old) {
             store(document, &keys, if entries(&new).is_empty() { Value::Null } else { new }, shape, remarks);
@@ -176,7 +176,7 @@ fn starting_values(
                 } else {
                     ", or write patches for each node with `krm-patch kubeadm export`"
                 };
-                remarks.error(Rule::KubeadmDefault, message).hint(format!("give the whole value with `set`{or_else}"));
+                remarks.error(Rule::KubeadmDefault, message).help(format!("give the whole value with `set`{or_else}"));
             }
             None => {}
         }
@@ -202,7 +202,7 @@ fn refuse_removed_defaults(
         if has(existing, name) || !value.as_ref().is_some_and(spares) {
             remarks
                 .error(Rule::KubeadmDefault, format!("--{name} is generated, and extraArgs cannot take it away"))
-                .hint(format!("give it a value with `set` {or_else}"));
+                .help(format!("give it a value with `set` {or_else}"));
         }
     }
 }
@@ -215,7 +215,7 @@ fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: Shape, componen
         if !seen.insert(name) && reported.insert(name) {
             let message =
                 format!("--{name} would need several entries, counting any default of kubeadm's, but {limit}");
-            remarks.error(Rule::KubeadmConfig, message).hint(way_out);
+            remarks.error(Rule::KubeadmConfig, message).help(way_out);
         }
     }
 }
@@ -231,7 +231,7 @@ pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, re
     {
         let message =
             format!("kubeadm sorts the values of --{ISSUER}, so {least} would come first and sign tokens, not {first}");
-        remarks.warn(Rule::FlagOrder, message).hint("to fix the order, write patches with `krm-patch kubeadm export`");
+        remarks.warn(Rule::FlagOrder, message).help("to fix the order, write patches with `krm-patch kubeadm export`");
     }
 }
 

@@ -164,7 +164,7 @@ fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &Edit, rem
                 "several kubeadmConfigPatches hold flags of {component} and only some have --{name}, so one \
                  would hide another's values"
             );
-            remarks.error(Rule::KubeadmConfig, message).hint("give the whole value with `set`");
+            remarks.error(Rule::KubeadmConfig, message).help("give the whole value with `set`");
         }
     }
 }

@@ -52,7 +52,7 @@ pub(crate) fn shape_of(resource: &Value, remarks: &mut Remarks) -> Option<Shape>
         _ => {
             let message = "the shape of extraArgs is known for kubeadm up to v1beta4 and for Cluster API up to \
                            v1beta2, but not for this version";
-            remarks.error(Rule::KubeadmConfig, message).hint("edit them with a Patch").at("apiVersion");
+            remarks.error(Rule::KubeadmConfig, message).help("edit them with a Patch").at("apiVersion");
             None
         }
     }
@@ -74,7 +74,7 @@ pub(crate) fn edit_component(
         let kinds = component.document_kinds().join(" or ");
         remarks
             .error(Rule::KubeadmConfig, format!("this is not kubeadm's {kinds}, which holds the flags of {component}"))
-            .hint("check its apiVersion and kind");
+            .help("check its apiVersion and kind");
     } else if let Some(shape) = shape_of(resource, remarks) {
         let surroundings = Surroundings { release: version.and_then(KubeadmVersion::parse), ..Surroundings::default() };
         edit_document(resource, component, shape, &surroundings, edit, remarks);

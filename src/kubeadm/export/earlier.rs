@@ -68,7 +68,7 @@ impl<'a> Earlier<'a> {
             "the manifests already have the changes of {}, which this export would drop",
             self.output.list(files)
         );
-        Err(Finding::error(Rule::ExportFolder, message).hint(
+        Err(Finding::error(Rule::ExportFolder, message).help(
             "pass --keep to add to them, give the files that kubeadm generates without patches, or delete those \
              patches if they are no longer needed",
         ))
@@ -80,7 +80,7 @@ impl<'a> Earlier<'a> {
         edited: &Value,
         intent: &FlagIntent,
     ) -> Result<Vec<String>, Finding> {
-        let earlier = self.applied_to(generated).map_err(|error| error.hint("pass --replace to drop this patch"))?;
+        let earlier = self.applied_to(generated).map_err(|error| error.help("pass --replace to drop this patch"))?;
         let [generated, earlier, edited] = [generated, &earlier, edited].map(|it| Meaning::of(it, self.target));
         Ok(edited.losses_since(&earlier, &generated, self.target, intent))
     }
@@ -88,7 +88,7 @@ impl<'a> Earlier<'a> {
     pub(super) fn refusal(&self, losses: &[String]) -> Finding {
         let (files, losses) = (self.output.list(&self.files), losses.join(", "));
         Finding::error(Rule::ExportFolder, format!("this export would undo the earlier one in {files}: {losses}"))
-            .hint("pass --keep to add the new edits to the earlier ones, or --replace to drop those")
+            .help("pass --keep to add the new edits to the earlier ones, or --replace to drop those")
     }
 
     /// A file that was edited by hand, with the earlier edits. It may have been made from a file with or without them.
@@ -102,6 +102,6 @@ impl<'a> Earlier<'a> {
             return self.output.applied(edited, self.files.iter().copied());
         }
         let hint = "the edited file has only some of the earlier edits; make those in it too, or pass --replace";
-        Err(self.refusal(&losses).hint(hint))
+        Err(self.refusal(&losses).help(hint))
     }
 }

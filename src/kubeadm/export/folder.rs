@@ -92,7 +92,7 @@ impl Output<'_> {
                 if taken.was_ours() { "has been edited since it was exported" } else { "is not from an export" };
             let taken = self.list(&[taken]);
             return Err(Finding::error(Rule::ExportFolder, format!("{taken} {cause}, so it is not overwritten"))
-                .hint("rename or delete it"));
+                .help("rename or delete it"));
         }
         if foreign.is_empty() {
             return Ok(None);
@@ -100,12 +100,12 @@ impl Output<'_> {
         let (names, advice) = (self.list(foreign), "move it away, or export to another folder");
         let outcome = self.applied(&generated.value, foreign.iter().copied().chain(files)).map_err(|error| {
             Finding::error(Rule::ExportFolder, format!("the patches for {target} would fail beside {names}"))
-                .hint(format!("{advice} ({error})"))
+                .help(format!("{advice} ({error})"))
         })?;
         let [before, wanted, outcome] = [&generated.value, pair.wanted(), &outcome].map(|it| Meaning::of(it, *target));
         if let Some(path) = wanted.first_undone(&before, &outcome) {
             return Err(Finding::error(Rule::ExportFolder, format!("{names} would spoil this edit of {target}"))
-                .hint(advice)
+                .help(advice)
                 .field(path));
         }
         Ok(wanted.first_difference(&outcome).map(|path| {

@@ -147,7 +147,7 @@ impl Exporter<'_> {
         if let Some(path) = Meaning::of(edited, target).first_difference(&Meaning::of(&outcome, target)) {
             let refusal =
                 remarks.error(Rule::NotExportable, "no patch that we can write makes kubeadm give this value");
-            refusal.hint("write this one by hand").path = path;
+            refusal.help("write this one by hand").path = path;
         }
         Ok(())
     }

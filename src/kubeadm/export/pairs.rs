@@ -55,7 +55,7 @@ impl Object<'_> {
 
     fn gone(&self) -> Finding {
         self.error(Rule::NotExportable, "the config deletes or renames it, which a kubeadm patch must not")
-            .hint("keep it as it is named")
+            .help("keep it as it is named")
     }
 
     pub(super) fn tell(&self, remarks: Remarks, report: &mut Report) {
@@ -98,7 +98,7 @@ impl<'a> Side<'a> {
             if let Some(first) = side.targets.get(&target) {
                 let first = first.resource.document().location();
                 let error = object.error(Rule::InvalidInput, &format!("{first} is the target {target} too"));
-                report.add(error.hint("keep one, and export each node by itself"));
+                report.add(error.help("keep one, and export each node by itself"));
             }
             side.targets.entry(target).or_insert(object);
         }
@@ -114,7 +114,7 @@ fn unwrapped(mut object: Object<'_>) -> Result<Object<'_>, Finding> {
     let [document] = documents.as_slice() else {
         return Err(object
             .error(Rule::InvalidInput, "the text is not one KubeletConfiguration")
-            .hint("fetch it afresh")
+            .help("fetch it afresh")
             .field(place));
     };
     place.find_mut(&mut object.value).map(Value::take);
@@ -153,13 +153,13 @@ pub(super) fn pair<'a>(
     if generated.targets.is_empty() {
         report.add(
             Finding::error(Rule::InvalidInput, "the manifests hold nothing that kubeadm patches")
-                .hint("give its static Pods, the KubeletConfiguration, or the CoreDNS Deployment"),
+                .help("give its static Pods, the KubeletConfiguration, or the CoreDNS Deployment"),
         );
     }
     if edited.targets.is_empty() && matches!(origin, Origin::Files) {
         report.add(
             Finding::error(Rule::InvalidInput, "the edited files hold nothing that kubeadm patches")
-                .hint("give edited copies of the manifests"),
+                .help("give edited copies of the manifests"),
         );
     }
     vet_others(&generated.others, &edited.others, origin, report);
@@ -172,11 +172,11 @@ pub(super) fn pair<'a>(
             (None, Origin::Files) if succession == Succession::Keep => {}
             (None, Origin::Files) => {
                 let message = "it is not among the edited files, so it counts as unedited and keeps no exported patch";
-                report.add(generated.warning(message).hint("add it there"));
+                report.add(generated.warning(message).help("add it there"));
             }
             (Some(edited), _) if generated.holder.as_ref().zip(edited.holder.as_ref()).is_some_and(|(a, b)| a != b) => {
                 let error = edited.error(Rule::NotExportable, "kubeadm patches only data.kubelet here");
-                report.add(error.hint("keep the rest"));
+                report.add(error.help("keep the rest"));
             }
             (Some(_), _) => {}
         }
@@ -184,7 +184,7 @@ pub(super) fn pair<'a>(
     }
     for object in edited.targets.values() {
         let error = object.error(Rule::InvalidInput, "the generated files have nothing to compare it with");
-        report.add(error.hint("add kubeadm's own, or leave this one out"));
+        report.add(error.help("add kubeadm's own, or leave this one out"));
     }
     pairs
 }
@@ -200,9 +200,9 @@ fn vet_others(generated: &[Object<'_>], edited: &[Object<'_>], origin: Origin<'_
             Some(before) if before.value == object.value => continue,
             Some(_) => object
                 .error(Rule::NotExportable, "it has changed, but kubeadm does not patch it")
-                .hint("change it apart from the export"),
+                .help("change it apart from the export"),
             // A Pod that was renamed and has lost its labels, or one such as kube-vip that kubeadm leaves alone.
-            None => object.warning("kubeadm does not patch it, so it is left out").hint("put it on the node yourself"),
+            None => object.warning("kubeadm does not patch it, so it is left out").help("put it on the node yourself"),
         });
     }
     if matches!(origin, Origin::Config(_)) {

@@ -94,7 +94,7 @@ pub(super) fn warn(generated: &Value, edited: &Value, target: PatchTarget, node:
     if target == PatchTarget::KubeProxy && release.minor < 37 && !changes.is_empty() {
         remarks
             .warn(Rule::KubeadmPatch, format!("kubeadm 1.36 and older skip patches for {target}"))
-            .hint("see that yours lists it under --patches");
+            .help("see that yours lists it under --patches");
     }
     for Change { path, kind } in changes {
         let key = if let Some(Segment::Key(key)) = path.0.last() { key.as_str() } else { "" };
@@ -108,11 +108,11 @@ pub(super) fn warn(generated: &Value, edited: &Value, target: PatchTarget, node:
         let written = parts(key, new).into_iter().chain(key.starts_with("--").then_some((key, old)));
         if let Some(what) = written.filter_map(|(key, value)| tie_to_node(key, value.as_str()?, node)).next() {
             let remark = remarks.warn(Rule::NodeSpecific, format!("{what} belongs to one node"));
-            remark.hint("export a folder for each node, and copy none to another").path = path.clone();
+            remark.help("export a folder for each node, and copy none to another").path = path.clone();
         }
         if target.is_static_pod() && parts(key, new).iter().any(|(key, _)| REFERENCES.contains(key)) {
             let message = "a static Pod cannot use objects of the API server, so it would not start";
-            remarks.warn(Rule::KubeadmPatch, message).hint("use a hostPath").path = path.clone();
+            remarks.warn(Rule::KubeadmPatch, message).help("use a hostPath").path = path.clone();
         }
     }
 }

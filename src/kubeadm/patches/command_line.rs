@@ -78,7 +78,7 @@ impl WordChanges {
         let (Some(old), Some(new)) = (Words::read(old, list, target), Words::read(new, list, target)) else {
             remarks
                 .error(Rule::NotExportable, "a word here is not a flag, so only its position could say where it goes")
-                .hint("write each flag as --name=value, and run the program itself, not a shell or a wrapper");
+                .help("write each flag as --name=value, and run the program itself, not a shell or a wrapper");
             return changes;
         };
         if old.executable != new.executable {
@@ -87,7 +87,7 @@ impl WordChanges {
             if changes.executable.is_none() {
                 remarks
                     .error(Rule::NotExportable, "another program would get the flags of later releases")
-                    .hint("keep the one that kubeadm runs");
+                    .help("keep the one that kubeadm runs");
             }
         }
         let mut unpaired: HashMap<&str, &[Flag]> = old.flags.iter().map(|(name, all)| (&**name, &**all)).collect();
@@ -130,7 +130,7 @@ impl WordChanges {
                         Rule::NotExportable,
                         format!("{flag} and its value are two words, and deleting the value could take another flag's"),
                     )
-                    .hint(format!("keep it, and add {flag}=VALUE after it"));
+                    .help(format!("keep it, and add {flag}=VALUE after it"));
             }
             self.deleted.extend(words);
         }

@@ -48,8 +48,8 @@ fn load(
     read: impl FnOnce(&mut Loader<'_>) -> Result<(Vec<Document>, Option<String>), Finding>,
 ) -> Option<PatchFile> {
     let name = names::base_name(path);
-    let finding = |severity, Message { text, hint }| {
-        let message = Message { text: format!("{path}: {text}"), hint };
+    let finding = |severity, Message { text, helps }| {
+        let message = Message { text: format!("{path}: {text}"), helps };
         Finding::new(severity, Rule::PatchFileName, message).at(named_by.location())
     };
     let (target, patch_type) = match names::read(name) {

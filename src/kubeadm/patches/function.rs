@@ -61,19 +61,19 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
         (Some(_), Some(_)) => {
             return loader.report.ok(Err(written
                 .error(Rule::InvalidConfig, "the config has both directory and files")
-                .hint("keep one")));
+                .help("keep one")));
         }
         (None, None) => {
             return loader.report.ok(Err(written
                 .error(Rule::InvalidConfig, "the config has neither directory nor files")
-                .hint("add one")));
+                .help("add one")));
         }
     };
     if options.allow_kind_change == Some(true) {
         let error = written
             .get("options")?
             .error(Rule::InvalidConfig, "a kubeadm patch cannot change a kind")
-            .hint("remove allowKindChange");
+            .help("remove allowKindChange");
         loader.report.add(error);
     }
     Some(Box::new(KubeadmPatches { files, options }))
@@ -143,10 +143,10 @@ impl KubeadmPatches {
                 Rule::MatchCount,
                 format!("{path}: {count} resource(s) are its target {target}, but expectMatches is {expected}"),
             )
-            .hint("correct the one or the other"),
+            .help("correct the one or the other"),
             None if count == 0 && self.options.allow_no_target_match == Some(false) => {
                 Finding::error(Rule::NoMatch, format!("{path}: its target {target} is not among the resources"))
-                    .hint("add it, or unset options.allowNoTargetMatch")
+                    .help("add it, or unset options.allowNoTargetMatch")
             }
             _ if count == 0 => Finding::new(
                 Severity::Info,
@@ -200,12 +200,12 @@ impl KubeadmPatches {
                         "the patch changes the apiVersion or kind of a {api_version} {kind}, which kubeadm cannot use"
                     ),
                 )
-                .hint("leave them out, or name the file after the target that it is for");
+                .help("leave them out, or name the file after the target that it is for");
         }
         if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
             remarks
                 .warn(Rule::Identity, format!("the patch renames {old}, as it does in kubeadm"))
-                .hint("leave the name out, or set options.allowNameChange")
+                .help("leave the name out, or set options.allowNameChange")
                 .at("metadata")
                 .at("name");
         }
@@ -219,7 +219,7 @@ fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &m
         return;
     }
     let message = "kubeadm overrides a patch to this field with the node's own";
-    remarks.warn(Rule::KubeadmPatch, message).hint("set nodeRegistration.criSocket instead").at(RUNTIME_ENDPOINT);
+    remarks.warn(Rule::KubeadmPatch, message).help("set nodeRegistration.criSocket instead").at(RUNTIME_ENDPOINT);
     if endpoint.as_str().is_some_and(|endpoint| !endpoint.is_empty()) {
         fields.insert(RUNTIME_ENDPOINT.to_owned(), endpoint);
     }

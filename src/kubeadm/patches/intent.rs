@@ -58,7 +58,7 @@ impl FlagIntent {
         let message =
             format!("the edit replaces the command line and drops {}, which {program} needs", lost.join(", "));
         let hint = "set `args: merge` in the patch's options, or use Args, where `remove` drops a flag on purpose";
-        remarks.error(Rule::LostFlags, message).hint(hint).path = target.container_path();
+        remarks.error(Rule::LostFlags, message).help(hint).path = target.container_path();
     }
 }
 

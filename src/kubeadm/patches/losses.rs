@@ -51,7 +51,7 @@ impl Essentials {
         };
         let message = format!("the patch wipes out {}, as it does in kubeadm", losses.join(" and "));
         let hint = format!("to keep what it does not name, {first_step}set `args: merge` in options");
-        remarks.warn(Rule::LostFlags, message).hint(hint).path = self.target.container_path();
+        remarks.warn(Rule::LostFlags, message).help(hint).path = self.target.container_path();
     }
 }
 

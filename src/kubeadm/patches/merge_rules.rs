@@ -30,6 +30,6 @@ impl MergeRules for StockKubeadm {
 
     fn refuse_list(&self, key: &str, remarks: &mut Remarks) {
         let message = format!("kubeadm tells these elements apart by {key} alone, which not each has for itself");
-        remarks.error(Rule::NotExportable, message).hint("give each its own, or write this patch by hand");
+        remarks.error(Rule::NotExportable, message).help("give each its own, or write this patch by hand");
     }
 }

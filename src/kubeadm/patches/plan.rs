@@ -73,7 +73,7 @@ fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, r
     let container = target.container_path();
     if container.find(generated).is_some() && container.find(edited).is_none() {
         let remark = remarks.error(Rule::NotExportable, "the container that kubeadm generates is gone");
-        remark.hint("keep it under its name").path = container;
+        remark.help("keep it under its name").path = container;
         return;
     }
     let fixed = [
@@ -85,7 +85,7 @@ fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, r
         (container.join(Segment::key("image")), IMAGE),
     ];
     for (path, (reason, hint)) in fixed.into_iter().filter(|(path, _)| path.find(generated) != path.find(edited)) {
-        remarks.error(Rule::NotExportable, reason).hint(hint).path = path;
+        remarks.error(Rule::NotExportable, reason).help(hint).path = path;
     }
 }
 

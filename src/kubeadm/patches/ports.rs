@@ -28,7 +28,7 @@ pub(crate) fn match_ports_by_number(patch: &mut Value, base: &Value, target: Pat
                         "this patches port {number}/{protocol}, but kubeadm goes by the number alone and would not \
                          tell it from another protocol's"
                     );
-                    remarks.warn(Rule::KubeadmPatch, message).hint("for kubeadm, use a JSON Patch");
+                    remarks.warn(Rule::KubeadmPatch, message).help("for kubeadm, use a JSON Patch");
                 }
                 None if !others.is_empty() => {
                     for protocol in others.iter().filter(|_| deletes) {

@@ -38,7 +38,7 @@ impl ConfigFile {
         let Ok([(holder, document)]) = <[_; 1]>::try_from(found) else {
             let path = named_by.text(&[]).unwrap_or("the file");
             let message = format!("{path} holds {count} ClusterConfigurations or kubeadm-config ConfigMaps");
-            loader.report.add(named_by.error(Rule::InvalidInput, message).hint("name a file with exactly one"));
+            loader.report.add(named_by.error(Rule::InvalidInput, message).help("name a file with exactly one"));
             return None;
         };
         let mut remarks = Remarks::default();
@@ -90,7 +90,7 @@ pub(super) fn among_resources(file: Option<&ConfigFile>, run: &mut Run<'_>) -> R
         {
             let other = run.resources[*other].as_written().location();
             let refusal = remarks.error(Rule::InvalidInput, format!("it disagrees with the config at {other}"));
-            refusal.hint("name the one to follow in `config`");
+            refusal.help("name the one to follow in `config`");
         }
         let config = config.filter(|_| !remarks.has_errors());
         run.tell(id, &written, remarks);

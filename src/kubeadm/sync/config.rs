@@ -41,7 +41,7 @@ impl ClusterConfig {
         if !document["etcd"]["local"].is_null() && !document["etcd"]["external"].is_null() {
             remarks
                 .error(Rule::KubeadmConfig, "kubeadm refuses `local` beside `external`")
-                .hint("keep one of them")
+                .help("keep one of them")
                 .at("etcd");
         }
         let sections = Program::STATIC_PODS.map(|component| {
@@ -86,14 +86,14 @@ impl Section {
         if shape == Shape::KubeadmMap && !std::mem::take(&mut env).is_empty() {
             remarks
                 .warn(Rule::KubeadmConfig, "kubeadm ignores extraEnvs before v1beta4")
-                .hint("run `kubeadm config migrate`")
+                .help("run `kubeadm config migrate`")
                 .at("extraEnvs");
         }
         let mut volumes = by_name(section, "extraVolumes", read_volume, remarks);
         if component == Program::Etcd && !std::mem::take(&mut volumes).is_empty() {
             remarks
                 .warn(Rule::KubeadmConfig, "kubeadm ignores extraVolumes for etcd")
-                .hint("add the volume with a patch")
+                .help("add the volume with a patch")
                 .at("extraVolumes");
         }
         Self { flags, env, volumes }
@@ -104,13 +104,13 @@ fn read_flags(extra_args: &Value, shape: Shape, remarks: &mut Remarks) -> Vec<Fl
     for name in extra_args::not_strings(extra_args) {
         remarks
             .error(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
-            .hint("put it in quotes");
+            .help("put it in quotes");
     }
     let flags = extra_args::read(extra_args, shape, remarks).unwrap_or_default();
     for flag in flags.iter().filter(|flag| !flag.has_plain_name()) {
         remarks
             .error(Rule::KubeadmConfig, format!("kubeadm would write the name as {:?}", flag.to_string()))
-            .hint("give it without dashes or a value");
+            .help("give it without dashes or a value");
     }
     flags
 }

@@ -45,7 +45,7 @@ pub(super) fn wanted(
                     "--{name} is left as it is: the config no longer sets it, but the Pod does not reveal kubeadm's \
                      default for this node"
                 );
-                remarks.warn(Rule::NotSynced, message).hint("generate the Pod again with kubeadm");
+                remarks.warn(Rule::NotSynced, message).help("generate the Pod again with kubeadm");
                 continue;
             }
         };
@@ -102,7 +102,7 @@ pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &Chan
         if !lost.is_empty() {
             let message = format!("--{name} loses {}, which is in no config and no default", lost.join(", "));
             let hint = "if a kubeadm patch adds it, name the folder in `patches`; if the config had it, name that in `previous`";
-            remarks.warn(Rule::LostFlags, message).hint(hint);
+            remarks.warn(Rule::LostFlags, message).help(hint);
         }
     }
 }

@@ -68,7 +68,7 @@ impl Function for KubeadmSync {
         let Some(config) = among_resources.as_ref().or(self.config.as_ref().map(|file| &file.config)) else {
             let message = "no ClusterConfiguration and no kubeadm-config ConfigMap is among the resources";
             let refusal = self.written.error(Rule::InvalidInput, message);
-            return run.report.add(refusal.hint("add one, or name its file in `config`"));
+            return run.report.add(refusal.help("add one, or name its file in `config`"));
         };
         let previous = self.previous.as_ref().map(|file| &file.config);
         let pods = static_pods(run);
@@ -76,7 +76,7 @@ impl Function for KubeadmSync {
         if pods.is_empty() {
             remarks
                 .error(Rule::InvalidInput, "none of kubeadm's static Pods is among the resources")
-                .hint("add the manifests of kube-apiserver, kube-controller-manager, kube-scheduler or etcd");
+                .help("add the manifests of kube-apiserver, kube-controller-manager, kube-scheduler or etcd");
         }
         if let Some(previous) = previous {
             config.warn_of_other_changes(previous, &mut remarks);

@@ -69,7 +69,7 @@ pub(crate) fn sync(pod: &mut Value, component: Program, sources: Sources<'_>, re
     let change = Change { component, now: config.section(component), before, generator };
     if component == Program::Etcd && generator.has_external_etcd() {
         let message = "the config has `etcd.external`, for which kubeadm generates no Pod; this one is left as it is";
-        remarks.warn(Rule::NotSynced, message).hint("take the Pod out of the resources");
+        remarks.warn(Rule::NotSynced, message).help("take the Pod out of the resources");
         return;
     }
 

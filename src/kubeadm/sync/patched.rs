@@ -106,7 +106,7 @@ fn is_still_to_do(operation: &Value, pod: &Value, remarks: &mut Remarks) -> bool
         (Some("test"), _) => false,
         _ => {
             let message = format!("the Pod does not reveal whether it has the patch's operation on {path} already");
-            remarks.info(Rule::NotSynced, message).hint("it is taken to be done");
+            remarks.info(Rule::NotSynced, message).help("it is taken to be done");
             false
         }
     }

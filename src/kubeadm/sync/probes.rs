@@ -37,7 +37,7 @@ pub(super) fn warn_of_other_port(container: &mut Object, wanted: &WantedFlags, r
         && probe_port(container).is_some_and(|probed| *probed != port)
     {
         let message = "kubeadm's probes do not follow --secure-port, so they would fail and restart the Pod";
-        remarks.warn(Rule::ProbeMismatch, message).hint(format!("point the port {PROBE_PORT} at {port} with a patch"));
+        remarks.warn(Rule::ProbeMismatch, message).help(format!("point the port {PROBE_PORT} at {port} with a patch"));
     }
 }
 

@@ -38,7 +38,7 @@ impl ClusterConfig {
 
 fn warn_not_carried<'a>(difference: &str, remarks: &'a mut Remarks) -> &'a mut Remark {
     let text = format!("{difference}, but only extraArgs, extraEnvs and extraVolumes are synced");
-    remarks.warn(Rule::NotSynced, text).hint("apply it with `kubeadm init phase` or `kubeadm upgrade`")
+    remarks.warn(Rule::NotSynced, text).help("apply it with `kubeadm init phase` or `kubeadm upgrade`")
 }
 
 /// The settings that are not synced and not at their default, by their dotted names.

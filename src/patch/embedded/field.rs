@@ -24,7 +24,7 @@ impl Field {
                 if resource["stringData"][key].is_string() {
                     remarks
                         .warn(Rule::EmbeddedText, "stringData has this key too, and wins")
-                        .hint("point embedded at that");
+                        .help("point embedded at that");
                 }
                 true
             }

@@ -115,7 +115,7 @@ impl JsonPatcher<'_> {
                         let quote = format!("expected {}, found {}", brief(expected), brief(found));
                         remarks
                             .error(Rule::FailedTest, "the test failed")
-                            .hint("the base is not what the patch was written for")
+                            .help("the base is not what the patch was written for")
                             .quoting(quote)
                             .path = place;
                     }
@@ -177,7 +177,7 @@ impl JsonPatcher<'_> {
             self.run(PatchOperation::Add(AddOperation { path: plain(&place), value: value.clone() }), &place)?;
             remarks
                 .warn(Rule::ReplaceAdded, "there was no such field, so it was added")
-                .hint("check the spelling, or use add")
+                .help("check the spelling, or use add")
                 .path = place;
         }
         Ok(count)

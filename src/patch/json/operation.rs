@@ -43,7 +43,7 @@ impl Operation {
             let count = patch.len();
             let message =
                 format!("the JSON Patch has {count} operations, over the limit of {JSON_PATCH_OPERATIONS} operations");
-            remarks.error(Rule::Limit, message).hint("split it");
+            remarks.error(Rule::Limit, message).help("split it");
             return Vec::new();
         }
         let parsed = patch.iter().enumerate().filter_map(|(index, written)| {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::MissingPath;
-use crate::diagnostics::{Message, Remark, Rule, Severity, nearest, type_name};
+use crate::diagnostics::{Help, Message, Remark, Rule, Severity, nearest, type_name};
 use crate::value::{FieldPath, Segment, pointer_steps, scalar_text, spelled};
 
 pub(crate) const EVERY_ELEMENT: &str = "*";
@@ -59,7 +59,8 @@ impl Pointer {
                             && is_absent(value.unwrap_or(&Value::Null), step, step_goal) => {}
                     Err(mut message) => {
                         if goal == Goal::Insertion && value.is_none_or(|parent| !parent.is_array()) {
-                            message.hint = Some("add the parent first, or set options.createParents".to_owned());
+                            message.helps =
+                                vec![Help::option("to create the missing parents", "createParents", "true")];
                         }
                         let mut miss = refusal(Rule::MissingPath, path, message);
                         let keys = value.and_then(Value::as_object).into_iter().flat_map(|map| map.keys());

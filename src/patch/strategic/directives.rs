@@ -85,7 +85,7 @@ pub(super) fn is_directive(key: &str, owner: Schema<'_>, remarks: &mut Remarks) 
     if !is_data {
         let advice = nearest(stem, known)
             .map_or_else(|| format!("there are {}", known.join(", ")), |name| format!("did you mean {name}?"));
-        remarks.error(Rule::InvalidDirective, format!("unknown directive {key}")).hint(advice).at(key);
+        remarks.error(Rule::InvalidDirective, format!("unknown directive {key}")).help(advice).at(key);
     }
     !is_data
 }
@@ -106,7 +106,7 @@ pub(crate) fn refuse_directives(patch: &Value, remarks: &mut Remarks) {
                 if is_known_directive(key) {
                     remarks
                         .error(Rule::InvalidDirective, format!("{key} works only in a strategic patch"))
-                        .hint("remove it, or change the type")
+                        .help("remove it, or change the type")
                         .at(key);
                 }
                 remarks.within_key(key, |remarks| refuse_directives(value, remarks));

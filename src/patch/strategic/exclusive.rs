@@ -84,7 +84,7 @@ fn keep_chosen_fields(merged: &mut Fields, patch: &Fields, group: &Group<'_>, re
 fn refuse_rivals(rivals: &[&str], remarks: &mut Remarks) {
     remarks
         .error(Rule::OneOf, format!("the patch sets {}, but only one of them may be set", rivals.join(" and ")))
-        .hint("keep one")
+        .help("keep one")
         .at(rivals.last().unwrap_or(&""));
 }
 
@@ -98,7 +98,7 @@ fn drop_misfit(merged: &mut Fields, patch: &Fields, row: &Dependent, earlier_mod
     if row.holders(patch).into_iter().any(is_brought) {
         remarks
             .error(Rule::Discriminator, misfit)
-            .hint(format!("take {field} out of the patch, or set a {discriminator} that fits"))
+            .help(format!("take {field} out of the patch, or set a {discriminator} that fits"))
             .at(place);
         return;
     }
@@ -110,13 +110,13 @@ fn drop_misfit(merged: &mut Fields, patch: &Fields, row: &Dependent, earlier_mod
         Loss::Notable(why) => {
             remarks
                 .warn(Rule::DroppedField, format!("{misfit}, so it was dropped: {why}"))
-                .hint(format!("write `{field}: null` to say so"))
+                .help(format!("write `{field}: null` to say so"))
                 .at(place);
         }
         Loss::Dangerous(why) => {
             remarks
                 .error(Rule::DroppedField, format!("{misfit}, and without it {why}"))
-                .hint(format!("write `{field}: null` to accept that"))
+                .help(format!("write `{field}: null` to accept that"))
                 .at(place);
         }
     }
@@ -143,7 +143,7 @@ fn keep_keys_apart(merged: &mut Fields, patch: &Fields, [first, second]: [&str; 
     for key in keys(patch, first).filter(|key| sets_key(patch, first, key) && sets_key(patch, second, key)) {
         remarks
             .error(Rule::OneOf, format!("the patch sets {key} in both {first} and {second}"))
-            .hint("keep one")
+            .help("keep one")
             .at(second)
             .at(key);
     }
@@ -161,6 +161,6 @@ fn warn_of_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks)
     let is_shadowed = |key: &&String| merged.get("stringData").is_some_and(|map| map.get(key).is_some());
     for key in keys(patch, "data").filter(is_shadowed).filter(|key| sets_key(patch, "data", key)) {
         let message = format!("stringData also has {key}, and wins over data");
-        remarks.warn(Rule::ShadowedData, message).hint("patch it there, or set it to null there").at("data").at(key);
+        remarks.warn(Rule::ShadowedData, message).help("patch it there, or set it to null there").at("data").at(key);
     }
 }

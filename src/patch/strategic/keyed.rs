@@ -39,14 +39,14 @@ impl Merge {
             if !is_stable && !overlaps {
                 remarks
                     .error(Rule::MergeKey, "it is unclear which elements the patch means")
-                    .hint(format!("give each its {}", keys.names.join(" and ")));
+                    .help(format!("give each its {}", keys.names.join(" and ")));
             } else if !is_stable && !is_warned {
                 remarks
                     .error(
                         Rule::MergeKey,
                         "`name: \"*\"` and another element contradict each other, so a second run would differ",
                     )
-                    .hint("set each field in only one of them");
+                    .help("set each field in only one of them");
             }
         }
         merged
@@ -102,7 +102,7 @@ impl Merge {
 fn warn_of_repeat(remarks: &mut Remarks) {
     remarks
         .warn(Rule::RepeatedElement, "the patch lists this element twice, and the two apply in turn")
-        .hint("list it once");
+        .help("list it once");
 }
 
 /// What becomes of a key that the patch lists twice.
@@ -145,7 +145,7 @@ impl<'a> KeyedList<'a> {
         if self.matcher.is_ambiguous(element) {
             remarks
                 .error(Rule::MergeKey, "several constraints have this topologyKey")
-                .hint("add whenUnsatisfiable to say which is meant");
+                .help("add whenUnsatisfiable to say which is meant");
             return;
         }
         let mut slots = self.matcher.find(element);
@@ -190,7 +190,7 @@ impl<'a> KeyedList<'a> {
         if let Some(key) = self.elements[slot].as_ref().and_then(|merged| self.matcher.missing_key(merged)) {
             remarks
                 .error(Rule::MergeKey, format!("the patch removes the element's {key}"))
-                .hint("to remove the element, put `$patch: delete` beside its fields");
+                .help("to remove the element, put `$patch: delete` beside its fields");
         }
         self.listed.push(slots);
     }
@@ -200,7 +200,7 @@ impl<'a> KeyedList<'a> {
         if let Some(key) = &missing {
             remarks
                 .error(Rule::MergeKey, format!("the element has no {key}, by which this list merges"))
-                .hint("add it, or put `- $patch: replace` in the list to replace it all");
+                .help("add it, or put `- $patch: replace` in the list to replace it all");
         }
         missing.is_none()
     }
@@ -214,7 +214,7 @@ impl<'a> KeyedList<'a> {
             }
             MissingContainer::Refuse => remarks
                 .error(Rule::MissingContainer, "there is no such container")
-                .hint("correct the name or the target, or set options.missingContainer to skip or add"),
+                .help("correct the name or the target, or set options.missingContainer to skip or add"),
         };
         false
     }
@@ -223,7 +223,7 @@ impl<'a> KeyedList<'a> {
         if self.element_schema.type_name() != Some("Container") {
             remarks
                 .error(Rule::InvalidDirective, "`name: \"*\"` works only in containers and initContainers")
-                .hint("name each element");
+                .help("name each element");
             return;
         }
         for slot in 0..self.elements.len() {
@@ -272,7 +272,7 @@ impl<'a> KeyedList<'a> {
         if let Some(key) = wanted.iter().find_map(|element| self.matcher.missing_key(element)) {
             remarks
                 .error(Rule::InvalidDirective, format!("an element of this list's $setElementOrder has no {key}"))
-                .hint(format!("write each as `{key}: ...`"));
+                .help(format!("write each as `{key}: ...`"));
         }
         wanted.iter().flat_map(|element| self.matcher.named_in_order(element)).collect()
     }
@@ -289,7 +289,7 @@ impl<'a> KeyedList<'a> {
         if !existing.is_sorted() {
             remarks
                 .warn(Rule::ListOrder, "the patch lists existing elements in another order, and they stay as they are")
-                .hint("use $setElementOrder to move them, or list them in the base's order");
+                .help("use $setElementOrder to move them, or list them in the base's order");
         }
     }
 

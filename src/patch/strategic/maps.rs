@@ -133,7 +133,7 @@ fn retain_keys(base: &mut Fields, patch: &Fields, names: &[Value], remarks: &mut
         if sets && !retained.contains(key.as_str()) {
             remarks
                 .error(Rule::InvalidDirective, format!("the patch sets {key}, which its $retainKeys would clear"))
-                .hint("list it there")
+                .help("list it there")
                 .at(key);
         }
     }

@@ -78,7 +78,7 @@ impl Merge {
         if self.value(base, patch, schema, remarks) == Outcome::Remove {
             remarks
                 .error(Rule::InvalidDirective, "the patch deletes the whole document")
-                .hint("remove the field or file that holds it instead");
+                .help("remove the field or file that holds it instead");
         }
     }
 

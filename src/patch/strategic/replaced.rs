@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::abridged;
 use super::directives::Action;
 use super::pairing::Pairing;
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule};
 use crate::flags;
 use crate::flags::Flag;
 use crate::schema::{COMMAND_LINE, Schema};
@@ -27,7 +27,7 @@ pub(crate) fn name_replaced_lists(kind: &str, remarks: &mut Remarks) {
         let step =
             |segment: &Segment| if let Segment::Key(key) = segment { pointer_step(key) } else { "/*".to_owned() };
         let path: String = remark.path.0.iter().map(step).collect();
-        if let Some(hint) = &mut remark.message.hint {
+        if let Some(Help::Text(hint)) = remark.message.helps.first_mut() {
             *hint = hint.replace(PLACE, &format!("kind: {kind}, path: {path}"));
         }
     }
@@ -42,7 +42,7 @@ fn advise(lost: &[String], remedy: &str, remarks: &mut Remarks) {
     remarks
         .advise(Rule::ListReplaced, "this list has no merge key, so the patch replaces all of it")
         .quoting(format!("lost: {}", abridged(lost.iter().cloned())))
-        .hint(format!("to keep what is lost, {remedy}; to drop it, put `- $patch: replace` in the list"));
+        .help(format!("to keep what is lost, {remedy}; to drop it, put `- $patch: replace` in the list"));
 }
 
 /// For a list of maps, before `patch` replaces it.

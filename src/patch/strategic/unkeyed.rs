@@ -25,12 +25,12 @@ impl Merge {
     ) {
         let action = Action::of_list(patch);
         if patch.iter().filter_map(Action::of_bare).any(|bare| Some(bare) != action) {
-            remarks.error(Rule::InvalidDirective, "the list has two different bare $patch elements").hint("keep one");
+            remarks.error(Rule::InvalidDirective, "the list has two different bare $patch elements").help("keep one");
         }
         if action == Some(Action::Delete) {
             remarks
                 .error(Rule::InvalidDirective, "a bare `$patch: delete` names no element")
-                .hint("add the element's key, or set the list to null to remove it all");
+                .help("add the element's key, or set the list to null to remove it all");
             return;
         }
 
@@ -59,7 +59,7 @@ impl Merge {
                     let message = "this list has no merge key, so `$patch: replace` on an element replaces all of them";
                     remarks
                         .warn(Rule::ListReplaced, message)
-                        .hint("declare the key in mergeKeys, or write `- $patch: replace` on its own");
+                        .help("declare the key in mergeKeys, or write `- $patch: replace` on its own");
                 } else if patch.iter().all(|element| element.get(directives::PATCH_DIRECTIVE).is_none()) {
                     replaced::advise_on_elements(&elements, patch, schema, remarks);
                 }
@@ -117,7 +117,7 @@ pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated:
     {
         remarks
             .error(Rule::InvalidDirective, "this directive is for lists of strings or numbers")
-            .hint("give an element `$patch: delete` instead");
+            .help("give an element `$patch: delete` instead");
     }
     let restated: HashSet<&Value> = restated.iter().collect();
     let present: HashSet<&Value> = list.iter().collect();
@@ -151,7 +151,7 @@ pub(super) fn literal_list(patch: &[Value], schema: Schema<'_>, remarks: &mut Re
 fn refuse_delete_without_key(remarks: &mut Remarks) {
     remarks
         .error(Rule::InvalidDirective, "`$patch: delete` cannot find an element in a list that has no merge key")
-        .hint("declare the key in mergeKeys, restate the list without the element, or remove it by a JSON Patch");
+        .help("declare the key in mergeKeys, restate the list without the element, or remove it by a JSON Patch");
 }
 
 /// A value that has no base to merge with, as written but for its directives. Its nulls are data.
@@ -160,7 +160,7 @@ fn literal(patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Value {
         Value::Array(list) => {
             if Action::of_list(list) == Some(Action::Delete) {
                 let message = "a bare `$patch: delete` has nothing to delete inside a list that is replaced";
-                remarks.error(Rule::InvalidDirective, message).hint("leave the field out");
+                remarks.error(Rule::InvalidDirective, message).help("leave the field out");
             }
             Value::Array(literal_list(list, schema, remarks))
         }

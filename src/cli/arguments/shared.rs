@@ -1,0 +1,58 @@
+//! The arguments that several commands take.
+
+use clap::{Args, ValueEnum};
+
+use crate::diagnostics::{Policy, Rule, Strictness};
+
+/// Which findings fail a command, and which it leaves out.
+#[derive(Args, Default)]
+pub(crate) struct Judging {
+    /// Make warnings errors; with =all, advice too
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "warnings")]
+    strict: Option<Strict>,
+
+    /// Rules to turn off
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    skip: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Strict {
+    Warnings,
+    All,
+}
+
+impl Judging {
+    pub(crate) fn policy(&self) -> Policy {
+        let strictness = match self.strict {
+            None => Strictness::Lenient,
+            Some(Strict::Warnings) => Strictness::Warnings,
+            Some(Strict::All) => Strictness::All,
+        };
+        Policy { strictness, skip: self.skip.clone().into() }
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(crate) enum Format {
+    /// Lines on stderr
+    #[default]
+    Text,
+    /// One object on stdout
+    Json,
+    /// SARIF 2.1.0 on stdout, for code scanning
+    Sarif,
+    /// Workflow commands on stdout, for GitHub Actions
+    Github,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum LoadRestrictor {
+    /// Only those in or below its folder
+    #[default]
+    #[value(alias = "LoadRestrictionsRootOnly")]
+    RootOnly,
+    /// Any
+    #[value(alias = "LoadRestrictionsNone")]
+    None,
+}
