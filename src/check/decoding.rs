@@ -11,11 +11,11 @@ use super::violations::Violations;
 use super::wording::quoted;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
-use crate::schema::{Standing, ValueType};
+use crate::schema::{SchemaTrust, ValueType};
 
 pub(super) fn check(place: &Place<'_>, violations: &mut Violations<'_>) {
     let Some(fault) = fault(place).filter(|_| !is_unresolved(place.value)) else { return };
-    if place.schema.standing() == Standing::Builtin {
+    if place.schema.trust() == SchemaTrust::Builtin {
         // Even in the parts that the server drops afterwards.
         violations.add_message(Severity::Error, Rule::InvalidValue, place, fault);
     } else {
@@ -32,7 +32,7 @@ fn fault(place: &Place<'_>) -> Option<Message> {
         }),
         Value::String(text) if schema.value_type() == ValueType::Quantity => quantity::fault(text),
         // A CRD's integers have 64 bits.
-        Value::Number(_) if schema.standing() != Standing::Builtin && schema.type_is_stated() => None,
+        Value::Number(_) if schema.trust() != SchemaTrust::Builtin && schema.type_is_stated() => None,
         Value::Number(number) if schema.holds_int32() || schema.value_type() == ValueType::IntOrString => {
             let fits = (f64::from(i32::MIN)..=f64::from(i32::MAX)).contains(&number.as_f64()?);
             let advice = || format!("write no more than {}", i32::MAX);

@@ -4,7 +4,7 @@ use super::overlays;
 use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::{Rule, Severity};
-use crate::schema::{Standing, ValueType};
+use crate::schema::{SchemaTrust, ValueType};
 
 pub(super) fn check(map: &Place<'_>, key: &str, violations: &mut Violations<'_>) {
     let directive = map.field(key);
@@ -20,12 +20,12 @@ fn severity(map: &Place<'_>, directive: &Place<'_>) -> Option<Severity> {
         Some("$patch") => matches!(directive.value.as_str(), Some("delete" | "replace" | "merge")),
         _ => directive.value.is_array(),
     };
-    match map.schema.standing() {
-        Standing::Builtin if map.schema.type_name().is_some() => Some(Severity::Error),
+    match map.schema.trust() {
+        SchemaTrust::Builtin if map.schema.type_name().is_some() => Some(Severity::Error),
         // Free-form data may be a patch, as a ControllerRevision's is.
-        Standing::Builtin if map.schema.value_type() == ValueType::Any => None,
+        SchemaTrust::Builtin if map.schema.value_type() == ValueType::Any => None,
         _ if !reads_as_directive => None,
-        Standing::Builtin => Some(Severity::Error),
+        SchemaTrust::Builtin => Some(Severity::Error),
         _ if map.ancestors().filter_map(Place::key).any(holds_patches) => None,
         _ if overlays::is_in_complete_spec(map) => Some(Severity::Error),
         _ => Some(Severity::Warning),

@@ -7,7 +7,7 @@ use super::violations::Violations;
 use super::{directives, overlays};
 use crate::diagnostics::{Rule, Severity, type_name};
 use crate::schema::placeholders::is_unresolved;
-use crate::schema::{Standing, ValueType};
+use crate::schema::{SchemaTrust, ValueType};
 use crate::value::directives::is_known_directive;
 
 pub(super) fn check_type(place: &Place<'_>, violations: &mut Violations<'_>) {
@@ -45,15 +45,15 @@ fn severity_of_mismatch(place: &Place<'_>, violations: &Violations<'_>) -> Optio
     if is_unresolved(place.value) || (place.schema.holds_bytes() && is_byte_list(place.value)) {
         return None;
     }
-    let standing = place.schema.standing();
+    let trust = place.schema.trust();
     let is_stated = place.schema.type_is_stated();
     // Beyond a container's own lists, what merely looks like a pod spec may have fields of other types.
     let in_container_list =
         || place.ancestors().skip(1).any(|part| matches!(part.key(), Some("command" | "args" | "env")));
-    if standing == Standing::Recognised && !is_stated && !in_container_list() && !overlays::is_in_complete_spec(place) {
+    if trust == SchemaTrust::Recognised && !is_stated && !in_container_list() && !overlays::is_in_complete_spec(place) {
         return None;
     }
-    let is_refused = standing == Standing::Builtin || (is_stated && violations.is_validated(place));
+    let is_refused = trust == SchemaTrust::Builtin || (is_stated && violations.is_validated(place));
     Some(if is_refused { Severity::Error } else { Severity::Warning })
 }
 
@@ -79,7 +79,7 @@ fn advice(place: &Place<'_>) -> &'static str {
 
 pub(super) fn check_keys(map: &Place<'_>, violations: &mut Violations<'_>) {
     // A cluster's own document wins over the table.
-    let is_by_table = map.schema.standing() == Standing::Builtin && map.schema.defined().definition().is_none();
+    let is_by_table = map.schema.trust() == SchemaTrust::Builtin && map.schema.defined().definition().is_none();
     let knows_all_fields = is_by_table && map.schema.type_name().is_some();
     for key in map.keys() {
         if is_known_directive(key) {

@@ -62,7 +62,7 @@ pub(crate) fn after_patching<V: Borrow<Value>>(
     schema: Schema<'_>,
 ) -> Vec<Remark> {
     let found = find_new(before, after, schema).into_iter();
-    found.map(|violation| violation.after_patching(schema.standing()).into_remark()).collect()
+    found.map(|violation| violation.after_patching(schema.trust()).into_remark()).collect()
 }
 
 fn find_new<V: Borrow<Value>>(before: impl FnOnce() -> V, after: &Value, schema: Schema<'_>) -> Vec<Violation> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::quantity;
 use crate::schema::placeholders::is_unresolved_text;
-use crate::schema::{ListRule, Schema, Standing};
+use crate::schema::{ListRule, Schema, SchemaTrust};
 use crate::value::{FieldPath, Segment, field_of, scalar_text};
 
 /// Each place borrows its parent from the stack, so walking allocates nothing and a path is built only on demand.
@@ -123,7 +123,7 @@ impl<'a> Place<'a> {
 
     /// Whether this custom resource has a definition, and so is known to go to an API server.
     pub(super) fn is_defined(&self) -> bool {
-        self.schema.standing() == Standing::Custom && self.schema.type_is_stated()
+        self.schema.trust() == SchemaTrust::Custom && self.schema.type_is_stated()
     }
 
     /// The key under which the value stands in its map.

@@ -11,7 +11,7 @@ use super::violations::Violations;
 use super::wording::either_of;
 use crate::diagnostics::{Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
-use crate::schema::{Standing, is_set};
+use crate::schema::{SchemaTrust, is_set};
 use crate::value::scalar_text;
 
 /// Rows, under the name of the type that has their fields.
@@ -121,7 +121,7 @@ impl Row {
     /// The quick look at which most rows end.
     fn may_find_fault(&self, owner: &Place<'_>, value: &Value) -> bool {
         // Anywhere else, this may be a part to which an operator adds the rest.
-        let is_whole = || owner.schema.standing() == Standing::Builtin && owner["$patch"].is_null();
+        let is_whole = || owner.schema.trust() == SchemaTrust::Builtin && owner["$patch"].is_null();
         let is_there = !self.is_absent(value);
         match self.test {
             Test::Required(_) if !is_there => is_whole(),

@@ -9,7 +9,7 @@ use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved_text;
-use crate::schema::{Change, Defined, KindVersion, Origin, Releases, Standing, builtin_kinds, split_api_version};
+use crate::schema::{Change, Defined, KindVersion, Origin, Releases, SchemaTrust, builtin_kinds, split_api_version};
 
 /// The kinds that went without another to take their name, with their groups and what to do.
 const REMOVED: &[(&str, &[&str], &str)] = &[
@@ -40,7 +40,7 @@ pub(super) fn check(resource: &Place<'_>, violations: &mut Violations<'_>) {
     let verdict = match resource.schema.defined() {
         Defined::Here(_) => None,
         Defined::InVersions(origin, versions) => Some(written.unserved_version(*origin, versions)),
-        _ if resource.schema.standing() == Standing::Builtin => None,
+        _ if resource.schema.trust() == SchemaTrust::Builtin => None,
         Defined::Beside(kinds) => written.by_table().or_else(|| written.misspelt_custom_kind(kinds)),
         Defined::Nowhere => written.by_table(),
     };

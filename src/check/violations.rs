@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::overlays;
 use super::place::Place;
 use crate::diagnostics::{Message, Remark, Rule, Severity, nearest};
-use crate::schema::{Releases, Standing};
+use crate::schema::{Releases, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
 /// The rules for what the API server accepts.
@@ -48,10 +48,10 @@ impl Violation {
         Remark::new(self.severity, self.rule, self.path, self.message)
     }
 
-    /// As grave as it is in a resource that a later layer may yet change. `standing` is the resource's.
-    pub(super) fn after_patching(self, standing: Standing) -> Self {
+    /// As grave as it is in a resource that a later layer may yet change. `trust` is the resource's.
+    pub(super) fn after_patching(self, trust: SchemaTrust) -> Self {
         // A later layer may mend anything else, but no tool can even read a value of the wrong type.
-        let is_unreadable = self.rule == Rule::WrongType && standing != Standing::OtherVersion;
+        let is_unreadable = self.rule == Rule::WrongType && trust != SchemaTrust::OtherVersion;
         let severity = match self.severity {
             mild @ (Severity::Advice | Severity::Info) => mild,
             _ if self.is_advisory => Severity::Advice,
@@ -90,7 +90,7 @@ impl<'a> Violations<'a> {
     /// Adds an error if the rule and the place allow one, else a warning.
     pub(super) fn add(&mut self, rule: Rule, place: &Place<'_>, fault: String, advice: &str) {
         let is_refused =
-            !ONLY_WARN.contains(&rule) && place.schema.standing() == Standing::Builtin && self.is_validated(place);
+            !ONLY_WARN.contains(&rule) && place.schema.trust() == SchemaTrust::Builtin && self.is_validated(place);
         self.add_as(if is_refused { Severity::Error } else { Severity::Warning }, rule, place, fault, advice);
     }
 
@@ -107,9 +107,9 @@ impl<'a> Violations<'a> {
     pub(super) fn invalid(&mut self, place: &Place<'_>, message: Message) {
         // Many controllers fill in `{{name}}` before they make Pods.
         let is_templated = || place.value.as_str().into_iter().chain(place.key()).any(|text| text.contains("{{"));
-        let severity = match place.schema.standing() {
-            Standing::Builtin if self.is_validated(place) => Severity::Error,
-            Standing::Builtin => Severity::Warning,
+        let severity = match place.schema.trust() {
+            SchemaTrust::Builtin if self.is_validated(place) => Severity::Error,
+            SchemaTrust::Builtin => Severity::Warning,
             _ if place.is_in_own_metadata() && place.resource().is_defined() => Severity::Error,
             _ if is_templated() => return,
             _ if place.is_in_own_metadata() || overlays::is_in_complete_spec(place) => Severity::Warning,

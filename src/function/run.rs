@@ -12,7 +12,7 @@ use crate::krm::{Document, Identity, ResourceId, Resources, secrets, sops};
 use crate::schema::{KindSchema, Schema};
 use crate::value::changes;
 use crate::value::changes::{Change, ChangeKind, brief};
-use crate::value::field_mask::Reach;
+use crate::value::field_mask::FieldMask;
 
 pub(crate) struct Run<'a> {
     pub(crate) resources: &'a mut Resources,
@@ -40,7 +40,7 @@ impl Run<'_> {
         by: &Document,
         change: impl FnOnce(&mut Value, Schema<'_>, &mut Remarks),
     ) {
-        self.edit_within(id, by, |_, _| Reach::Everything, change);
+        self.edit_within(id, by, |_, _| FieldMask::Everything, change);
     }
 
     /// As `edit`, for a change that knows which parts it can touch. Only those are copied to explain it.
@@ -48,7 +48,7 @@ impl Run<'_> {
         &mut self,
         id: ResourceId,
         by: &Document,
-        reach: impl FnOnce(&Value, Schema<'_>) -> Reach,
+        mask: impl FnOnce(&Value, Schema<'_>) -> FieldMask,
         change: impl FnOnce(&mut Value, Schema<'_>, &mut Remarks),
     ) {
         let schema = self.schema_of(id);
@@ -61,15 +61,15 @@ impl Run<'_> {
         let explains = self.report.records_changes();
         let before = self.value_for_journal(id);
         let outcome = self.resources.edit(id, |value| {
-            let reach = explains.then(|| reach(value, schema.root()));
-            let before = reach.as_ref().map(|reach| reach.copy_of(value));
+            let mask = explains.then(|| mask(value, schema.root()));
+            let before = mask.as_ref().map(|mask| mask.copy_of(value));
             let encrypted = sops::is_encrypted_file(value).then(|| value.clone());
             change(value, schema.root(), &mut remarks);
             if !remarks.has_errors() {
                 sops::review(encrypted.as_ref(), value, &mut remarks);
             }
-            let Some((reach, before)) = reach.zip(before) else { return Vec::new() };
-            let after = reach.copy_of(value);
+            let Some((mask, before)) = mask.zip(before) else { return Vec::new() };
+            let after = mask.copy_of(value);
             let changes = changes::between(&before, &after).into_iter();
             let is_secret = was_secret || secrets::is_secret(&Identity::of_value(value));
             changes.map(|change| describe(change, is_secret)).collect::<Vec<_>>()

@@ -11,7 +11,7 @@ use crate::function::Loader;
 use crate::krm;
 use crate::krm::{Document, LOCAL_CONFIG, QuotedPlaceholders};
 use crate::schema::Schema;
-use crate::value::field_mask::Reach;
+use crate::value::field_mask::FieldMask;
 use crate::yaml::Dialect;
 
 pub(crate) struct PatchDocument {
@@ -121,10 +121,10 @@ impl PatchDocument {
         matches!(&self.body, Body::Json(operations) if operations.is_empty())
     }
 
-    pub(super) fn reach_in(&self, value: &Value, schema: Schema<'_>) -> Reach {
+    pub(super) fn field_mask_in(&self, value: &Value, schema: Schema<'_>) -> FieldMask {
         match &self.body {
-            Body::Strategic(patch) | Body::Merge(patch) => strategic::reach_of(patch, value, schema),
-            Body::Json(operations) => Operation::reach_of_all(operations),
+            Body::Strategic(patch) | Body::Merge(patch) => strategic::field_mask_of(patch, value, schema),
+            Body::Json(operations) => Operation::field_mask_of_all(operations),
         }
     }
 

@@ -111,8 +111,8 @@ impl PatchEntry {
                 return run.delete(id, &document.written);
             }
             run.resources.keep_quotes(id, &document.quoted);
-            let reach = |value: &Value, schema: Schema<'_>| document.reach_in(value, schema);
-            run.edit_within(id, &document.written, reach, |value, schema, remarks| {
+            let mask = |value: &Value, schema: Schema<'_>| document.field_mask_in(value, schema);
+            run.edit_within(id, &document.written, mask, |value, schema, remarks| {
                 document.apply(Subject { value, schema, role: Role::Resource, copied }, self.options, remarks);
             });
         }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::custom::{OpenApi, StatedList};
 use super::shape::Shape;
-use super::{Schema, Standing};
+use super::{Schema, SchemaTrust};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ListRule<'a> {
@@ -65,7 +65,7 @@ impl<'a> Schema<'a> {
             return self.keyed(declared.keys.iter().map(String::as_str).collect(), KeyedBy::Config);
         }
         // A cluster's document gives built-in lists types that a strategic merge does not go by.
-        let is_in_table = self.standing == Standing::Builtin && self.builtin != Shape::Any;
+        let is_in_table = self.trust == SchemaTrust::Builtin && self.builtin != Shape::Any;
         match self.custom.filter(|_| !is_in_table).and_then(OpenApi::stated_list) {
             Some(StatedList::Atomic) => ListRule::Atomic,
             Some(StatedList::Set) => ListRule::Set,
@@ -94,9 +94,9 @@ impl<'a> Schema<'a> {
     }
 
     fn builtin_list_rule(self) -> ListRule<'a> {
-        match (self.standing, self.builtin) {
-            (Standing::Custom, _) => ListRule::Atomic,
-            (Standing::Recognised, Shape::Keyed(_, names)) => self.keyed(names.to_vec(), KeyedBy::Us),
+        match (self.trust, self.builtin) {
+            (SchemaTrust::Custom, _) => ListRule::Atomic,
+            (SchemaTrust::Recognised, Shape::Keyed(_, names)) => self.keyed(names.to_vec(), KeyedBy::Us),
             (_, Shape::Keyed(_, names)) => self.keyed(names.to_vec(), KeyedBy::Kubernetes),
             (_, Shape::Set(_)) => ListRule::Set,
             _ if self.element().type_name() == Some("PersistentVolumeClaim") => ListRule::Keyed(ListKeys {

@@ -39,7 +39,7 @@ use shape::Shape;
 #[derive(Clone, Debug)]
 pub(crate) struct KindSchema {
     builtin: Shape,
-    standing: Standing,
+    trust: SchemaTrust,
     releases: Releases,
     pub(crate) custom: Option<CustomSchema>,
     pub(crate) declared: Declared,
@@ -55,14 +55,14 @@ impl KindSchema {
     pub(crate) fn in_releases(api_version: &str, kind: &str, releases: Releases) -> Self {
         let (group, version) = split_api_version(api_version);
         let versions = builtin::versions(group, kind);
-        let (builtin, standing) = match (versions.iter().find(|known| known.version == version), versions.first()) {
-            (Some(exact), _) if exact.releases.overlap(releases) => (Shape::Object(exact.root), Standing::Builtin),
-            (Some(other), _) | (None, Some(other)) => (Shape::Object(other.root), Standing::OtherVersion),
-            (None, None) if kind.is_empty() => (Shape::Any, Standing::Custom),
-            (None, None) => (Shape::Envelope, Standing::Custom),
+        let (builtin, trust) = match (versions.iter().find(|known| known.version == version), versions.first()) {
+            (Some(exact), _) if exact.releases.overlap(releases) => (Shape::Object(exact.root), SchemaTrust::Builtin),
+            (Some(other), _) | (None, Some(other)) => (Shape::Object(other.root), SchemaTrust::OtherVersion),
+            (None, None) if kind.is_empty() => (Shape::Any, SchemaTrust::Custom),
+            (None, None) => (Shape::Envelope, SchemaTrust::Custom),
         };
         let declared = known_kinds::declared_for(group, kind);
-        Self { builtin, standing, releases, custom: None, declared, defined: Defined::Nowhere }
+        Self { builtin, trust, releases, custom: None, declared, defined: Defined::Nowhere }
     }
 
     pub(crate) fn of(resource: &Value) -> Self {
@@ -74,7 +74,7 @@ impl KindSchema {
         Schema {
             builtin: self.builtin,
             builtin_field: "",
-            standing: self.standing,
+            trust: self.trust,
             kind: self,
             custom: self.custom.as_ref().map(CustomSchema::root),
             declared: Some(&self.declared),
@@ -89,7 +89,7 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
 
 /// How far the built-in types can be trusted at a place in a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum SchemaTrust {
     /// The API server holds the value to exactly this type.
     Builtin,
     /// A built-in kind in a version that we do not have, read as one that we have.
@@ -120,7 +120,7 @@ pub(crate) struct Schema<'a> {
     builtin: Shape,
     /// The name of the built-in type's field that led here, if one did.
     builtin_field: &'static str,
-    standing: Standing,
+    trust: SchemaTrust,
     kind: &'a KindSchema,
     custom: Option<OpenApi<'a>>,
     declared: Option<&'a Declared>,
@@ -150,16 +150,16 @@ impl<'a> Schema<'a> {
 
     fn step(self, builtin: Shape, custom: Option<OpenApi<'a>>, declared: Option<&'a Declared>) -> Self {
         // An OpenAPI document may refer to a built-in type without holding its definition.
-        let (builtin, standing) = match custom.and_then(OpenApi::reference).and_then(Shape::of_definition) {
-            Some(_) if self.standing == Standing::Builtin && builtin != Shape::Any => (builtin, self.standing),
-            Some(referred) => (referred, Standing::OtherVersion),
-            None => (builtin, self.standing),
+        let (builtin, trust) = match custom.and_then(OpenApi::reference).and_then(Shape::of_definition) {
+            Some(_) if self.trust == SchemaTrust::Builtin && builtin != Shape::Any => (builtin, self.trust),
+            Some(referred) => (referred, SchemaTrust::OtherVersion),
+            None => (builtin, self.trust),
         };
-        Self { builtin, builtin_field: "", standing, custom, declared, ..self }
+        Self { builtin, builtin_field: "", trust, custom, declared, ..self }
     }
 
-    pub(crate) fn standing(self) -> Standing {
-        self.standing
+    pub(crate) fn trust(self) -> SchemaTrust {
+        self.trust
     }
 
     /// The name of the built-in type, without its group: `Volume`.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::generated::POD_SPEC;
 use super::shape::Shape;
-use super::{ListRule, Schema, Standing};
+use super::{ListRule, Schema, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
 pub(crate) const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -17,11 +17,11 @@ pub(crate) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startu
 impl Schema<'_> {
     /// This schema, or the pod spec's where none is known and `map` looks like one.
     pub(crate) fn recognising(self, map: &Map<String, Value>) -> Self {
-        if self.standing == Standing::Builtin || self.builtin != Shape::Any {
+        if self.trust == SchemaTrust::Builtin || self.builtin != Shape::Any {
             return self;
         }
         if self.looks_like_pod_spec(map) {
-            return Self { builtin: Shape::Object(POD_SPEC), standing: Standing::Recognised, ..self };
+            return Self { builtin: Shape::Object(POD_SPEC), trust: SchemaTrust::Recognised, ..self };
         }
         match map.get("spec") {
             Some(Value::Object(spec)) if self.field("spec").looks_like_pod_spec(spec) => {
@@ -45,7 +45,7 @@ impl Schema<'_> {
         let are_containers =
             has_any && nameless.next().is_none_or(|it| it["image"].is_string()) && nameless.next().is_none();
 
-        let as_pod_spec = Self { builtin: Shape::Object(POD_SPEC), standing: Standing::Recognised, ..self };
+        let as_pod_spec = Self { builtin: Shape::Object(POD_SPEC), trust: SchemaTrust::Recognised, ..self };
         are_containers
             && matches!(as_pod_spec.field("containers").list_rule(), ListRule::Keyed(keys) if keys.names == ["name"])
     }

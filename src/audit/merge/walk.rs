@@ -11,7 +11,7 @@ use crate::audit::symptom::Symptom;
 use crate::audit::values::{are_alike, elements, keys_of};
 use crate::diagnostics::{Message, Rule};
 use crate::patch::strategic::PATCH_DIRECTIVE;
-use crate::schema::{KindSchema, ListRule, Standing};
+use crate::schema::{KindSchema, ListRule, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
 /// What a patch says of these picks its resource.
@@ -57,7 +57,7 @@ fn in_list(place: &Place<'_>, faults: &mut Vec<MergeFault>) {
     }
     let rule = place.schema.list_rule();
     let list = if let ListRule::Keyed(keys) = &rule { Some(KeyedList::new(place, keys)) } else { None };
-    let may_have_merged = |list: &KeyedList<'_>| place.schema.standing() == Standing::Builtin && list.has_odd_keys();
+    let may_have_merged = |list: &KeyedList<'_>| place.schema.trust() == SchemaTrust::Builtin && list.has_odd_keys();
     if are_alike(place.after, place.patch) && !list.as_ref().is_some_and(may_have_merged) {
         return faults.extend(replaced(place));
     }

@@ -19,7 +19,7 @@ use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
-use crate::schema::{Origin, Standing};
+use crate::schema::{Origin, SchemaTrust};
 use crate::value::FieldPath;
 use serde_json::Value;
 
@@ -33,7 +33,7 @@ pub(super) fn check(resource: &Place<'_>, violations: &mut Violations<'_>) {
         walk(resource, root, &mut |place, node| unknown::check_keys(place, node, violations));
     });
     // The server validates a built-in kind by its code, and not by what its OpenAPI says.
-    if resource.schema.standing() != Standing::Custom {
+    if resource.schema.trust() != SchemaTrust::Custom {
         return;
     }
     let mut stored = root.stored(resource.value);

@@ -10,7 +10,7 @@ use super::forms::names::{is_dns_label, is_subdomain};
 use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::Rule;
-use crate::schema::Standing;
+use crate::schema::SchemaTrust;
 use crate::schema::placeholders::{is_unresolved, is_unresolved_text};
 
 /// The rules for one CRD.
@@ -19,7 +19,7 @@ struct Judge<'a, 'v>(&'a mut Violations<'v>);
 pub(super) fn check(crd: &Place<'_>, violations: &mut Violations<'_>) {
     let (mut judge, spec) = (Judge(violations), crd.field("spec"));
     // Before v1 the rules were others, and `unknown-kind` says all that matters.
-    if crd.schema.standing() != Standing::Builtin || !judge.require(crd, "spec") {
+    if crd.schema.trust() != SchemaTrust::Builtin || !judge.require(crd, "spec") {
         return;
     }
     judge.check_name(crd);

@@ -2,7 +2,7 @@
 
 use super::vocabulary::*;
 use crate::diagnostics::Severity;
-use crate::schema::{Standing, is_cluster_scoped, split_api_version};
+use crate::schema::{SchemaTrust, is_cluster_scoped, split_api_version};
 
 #[rustfmt::skip]
 pub(super) const TABLE: Table = &[
@@ -72,7 +72,7 @@ pub(crate) fn check_identity(resource: &Place<'_>, violations: &mut Violations<'
     let (Some(api_version), Some(kind)) = (resource.text("apiVersion"), resource.text("kind")) else {
         return check_type_fields(resource, violations);
     };
-    let is_builtin = resource.schema.standing() == Standing::Builtin;
+    let is_builtin = resource.schema.trust() == SchemaTrust::Builtin;
     // A list or a review is not stored, and so has no name.
     let is_stored =
         if is_builtin { metadata.is("ObjectMeta") && !kind.ends_with("Review") } else { resource.is_defined() };

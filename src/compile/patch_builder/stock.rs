@@ -6,7 +6,7 @@ use json_patch::PatchOperation;
 use serde_json::{Map, Value};
 
 use crate::patch::strategic::PATCH_DIRECTIVE;
-use crate::schema::{KeyedBy, ListRule, Schema, Standing, one_of_groups};
+use crate::schema::{KeyedBy, ListRule, Schema, SchemaTrust, one_of_groups};
 
 /// The lists that every kustomize in use merges by one key.
 const KEYED_LISTS: [&str; 7] =
@@ -15,7 +15,7 @@ const KEYED_LISTS: [&str; 7] =
 pub(super) fn merge_key<'a>(name: &str, list: Schema<'a>) -> Option<&'a str> {
     let ListRule::Keyed(keys) = list.list_rule() else { return None };
     let [key] = keys.names[..] else { return None };
-    (list.standing() == Standing::Builtin && KEYED_LISTS.contains(&name)).then_some(key)
+    (list.trust() == SchemaTrust::Builtin && KEYED_LISTS.contains(&name)).then_some(key)
 }
 
 /// The other members of each one-of group that has `key`.

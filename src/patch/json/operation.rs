@@ -6,7 +6,7 @@ use super::pointer::Pointer;
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
 use crate::limits::JSON_PATCH_OPERATIONS;
 use crate::value::Segment;
-use crate::value::field_mask::Reach;
+use crate::value::field_mask::FieldMask;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Operation {
@@ -26,15 +26,15 @@ pub(super) enum Action {
 
 impl Operation {
     /// What a whole patch can change.
-    pub(crate) fn reach_of_all(operations: &[Self]) -> Reach {
-        let mut reach = Reach::nothing();
+    pub(crate) fn field_mask_of_all(operations: &[Self]) -> FieldMask {
+        let mut mask = FieldMask::nothing();
         for Self { path, action } in operations {
-            reach.add(path.steps.iter().map(String::as_str));
+            mask.add(path.steps.iter().map(String::as_str));
             if let Action::Move { from } = action {
-                reach.add(from.steps.iter().map(String::as_str));
+                mask.add(from.steps.iter().map(String::as_str));
             }
         }
-        reach
+        mask
     }
 
     /// Reads a whole patch. A remark's path is a place in the patch.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::diagnostics::{Remarks, Rule, nearest, type_name};
 use crate::schema::placeholders::has_placeholder;
-use crate::schema::{Schema, Standing, ValueType};
+use crate::schema::{Schema, SchemaTrust, ValueType};
 use crate::value::Segment;
 pub(crate) use crate::value::directives::{
     DELETE_FROM_LIST, PATCH_DIRECTIVE, RETAIN_KEYS, SET_ELEMENT_ORDER, directed_list, is_known_directive,
@@ -79,7 +79,7 @@ pub(super) fn is_directive(key: &str, owner: Schema<'_>, remarks: &mut Remarks) 
     // Free-form data has such keys of its own: `$schema`, `$ref`, `$path`.
     let is_data = match owner.field_names() {
         Some(mut fields) => fields.any(|field| field == key),
-        None if owner.standing() == Standing::Builtin && owner.value_type() == ValueType::Map => false,
+        None if owner.trust() == SchemaTrust::Builtin && owner.value_type() == ValueType::Map => false,
         None => key == "$path" || !known.into_iter().any(is_near),
     };
     if !is_data {

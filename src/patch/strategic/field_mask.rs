@@ -4,20 +4,20 @@ use serde_json::{Map, Value};
 
 use super::directives::looks_like_directive;
 use crate::schema::{DISJOINT_MAPS, Schema, dependents, one_of_groups};
-use crate::value::field_mask::Reach;
+use crate::value::field_mask::FieldMask;
 
-pub(crate) fn reach_of(patch: &Value, base: &Value, schema: Schema<'_>) -> Reach {
-    let (Value::Object(patch), Value::Object(base)) = (patch, base) else { return Reach::Everything };
+pub(crate) fn field_mask_of(patch: &Value, base: &Value, schema: Schema<'_>) -> FieldMask {
+    let (Value::Object(patch), Value::Object(base)) = (patch, base) else { return FieldMask::Everything };
     let schema = schema.recognising(base).recognising(patch);
     if patch.keys().any(|key| looks_like_directive(key)) || drops_siblings(schema) {
-        return Reach::Everything;
+        return FieldMask::Everything;
     }
     let field = |(key, value): (&String, &Value)| {
-        (key.clone(), reach_of(value, base.get(key).unwrap_or(&Value::Null), schema.field(key)))
+        (key.clone(), field_mask_of(value, base.get(key).unwrap_or(&Value::Null), schema.field(key)))
     };
-    let mut reach = Reach::Fields(patch.iter().map(field).collect());
-    add_twin_keys(&mut reach, patch, base, schema);
-    reach
+    let mut mask = FieldMask::Fields(patch.iter().map(field).collect());
+    add_twin_keys(&mut mask, patch, base, schema);
+    mask
 }
 
 fn drops_siblings(schema: Schema<'_>) -> bool {
@@ -26,11 +26,11 @@ fn drops_siblings(schema: Schema<'_>) -> bool {
 }
 
 /// A key that the patch sets in one of two disjoint maps leaves the other.
-fn add_twin_keys(reach: &mut Reach, patch: &Map<String, Value>, base: &Map<String, Value>, schema: Schema<'_>) {
+fn add_twin_keys(mask: &mut FieldMask, patch: &Map<String, Value>, base: &Map<String, Value>, schema: Schema<'_>) {
     for (_, [first, second]) in DISJOINT_MAPS.iter().filter(|(owner, _)| schema.type_name() == Some(owner)) {
         for (set, other) in [(first, second), (second, first)].into_iter().filter(|(_, it)| base.contains_key(**it)) {
             for key in patch.get(*set).and_then(Value::as_object).into_iter().flat_map(Map::keys) {
-                reach.add([*other, key]);
+                mask.add([*other, key]);
             }
         }
     }

@@ -13,7 +13,7 @@ use super::near_miss::Unlisted;
 use super::order::Slots;
 use super::{Merge, MissingContainer, Order, Outcome, abridged, directives, order};
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
-use crate::schema::{KeyedBy, ListKeys, Schema, Standing};
+use crate::schema::{KeyedBy, ListKeys, Schema, SchemaTrust};
 
 impl Merge {
     /// Returns the merged elements, and whether the patch replaced the list.
@@ -279,7 +279,7 @@ impl<'a> KeyedList<'a> {
 
     /// kustomize orders such a list in another way than all others, and a changed order restarts pods.
     fn merges_by_two_keys_in_kustomize(&self) -> bool {
-        matches!(self.element_schema.standing(), Standing::Builtin | Standing::OtherVersion)
+        matches!(self.element_schema.trust(), SchemaTrust::Builtin | SchemaTrust::OtherVersion)
             && self.elements.iter().flatten().any(|element| self.matcher.has_second_key(element))
     }
 

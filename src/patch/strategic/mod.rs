@@ -23,7 +23,7 @@ pub(crate) use self::directives::{
     DELETE_FROM_LIST, PATCH_DIRECTIVE, SET_ELEMENT_ORDER, deletes_itself, directed_list, looks_like_directive,
     refuse_directives,
 };
-pub(crate) use self::field_mask::reach_of;
+pub(crate) use self::field_mask::field_mask_of;
 pub(crate) use self::near_miss::{advise_on_added_key, advise_on_merge_patch};
 pub(crate) use self::replaced::name_replaced_lists;
 use crate::diagnostics::{Remarks, Rule};
