@@ -9,6 +9,7 @@ use super::values;
 use super::values::{at, elements, parent_of};
 use crate::diagnostics::{Finding, Lines, Location, Report, Rule, Severity};
 use crate::krm::{Input, Resources};
+use crate::kustomize::stock;
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::pipeline::Pipeline;
 use crate::value::changes::{Change, ChangeKind};
@@ -76,10 +77,7 @@ impl Inquiry<'_> {
         let mut resource = step.before.clone();
         let (mut count, mut culprit) = (self.count_in(&resource), 0);
         for (index, operation) in elements(&patch.value()).iter().enumerate() {
-            // kustomize adds a field that `replace` does not find.
-            if !carry_out(operation, &mut resource) && operation["op"] == "replace" {
-                carry_out(&json!({"op": "add", "path": operation["path"], "value": operation["value"]}), &mut resource);
-            }
+            stock::apply_operation(&mut resource, operation);
             let earlier = std::mem::replace(&mut count, self.count_in(&resource));
             if count > earlier {
                 culprit = index;
@@ -104,10 +102,6 @@ impl Inquiry<'_> {
         let is_nearer = patch.spells(&line) == line.0.len() || patch.spells(&line) > nearest.spells(path);
         Some(if is_nearer { (patch, line) } else { (nearest, path.clone()) })
     }
-}
-
-fn carry_out(operation: &Value, resource: &mut Value) -> bool {
-    serde_json::from_value(operation.clone()).is_ok_and(|operation| json_patch::patch(resource, &[operation]).is_ok())
 }
 
 fn undone(change: &Change<'_>, after: &Value) -> Value {

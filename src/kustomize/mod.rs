@@ -14,6 +14,7 @@ mod machine;
 mod many;
 mod named;
 mod patch_entry;
+pub(crate) mod stock;
 
 pub(crate) use build::{Build, CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, capture_point, resources_in};
 pub(crate) use comparison::{Comparison, Difference};

@@ -2,8 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::operations::rivals;
 use super::stated::Stated;
-use super::{Change, Intent, stock};
+use super::{Change, Intent};
+use crate::kustomize::stock;
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::schema::{ListRule, Schema, is_set};
 
@@ -40,7 +42,7 @@ impl Restater<'_> {
             let children = pairs.iter().map(|(old, new)| (&old[key], &new[key])).collect();
             patch.insert(key.clone(), self.field(key, value, &children, schema.field(key))?);
             let is_new_map = pairs.iter().all(|(old, _)| old.is_null());
-            match stock::rivals(schema, key).collect::<Vec<_>>()[..] {
+            match rivals(schema, key).collect::<Vec<_>>()[..] {
                 _ if is_new_map => {}
                 [] => self.is_delicate |= !schema.groups().is_empty(),
                 // Of two members, the other can be ruled out whatever the base comes to have.

@@ -7,7 +7,6 @@ mod by_key;
 mod lists;
 mod operations;
 mod stated;
-mod stock;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +14,7 @@ use serde_json::Value;
 
 use self::operations::Guards;
 pub(crate) use self::stated::Intent;
+use crate::kustomize::stock;
 use crate::schema::Schema;
 
 /// One resource before and after an edit. Both have `metadata.annotations`, as it has while kustomize patches it.
@@ -53,8 +53,8 @@ pub(crate) fn patches<'a>(
 impl StockPatch {
     fn makes(&self, change: &Change, schema: Schema<'_>) -> bool {
         let result = match self {
-            Self::ByKey(patch) => stock::merged(&change.before, patch, schema),
-            Self::Operations(operations) => stock::operated(&change.before, operations),
+            Self::ByKey(patch) => stock::merge(&change.before, patch, schema),
+            Self::Operations(operations) => stock::apply_operations(&change.before, operations),
         };
         result.as_ref() == Some(&change.after)
     }

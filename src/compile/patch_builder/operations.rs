@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::stated::Stated;
-use super::{Change, Intent, stock};
-use crate::schema::Schema;
+use super::{Change, Intent};
+use crate::schema::{Schema, one_of_groups};
 use crate::value::pointer_step;
 
 /// kustomize keeps its own notes in the last, so these are never written whole.
@@ -54,6 +54,13 @@ impl Place<'_> {
 
 pub(super) fn join(path: &str, key: &str) -> String {
     format!("{path}{}", pointer_step(key))
+}
+
+/// The other members of each one-of group that has `key`.
+pub(super) fn rivals(map: Schema<'_>, key: &str) -> impl Iterator<Item = &'static str> {
+    let groups = map.type_name().into_iter().flat_map(one_of_groups);
+    let members = groups.filter(move |group| group.members.contains(&key)).flat_map(|group| group.members);
+    members.copied().filter(move |member| *member != key)
 }
 
 pub(super) struct Writer {
@@ -114,7 +121,7 @@ impl Writer {
         let mut is_switch = false;
         for (key, value) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
             let field = place.field(key);
-            is_switch |= stock::rivals(place.schema, key).next().is_some();
+            is_switch |= rivals(place.schema, key).next().is_some();
             self.removal(&field, Some(value));
         }
         for key in place.stated.removed_keys() {
@@ -124,7 +131,7 @@ impl Writer {
         }
         for (key, value) in new.iter().filter(|(key, _)| !keys.contains(&join("", key))) {
             let (field, start) = (place.field(key), self.operations.len());
-            let has_rivals = stock::rivals(place.schema, key).next().is_some();
+            let has_rivals = rivals(place.schema, key).next().is_some();
             match old.get(key) {
                 Some(old) => self.value(&field, old, value),
                 // The base cannot gain this member while it has the one that was removed.
@@ -137,7 +144,7 @@ impl Writer {
             // An operation inside a map fails once the base has switched to a rival, but one on a scalar does not.
             if self.operations.len() > start && !is_switch && !value.is_object() {
                 let own = self.operations.split_off(start);
-                for rival in stock::rivals(place.schema, key).filter(|rival| !old.contains_key(*rival)) {
+                for rival in rivals(place.schema, key).filter(|rival| !old.contains_key(*rival)) {
                     self.test(&join(&place.path, rival), &Value::Null);
                 }
                 self.operations.extend(own);
