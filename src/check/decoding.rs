@@ -1,8 +1,5 @@
 //! `invalid-value` for what the API server cannot even decode. A field's type says it all, so these need no rows.
 
-use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use serde_json::Value;
 
 use super::place::Place;
@@ -12,6 +9,7 @@ use super::wording::quoted;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
 use crate::schema::{SchemaTrust, ValueType};
+use crate::value::base64;
 
 pub(super) fn check(place: &Place<'_>, violations: &mut Violations<'_>) {
     let Some(fault) = fault(place).filter(|_| !is_unresolved(place.value)) else { return };
@@ -26,7 +24,7 @@ pub(super) fn check(place: &Place<'_>, violations: &mut Violations<'_>) {
 fn fault(place: &Place<'_>) -> Option<Message> {
     let schema = place.schema;
     match place.value {
-        Value::String(text) if schema.holds_bytes() => decode_base64(text).is_none().then(|| not_base64(place)),
+        Value::String(text) if schema.holds_bytes() => base64::decode(text).is_none().then(|| not_base64(place)),
         Value::String(text) if schema.holds_time() => (!is_time(text)).then(|| {
             Message::new(format!("{} is not a time", quoted(text)), "write it as 2025-01-31T12:00:00Z, or remove it")
         }),
@@ -47,12 +45,6 @@ fn not_base64(place: &Place<'_>) -> Message {
     let is_secret_data = place.parent().is_some_and(|map| map.is_held_by("Secret"));
     let advice = if is_secret_data { "encode it, or move it to stringData" } else { "encode it" };
     Message::new("the value is not base64", advice)
-}
-
-/// As Go does: line breaks and stray bits at the end pass, but missing padding does not.
-pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    const AS_GO: GeneralPurpose = GeneralPurpose::new(&STANDARD, PAD.with_decode_allow_trailing_bits(true));
-    AS_GO.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 /// Whether it has the shape of RFC 3339. The calendar is not consulted.

@@ -33,7 +33,6 @@ use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub(crate) use self::decoding::decode_base64;
 use self::place::Place;
 use self::violations::{Violation, Violations};
 use crate::diagnostics::Remark;

@@ -3,11 +3,10 @@
 use serde_json::Value;
 
 use super::patch_builder::StockPatch;
-use crate::check::decode_base64;
 use crate::function::JournalEdit;
 use crate::krm::{Document, Resource, Resources, secrets};
 use crate::kustomize::{Disk, Kustomization};
-use crate::value::{FieldPath, Segment, scalar_text};
+use crate::value::{FieldPath, Segment, base64, scalar_text};
 use crate::yaml::Node;
 
 /// A shorter value, such as a port or `true`, is found inside other texts by chance.
@@ -36,7 +35,7 @@ pub(super) fn are_copied_by(layer: &Kustomization, disk: &dyn Disk) -> bool {
 pub(super) fn values_among(resources: &Resources) -> Vec<String> {
     let all = resources.iter().filter(|(_, resource)| secrets::is_secret(resource.identity()));
     let mut values: Vec<_> = all.flat_map(|(_, secret)| hidden_in(&secret.value().unwrap_or_default())).collect();
-    let decode = |value: &String| String::from_utf8(decode_base64(value)?).ok();
+    let decode = |value: &String| String::from_utf8(base64::decode(value)?).ok();
     values.extend(values.iter().filter_map(decode).collect::<Vec<_>>());
     values.retain(|value| value.len() >= SHORTEST_TRACED);
     values

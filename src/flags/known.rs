@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::value::image;
+use crate::value::{Version, image};
 
 /// A program whose flags kubeadm's configuration holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
@@ -125,10 +125,8 @@ fn read_table<T: Copy>(text: &'static str, parse_heading: fn(&str) -> Option<T>)
 pub(crate) struct Release(pub(crate) u32, pub(crate) u32);
 
 impl Release {
-    /// Reads `1.34`, `v1.34.3` or `3.6.5-0`.
     pub(crate) fn parse(version: &str) -> Option<Self> {
-        let mut numbers = version.trim_start_matches('v').split(['.', '-']).map(str::parse);
-        Some(Self(numbers.next()?.ok()?, numbers.next()?.ok()?))
+        Version::parse(version).map(|version| Self(version.major, version.minor))
     }
 
     pub(crate) fn of_image(image: &str) -> Option<Self> {

@@ -1,8 +1,33 @@
 //! How to search the generated table of built-in types.
 
-use super::generated::{KINDS, STRUCTS};
+use std::str::FromStr;
+
+use super::generated::{KINDS, RELEASES, STRUCTS};
 use super::shape::{KindVersion, Scope, Shape, Struct};
 use super::{Change, Releases};
+use crate::diagnostics::Message;
+use crate::value::Version;
+
+/// Every release that the table knows.
+impl Default for Releases {
+    fn default() -> Self {
+        RELEASES
+    }
+}
+
+/// One release that the table knows, such as `1.35` or `v1.35.2-eks-1`.
+impl FromStr for Releases {
+    type Err = Message;
+
+    fn from_str(text: &str) -> Result<Self, Message> {
+        let version = Version::parse(text).filter(|version| version.major == 1);
+        let minor = version.and_then(|version| u8::try_from(version.minor).ok());
+        minor.map(|minor| Self(minor, minor)).filter(|release| release.overlap(RELEASES)).ok_or_else(|| {
+            let hint = format!("choose among {RELEASES}, or name your cluster's /openapi/v2 document as a schema");
+            Message::new(format!("there is no table of types for Kubernetes {text}"), hint)
+        })
+    }
+}
 
 impl Shape {
     pub(super) fn of_definition(name: &str) -> Option<Self> {

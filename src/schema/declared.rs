@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::groups::{Listed, Rivalry};
+use super::groups::{ListedGroup, OneOfEnforcement};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Declared {
@@ -11,7 +11,7 @@ pub(crate) struct Declared {
     /// The list here holds a program's flags, as `name` and `value`.
     pub(super) holds_arguments: bool,
     /// The fields of the map here that exclude each other.
-    pub(super) groups: Vec<Listed>,
+    pub(super) groups: Vec<ListedGroup>,
     below: BTreeMap<String, Declared>,
 }
 
@@ -23,7 +23,7 @@ impl Declared {
     }
 
     pub(crate) fn declare_one_of(&mut self, path: &[String], fields: &[String]) {
-        self.at(path).groups.push(Listed { members: fields.to_vec(), rivalry: Rivalry::Refused });
+        self.at(path).groups.push(ListedGroup { members: fields.to_vec(), enforcement: OneOfEnforcement::Refused });
     }
 
     pub(super) fn at(&mut self, path: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {

@@ -10,15 +10,15 @@ type Fields = Map<String, Value>;
 
 /// A group that is given as a list of its members.
 #[derive(Clone, Debug)]
-pub(super) struct Listed {
+pub(super) struct ListedGroup {
     /// Where the controller chooses among them, the one that wins comes first.
     pub(super) members: Vec<String>,
-    pub(super) rivalry: Rivalry,
+    pub(super) enforcement: OneOfEnforcement,
 }
 
 /// What happens when two members are set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rivalry {
+pub(super) enum OneOfEnforcement {
     Refused,
     /// The API server accepts them, and the controller ignores one or stops.
     Accepted,
@@ -29,7 +29,7 @@ pub(super) enum Rivalry {
 pub(crate) struct Group<'a>(Source<'a>);
 
 enum Source<'a> {
-    Listed(&'a Listed),
+    Listed(&'a ListedGroup),
     /// `maxProperties: 1`
     SingleField,
     Rule(Presence<'a>),
@@ -51,7 +51,7 @@ impl<'a> Schema<'a> {
 impl Group<'_> {
     /// Whether the API server refuses rivals, or the config's author says that it would.
     pub(crate) fn is_enforced(&self) -> bool {
-        !matches!(self.0, Source::Listed(listed) if listed.rivalry != Rivalry::Refused)
+        !matches!(self.0, Source::Listed(listed) if listed.enforcement != OneOfEnforcement::Refused)
     }
 
     /// The members that `map` sets, in its order.
@@ -69,7 +69,11 @@ impl Group<'_> {
     pub(crate) fn rivals<'m>(&self, set: &[&'m str]) -> Vec<&'m str> {
         match &self.0 {
             _ if set.len() < 2 => Vec::new(),
-            Source::Listed(Listed { members, rivalry: Rivalry::Ranked }) if set.contains(&&*members[0]) => Vec::new(),
+            Source::Listed(ListedGroup { members, enforcement: OneOfEnforcement::Ranked })
+                if set.contains(&&*members[0]) =>
+            {
+                Vec::new()
+            }
             Source::Listed(_) | Source::SingleField => set.to_vec(),
             Source::Rule(rule) => rule.rivals(set),
         }
@@ -79,7 +83,7 @@ impl Group<'_> {
     pub(crate) fn ruled_out<'m>(&self, chosen: &[&'m str], others: &[&'m str]) -> Vec<&'m str> {
         match &self.0 {
             _ if chosen.is_empty() || others.is_empty() => Vec::new(),
-            Source::Listed(Listed { members, rivalry: Rivalry::Ranked }) => {
+            Source::Listed(ListedGroup { members, enforcement: OneOfEnforcement::Ranked }) => {
                 let winners: Vec<&str> =
                     members.iter().map(String::as_str).take_while(|it| !chosen.contains(it)).collect();
                 others.iter().copied().filter(|other| winners.contains(other)).collect()

@@ -1,14 +1,14 @@
 //! What we know of widely used custom resources without their CRDs, or beyond them.
 
 use super::declared::Declared;
-use super::groups::{Listed, Rivalry};
+use super::groups::{ListedGroup, OneOfEnforcement};
 
 struct KnownGroup {
     api_group: &'static str,
     kinds: &'static [&'static str],
     path: &'static str,
     members: &'static [&'static str],
-    rivalry: Rivalry,
+    enforcement: OneOfEnforcement,
 }
 
 /// Each row names the project's own source for it.
@@ -19,7 +19,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["Prometheus", "PrometheusAgent", "Alertmanager", "ThanosRuler"],
         path: "spec/storage",
         members: &["emptyDir", "ephemeral", "volumeClaimTemplate"],
-        rivalry: Rivalry::Accepted,
+        enforcement: OneOfEnforcement::Accepted,
     },
     // Flux's helm-controller, the CEL rule on the type `HelmReleaseSpec`.
     KnownGroup {
@@ -27,7 +27,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["HelmRelease"],
         path: "spec",
         members: &["chart", "chartRef"],
-        rivalry: Rivalry::Refused,
+        enforcement: OneOfEnforcement::Refused,
     },
     // Flux's source-controller, the comments in `GitRepositoryRef` (api/v1/gitrepository_types.go).
     KnownGroup {
@@ -35,7 +35,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["GitRepository"],
         path: "spec/ref",
         members: &["commit", "name", "semver", "tag", "branch"],
-        rivalry: Rivalry::Ranked,
+        enforcement: OneOfEnforcement::Ranked,
     },
     // Flux's source-controller, the comments in `OCIRepositoryRef`.
     KnownGroup {
@@ -43,7 +43,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["OCIRepository"],
         path: "spec/ref",
         members: &["digest", "semver", "tag"],
-        rivalry: Rivalry::Ranked,
+        enforcement: OneOfEnforcement::Ranked,
     },
     // Argo Rollouts, `ValidateRolloutStrategy` (pkg/apis/rollouts/validation/validation.go), which its controller runs.
     KnownGroup {
@@ -51,7 +51,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["Rollout"],
         path: "spec/strategy",
         members: &["blueGreen", "canary"],
-        rivalry: Rivalry::Accepted,
+        enforcement: OneOfEnforcement::Accepted,
     },
     // cert-manager, `ValidateIssuerConfig` (internal/apis/certmanager/validation/issuer.go), which its webhook runs.
     KnownGroup {
@@ -59,7 +59,7 @@ const GROUPS: [KnownGroup; 6] = [
         kinds: &["Issuer", "ClusterIssuer"],
         path: "spec",
         members: &["acme", "ca", "selfSigned", "vault", "venafi"],
-        rivalry: Rivalry::Refused,
+        enforcement: OneOfEnforcement::Refused,
     },
 ];
 
@@ -85,7 +85,7 @@ pub(super) fn declared_for(group: &str, kind: &str) -> Declared {
     let mut declared = Declared::default();
     for row in GROUPS.iter().filter(|row| row.api_group == group && row.kinds.contains(&kind)) {
         let members = row.members.iter().map(|member| (*member).to_owned()).collect();
-        declared.at(row.path.split('/')).groups.push(Listed { members, rivalry: row.rivalry });
+        declared.at(row.path.split('/')).groups.push(ListedGroup { members, enforcement: row.enforcement });
     }
     for (.., config) in KUBEADM_CONFIGS.iter().filter(|row| (row.0, row.1) == (group, kind)) {
         for list in ARGUMENT_LISTS {

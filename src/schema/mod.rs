@@ -16,6 +16,7 @@ pub(crate) mod placeholders;
 mod pod_specs;
 mod presence;
 mod presence_cel;
+mod presence_term;
 mod releases;
 mod shape;
 #[cfg(test)]

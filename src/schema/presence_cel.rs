@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::presence::Term;
+use super::presence_term::Term;
 
 /// This bounds the depth of a rule, and the time that trying its combinations takes.
 const LONGEST_RULE: usize = 8192;

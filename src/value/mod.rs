@@ -1,5 +1,6 @@
 //! Plain values: the path to a field, what changed between two values, and the small syntaxes that strings hold.
 
+pub(crate) mod base64;
 pub(crate) mod changes;
 pub(crate) mod checksum;
 pub(crate) mod directives;
@@ -7,5 +8,7 @@ pub(crate) mod field_mask;
 pub(crate) mod image;
 mod path;
 pub(crate) mod spelled;
+mod version;
 
 pub(crate) use self::path::{FieldPath, Segment, field_of, look_up, pointer_step, pointer_steps, scalar_text};
+pub(crate) use self::version::Version;

@@ -1,8 +1,8 @@
 //! ConfigMaps and Secrets. No message here quotes a value.
 
 use super::vocabulary::*;
-use crate::check::decoding::decode_base64;
 use crate::schema::placeholders::is_encrypted;
+use crate::value::base64;
 
 const DATA: Form = Map(&DATA_KEY, &Any);
 const MOST_BYTES: usize = 1 << 20;
@@ -52,7 +52,7 @@ fn check_keys_of_type(secret_type: &Place<'_>, violations: &mut Violations<'_>) 
 
 fn check_json(entry: &Place<'_>, violations: &mut Violations<'_>) {
     let Some(text) = entry.as_known() else { return };
-    let Some(bytes) = (if entry.schema.holds_bytes() { decode_base64(text) } else { Some(text.into()) }) else {
+    let Some(bytes) = (if entry.schema.holds_bytes() { base64::decode(text) } else { Some(text.into()) }) else {
         return;
     };
     let text = String::from_utf8_lossy(&bytes);
@@ -94,7 +94,7 @@ fn check_size(resource: &Place<'_>, plain: &str, encoded: &str, violations: &mut
     }
     let plain_bytes = texts(plain).filter(|(_, text)| !is_encrypted(text)).map(|(_, text)| text.len());
     let in_force = texts(encoded).filter(|(key, _)| resource[plain].get(key).is_none());
-    let decoded_bytes = in_force.filter_map(|(_, text)| Some(decode_base64(text)?.len()));
+    let decoded_bytes = in_force.filter_map(|(_, text)| Some(base64::decode(text)?.len()));
     if plain_bytes.chain(decoded_bytes).sum::<usize>() > MOST_BYTES {
         violations.invalid(resource, Message::new("the data is over 1 MiB", "split it, or put it on a volume"));
     }

@@ -41,6 +41,7 @@ enum When {
     Without(&'static str),
 }
 
+use crate::value::Version;
 use When::{Always, Before, EtcdBefore, EtcdSince, Given, LocalEtcd, Without};
 
 const EXTERNAL_ETCD_CLIENT: When = Given(&["etcd.external.certFile", "etcd.external.keyFile"]);
@@ -273,7 +274,7 @@ impl Generator<'_> {
     /// kubeadm deploys etcd 3.6 from 1.34 on, and from 1.36 on writes its flags whatever the tag (PR 135701).
     fn etcd_minor(self) -> u32 {
         let tag = self.surroundings.etcd_version.as_deref().or(given(self.field("etcd.local.imageTag")));
-        let of_tag = tag.and_then(|tag| tag.split('.').nth(1)?.parse().ok());
+        let of_tag = tag.and_then(Version::parse).map(|version| version.minor);
         match self.release().minor {
             36.. => 6,
             34.. => of_tag.unwrap_or(6),

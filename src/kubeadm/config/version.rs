@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::value::image;
+use crate::value::{Version, image};
 
 /// A release 1.MINOR.PATCH. kubeadm's own version is what counts, and a config's Kubernetes version stands in for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +26,8 @@ impl KubeadmVersion {
 
     /// Reads `v1.34.3`, `1.34.3+vendor` or `stable-1.34`. A line without a patch number means its latest release.
     pub(crate) fn parse(version: &str) -> Option<Self> {
-        let numbers = version.trim_start_matches(|character: char| !character.is_ascii_digit()).strip_prefix("1.")?;
-        let mut numbers = numbers.split(['.', '-', '+', '_']);
-        let minor = numbers.next()?.parse().ok()?;
-        Some(Self { minor, patch: numbers.next().and_then(|patch| patch.parse().ok()).unwrap_or(u32::MAX) })
+        let version = Version::parse(version).filter(|version| version.major == 1)?;
+        Some(Self { minor: version.minor, patch: version.patch.unwrap_or(u32::MAX) })
     }
 
     /// Whether the values of one flag keep the config's order. Earlier releases sort them.

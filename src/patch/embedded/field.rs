@@ -1,11 +1,9 @@
 //! The string field that holds a text, perhaps in base64.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
 
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
-use crate::value::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment, base64};
 
 pub(super) struct Field {
     pub(super) place: FieldPath,
@@ -50,16 +48,15 @@ impl Field {
     /// An unchanged text is left as it was encoded.
     pub(super) fn write(&self, resource: &mut Value, text: String) {
         if let Some(field) = self.place.find_mut(resource).filter(|_| text != self.text) {
-            *field = Value::String(if self.is_base64 { BASE64_STANDARD.encode(text) } else { text });
+            *field = Value::String(if self.is_base64 { base64::encode(&text) } else { text });
         }
     }
 }
 
-/// kustomize wraps what its generators encode.
 fn decode(encoded: &str) -> Result<String, Message> {
-    let bytes = BASE64_STANDARD
-        .decode(encoded.replace(['\n', '\r'], ""))
-        .map_err(|_| Message::new("the value is not base64", "encode it, or decrypt or fill it in before patching"))?;
+    let bytes = base64::decode(encoded).ok_or_else(|| {
+        Message::new("the value is not base64", "encode it, or decrypt or fill it in before patching")
+    })?;
     String::from_utf8(bytes)
         .map_err(|_| Message::new("the decoded value is not UTF-8 text", "patch the field as a whole"))
 }

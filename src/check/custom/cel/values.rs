@@ -12,10 +12,10 @@ use super::program;
 use crate::check::control_plane::is_duration;
 use crate::check::custom::formats;
 use crate::check::custom::node::Node;
-use crate::check::decoding::decode_base64;
 use crate::check::fields;
 use crate::schema::ValueType;
 use crate::schema::placeholders::is_unresolved;
+use crate::value::base64;
 
 /// Gives nothing if a value has the wrong type, which is reported elsewhere.
 pub(super) fn convert(value: &Value, node: Option<Node<'_>>) -> Option<Cel> {
@@ -55,7 +55,7 @@ fn convert_text(text: &str, format: Option<&str>) -> Cel {
         }
         // CEL's parser would stop at a unit that only the format has, as in `2h 1d`.
         Some("duration") => program::duration(text).filter(|_| is_duration(text)),
-        Some("byte") => decode_base64(text).map(|bytes| Cel::Bytes(Arc::new(bytes))),
+        Some("byte") => base64::decode(text).map(|bytes| Cel::Bytes(Arc::new(bytes))),
         _ => return text.into(),
     };
     typed.unwrap_or_else(|| Cel::Opaque(Arc::new(Unreadable)))
