@@ -8,12 +8,13 @@ use walkdir::WalkDir;
 
 use super::arguments::LoadRestrictor;
 use super::configs::Configs;
-use super::in_place::FileChanges;
+use super::in_place;
 use super::manifests::{Manifest, read_manifests, resources_of};
 use super::{arguments, disk, terminal};
 use crate::diagnostics::{Finding, Lines, Policy, Report, Rule, Strictness};
 use crate::krm::{Input, Resources};
 use crate::kubeadm::export::{self as export, Export, Exporter, Origin, Output, StoredFile, Succession};
+use crate::kustomize::ChangeSet;
 
 pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let folder = arguments.output.as_path();
@@ -121,7 +122,7 @@ fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
 fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<()> {
     let folder = output.path;
     let stored = |path: &str| output.files.iter().find(|old| old.path == path);
-    let mut changes = FileChanges::default();
+    let mut changes = ChangeSet::default();
     for file in files {
         let path = folder.join(&file.path);
         match stored(&file.path) {
@@ -135,7 +136,7 @@ fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<()> {
     for old in stale.iter().filter_map(|path| stored(path)) {
         changes.remove(&folder.join(&old.path), &old.text);
     }
-    changes.apply()?;
+    in_place::write(&changes)?;
     // kubeadm refuses a patches folder that is missing, though it takes an empty one.
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }

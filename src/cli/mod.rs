@@ -17,6 +17,7 @@ mod hunks;
 mod in_place;
 mod install;
 mod kpt_package;
+mod machine;
 mod manifests;
 mod migrate;
 mod progress;
@@ -64,6 +65,7 @@ pub fn main() -> ExitCode {
         None => report.under(&arguments.policy(), |report| dispatch(arguments.command, restrictor, report)),
     };
     let outcome = errors::noted(outcome, &mut report).unwrap_or(Outcome::Done);
+    scratch::relay_findings(&report);
     if let Err(error) = terminal::tell(&report, presentation) {
         terminal::tell_late(&errors::finding_of(error));
         return ExitCode::FAILURE;

@@ -6,10 +6,11 @@ use anyhow::{Result, bail};
 
 use super::arguments::{self, LoadRestrictor};
 use super::configs::Configs;
-use super::in_place::FileChanges;
+use super::in_place;
 use super::manifests::{Manifest, read_manifests};
 use super::{Outcome, diff, disk, terminal};
 use crate::diagnostics::{Finding, Report, Rule, Severity};
+use crate::kustomize::ChangeSet;
 use crate::yaml::Source;
 
 pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
@@ -34,15 +35,15 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
         diff::print(diff)?;
     }
     if let Some(replacements) = replacements {
-        replacements.apply()?;
+        in_place::write(&replacements)?;
     } else if diff.is_none() && !arguments.exit_code {
         terminal::print(&one_stream(texts))?;
     }
     Ok(outcome)
 }
 
-fn replacements<'a>(manifests: &'a [Manifest], texts: &'a [String]) -> Result<FileChanges<'a>> {
-    let mut changes = FileChanges::default();
+fn replacements(manifests: &[Manifest], texts: &[String]) -> Result<ChangeSet> {
+    let mut changes = ChangeSet::default();
     for (Manifest { path, input }, text) in manifests.iter().zip(texts) {
         let Some(path) = path else {
             let refusal = Finding::error(Rule::Usage, format!("--in-place cannot replace {}", input.name()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, Permissions};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,10 +12,13 @@ use anyhow::{Context, Result, bail};
 use super::errors::finding_of;
 use super::temporary::{Temporary, uninterrupted};
 use super::{disk, install, variables};
-use crate::diagnostics::{Finding, Rule};
-use crate::kustomize::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, File, Flags, Ran, Scratch};
+use crate::diagnostics::{Finding, Report, Rule};
+use crate::kustomize::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, File, Flags, PluginFinding, Ran, Scratch};
 
 const PRIVATE: u32 = 0o700;
+
+/// The file, among a build's captures, to which this program as a plugin appends its findings.
+const FINDINGS: &str = "findings";
 
 /// The first that is installed builds.
 const BUILDERS: [[&str; 2]; 2] = [["kustomize", "build"], ["kubectl", "kustomize"]];
@@ -73,7 +76,9 @@ impl TemporaryFolder {
             Err(ran.status.to_string())
         };
         let stderr = String::from_utf8_lossy(&ran.stderr).into_owned();
-        Ok(Ran { stdout, stderr, log: disk::read_file(&log)?, captures: texts_in(&captures)? })
+        let mut captures = texts_in(&captures)?;
+        let findings = captures.remove(FINDINGS).unwrap_or_default();
+        Ok(Ran { stdout, stderr, log: disk::read_file(&log)?, findings, captures })
     }
 }
 
@@ -105,9 +110,23 @@ impl Scratch for TemporaryFolder {
         write_file(path, file).map_err(unwritable)
     }
 
+    fn remove(&self, folder: &Path) {
+        // Whatever stays goes with the whole temporary folder.
+        drop(fs::remove_dir_all(folder));
+    }
+
     fn run_kustomize(&self, folder: &Path, flags: &Flags) -> Result<Ran, Finding> {
         self.run(folder, flags).map_err(finding_of)
     }
+}
+
+/// Hands the findings to the command whose build runs this process as a plugin, if there is one.
+pub(super) fn relay_findings(report: &Report) {
+    let Some(captures) = variables::path(CAPTURE_VARIABLE) else { return };
+    let lines: String = report.findings().into_iter().map(PluginFinding::to_line).collect();
+    let file = fs::File::options().create(true).append(true).open(captures.join(FINDINGS));
+    // Without them, that command gives kustomize's own error.
+    drop(file.and_then(|mut file| file.write_all(lines.as_bytes())));
 }
 
 fn unwritable(error: io::Error) -> Finding {

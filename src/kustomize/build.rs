@@ -3,26 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Ran;
-use crate::diagnostics::{Finding, Lines};
-use crate::krm::{API_VERSION, Input, Resources};
-
-pub(crate) const CAPTURE_KIND: &str = "Capture";
-
-/// Names a folder of one build's own.
-pub(crate) const CAPTURE_VARIABLE: &str = "KRM_PATCH_CAPTURE";
-
-/// A plugin that saves the resources which reach it as `POINT.VISIT`, and passes them on.
-pub(crate) const CAPTURE_SCRIPT: &str = r#"#!/bin/sh
-visit=0
-while [ -e "$KRM_PATCH_CAPTURE/$2.$visit" ]; do visit=$((visit + 1)); done
-command -p tee "$KRM_PATCH_CAPTURE/$2.$visit"
-"#;
-
-/// The config of a transformer that changes nothing, and saves what it sees. `point` has letters, digits and dashes.
-pub(crate) fn capture_point(point: &str) -> String {
-    format!("apiVersion: {API_VERSION}\nkind: {CAPTURE_KIND}\nmetadata:\n  name: '{point}'\nargsOneLiner: '{point}'\n")
-}
+use super::{PluginFinding, Ran};
+use crate::diagnostics::{Finding, Lines, Severity};
+use crate::krm::{Input, Resources};
 
 pub(crate) struct Build {
     /// The resources, or why there are none.
@@ -31,20 +14,23 @@ pub(crate) struct Build {
     pub(crate) failure_below: Option<(PathBuf, String)>,
     /// What this program said as a plugin, in any layer.
     pub(crate) messages: String,
+    /// What this program found as a plugin, in any layer.
+    pub(crate) findings: Vec<PluginFinding>,
     captures: BTreeMap<String, String>,
 }
 
 impl Build {
     /// Messages get the originals' paths, by losing `copy_root`.
-    pub(super) fn of(Ran { stdout, stderr, log, captures }: Ran, copy_root: &str) -> Self {
+    pub(super) fn of(Ran { stdout, stderr, log, findings, captures }: Ran, copy_root: &str) -> Self {
         let messages = log.replace(copy_root, "");
+        let findings = PluginFinding::from_lines(&findings.replace(copy_root, ""));
         let output = stdout.map_err(|status| {
-            let ours = messages.lines().find_map(|line| line.strip_prefix("error: ")).map(str::to_owned);
+            let ours = findings.iter().find(|it| it.severity == Severity::Error).map(|error| error.headline.clone());
             let theirs = || cause(&stderr.replace(copy_root, ""));
             ours.or_else(theirs).unwrap_or_else(|| format!("kustomize ended with {status}"))
         });
         let failure_below = failure_below(&stderr.replace(copy_root, "")).filter(|_| output.is_err());
-        Self { output, failure_below, messages, captures }
+        Self { output, failure_below, messages, findings, captures }
     }
 
     /// The resources at a capture point, each time that the build came by, even if it failed later.

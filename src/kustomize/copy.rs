@@ -32,7 +32,7 @@ impl<'a> PrivateCopy<'a> {
     fn at(root: PathBuf, graph: &Graph, disk: &dyn Disk, scratch: &'a dyn Scratch) -> Result<Self, Finding> {
         let copy = Self { scratch, root, layout: Layout::of(graph, disk) };
         // Listed first, since the scratch folder may be among them.
-        let neighbours = copy.layout.neighbours(disk);
+        let neighbours = copy.layout.linked(disk);
         for folder in &copy.layout.folders {
             scratch.make_folder(&copy.twin(folder))?;
         }

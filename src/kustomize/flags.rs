@@ -6,7 +6,11 @@ const ENABLE_PLUGINS: &str = "--enable-alpha-plugins";
 const UNRESTRICTED: &str = "LoadRestrictionsNone";
 
 #[derive(Clone)]
-pub(crate) struct Flags(Vec<String>);
+pub(crate) struct Flags {
+    words: Vec<String>,
+    /// Whether the user gave `--enable-alpha-plugins`.
+    has_user_enabled_plugins: bool,
+}
 
 impl Flags {
     /// The user's flags, and the one that lets plugins run.
@@ -17,27 +21,32 @@ impl Flags {
         }
         let mut flags = vec![ENABLE_PLUGINS.to_owned()];
         flags.extend(given.iter().filter(|flag| *flag != ENABLE_PLUGINS).cloned());
-        Ok(Self(flags))
+        Ok(Self { words: flags, has_user_enabled_plugins: given.iter().any(|flag| flag == ENABLE_PLUGINS) })
     }
 
-    /// These flags as the user gave them, so without plugins unless those were asked for.
-    pub(crate) fn as_given(&self, given: &[String]) -> Self {
-        let wants_plugins = given.iter().any(|flag| flag == ENABLE_PLUGINS);
-        Self(self.0.iter().filter(|flag| wants_plugins || *flag != ENABLE_PLUGINS).cloned().collect())
+    /// The flags of a build that does not need this program: plugins run only if the user enabled them.
+    pub(crate) fn stock(&self) -> Self {
+        let mut stock = self.clone();
+        stock.words.retain(|flag| self.has_user_enabled_plugins || flag != ENABLE_PLUGINS);
+        stock
+    }
+
+    pub(crate) fn as_given(&self, _: &[String]) -> Self {
+        self.stock()
     }
 
     pub(crate) fn words(&self) -> &[String] {
-        &self.0
+        &self.words
     }
 
     /// Whether a kustomization may name files outside its folder.
     pub(crate) fn is_unrestricted(&self) -> bool {
-        self.0.iter().any(|flag| flag.ends_with(UNRESTRICTED))
+        self.words.iter().any(|flag| flag.ends_with(UNRESTRICTED))
     }
 
     pub(crate) fn lift_restriction(&mut self) {
         if !self.is_unrestricted() {
-            self.0.extend(["--load-restrictor", UNRESTRICTED].map(str::to_owned));
+            self.words.extend(["--load-restrictor", UNRESTRICTED].map(str::to_owned));
         }
     }
 }

@@ -15,12 +15,14 @@ pub(crate) struct Graph {
     read: BTreeMap<PathBuf, Result<Kustomization, Finding>>,
     /// The kustomizations that each one lists, as a layer or for the configs of its plugins.
     uses: BTreeMap<PathBuf, Vec<PathBuf>>,
+    /// Those of them that it lists as a layer.
+    layers_of: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Graph {
     /// Starts from the kustomizations in these very folders.
     pub(crate) fn of(folders: &[PathBuf], disk: &dyn Disk) -> Self {
-        let mut graph = Self { read: BTreeMap::new(), uses: BTreeMap::new() };
+        let mut graph = Self { read: BTreeMap::new(), uses: BTreeMap::new(), layers_of: BTreeMap::new() };
         let mut waiting: Vec<_> = folders.iter().filter_map(|folder| disk.real_path(folder)).collect();
         while let Some(folder) = waiting.pop() {
             if graph.read.contains_key(&folder) || !holds_kustomization(&folder, disk) {
@@ -29,8 +31,10 @@ impl Graph {
             let read = Kustomization::read(&disk.shown(&folder), disk);
             if let Ok(kustomization) = &read {
                 let mut used = kustomization.listed(&LAYER_LISTS, disk);
-                used.extend(kustomization.listed(&PLUGIN_LISTS, disk));
                 used.retain(|listed| holds_kustomization(listed, disk));
+                graph.layers_of.insert(folder.clone(), used.clone());
+                let configs = kustomization.listed(&PLUGIN_LISTS, disk);
+                used.extend(configs.into_iter().filter(|listed| holds_kustomization(listed, disk)));
                 waiting.extend(used.iter().cloned());
                 graph.uses.insert(folder.clone(), used);
             }
@@ -112,12 +116,24 @@ impl Graph {
     }
 
     /// The kustomization in `folder`, then its bases and Components at any depth: the nearest first, and each once.
-    pub(crate) fn layers(&self, folder: &Path, disk: &dyn Disk) -> Vec<&Kustomization> {
+    pub(crate) fn layers(&self, folder: &Path, _: &dyn Disk) -> Vec<&Kustomization> {
+        self.layers_nearest_first(folder)
+    }
+
+    /// The same layers, in the order in which kustomize gets to their patches.
+    pub(super) fn layers_in_build_order(&self, folder: &Path) -> Vec<&Kustomization> {
+        let order = self.build_order(folder);
+        let mut layers = self.layers_nearest_first(folder);
+        layers.sort_by_cached_key(|layer| order.iter().position(|folder| *folder == layer.folder));
+        layers
+    }
+
+    fn layers_nearest_first(&self, folder: &Path) -> Vec<&Kustomization> {
         let mut waiting = VecDeque::from([folder.to_owned()]);
         let (mut layers, mut seen) = (Vec::new(), HashSet::new());
         while let Some(folder) = waiting.pop_front() {
             if let Some(layer) = self.get(&folder).filter(|_| seen.insert(folder)) {
-                waiting.extend(layer.listed(&LAYER_LISTS, disk));
+                waiting.extend(self.layers_of.get(&layer.folder).into_iter().flatten().cloned());
                 layers.push(layer);
             }
         }

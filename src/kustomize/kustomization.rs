@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::keys::{field, spellings};
 use super::{Disk, JSON_6902, PATCH_LISTS, PatchEntry};
-use crate::diagnostics::{Finding, Lines, Rule};
+use crate::diagnostics::{Finding, Lines, Location, Rule};
 use crate::krm::{Document, Input};
 
 pub(crate) const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -16,6 +16,16 @@ pub(crate) fn is_named_as_kustomization(file: &str) -> bool {
 /// The names under which the folder has a kustomization.
 pub(crate) fn file_names_in(folder: &Path, disk: &dyn Disk) -> impl Iterator<Item = &'static str> {
     FILE_NAMES.into_iter().filter(|name| disk.is_file(&folder.join(name)))
+}
+
+/// The real path of a folder's kustomization file, or of the one that it would be given.
+pub(super) fn file_in(folder: &Path, disk: &dyn Disk) -> PathBuf {
+    folder.join(file_names_in(folder, disk).next().unwrap_or(FILE_NAMES[0]))
+}
+
+/// Where a finding about the whole kustomization in a real folder stands.
+pub(crate) fn location_of(folder: &Path, disk: &dyn Disk) -> Location {
+    Location::new(disk.shown(&file_in(folder, disk)).to_string_lossy().into(), Lines::OWN, 1)
 }
 
 /// The lists of plugins' configs.

@@ -1,12 +1,14 @@
 //! What a private copy holds.
 //!
 //! Links alone would not do: kustomize refuses a file that is really outside its kustomization's folder. So what the
-//! builds name is copied, and whatever stands beside it is linked, for a plugin that reads more than its config says.
+//! build names is copied. If it runs plugins, which may read more than their configs say, all that stands beside those
+//! files is linked.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::graph::{folders_below, is_git_data};
+use super::kustomization::PLUGIN_LISTS;
 use super::{Disk, Graph, Kustomization, named_paths};
 
 /// Where Helm finds charts, and puts those that it pulls, unless `helmGlobals` says otherwise.
@@ -18,11 +20,19 @@ pub(super) struct Layout {
     /// Each comes after those above it.
     pub(super) folders: BTreeSet<PathBuf>,
     pub(super) files: BTreeSet<PathBuf>,
+    /// Each path that the build passes through, with the links in its folder resolved but not a link that it is itself.
+    passed: BTreeSet<PathBuf>,
+    /// Whether the build may read files that no kustomization names.
+    may_read_more: bool,
 }
 
 impl Layout {
     pub(super) fn of(graph: &Graph, disk: &dyn Disk) -> Self {
         let mut layout = Self::default();
+        for (folder, _) in graph.unreadable() {
+            layout.may_read_more = true;
+            layout.add_way_to(folder, disk);
+        }
         for kustomization in graph.all() {
             layout.add_kustomization(kustomization, graph, disk);
         }
@@ -30,6 +40,7 @@ impl Layout {
     }
 
     fn add_kustomization(&mut self, kustomization: &Kustomization, graph: &Graph, disk: &dyn Disk) {
+        self.may_read_more |= !kustomization.strings_in(&PLUGIN_LISTS).is_empty();
         let folder = &kustomization.folder;
         let chart_home = kustomization.chart_home().unwrap_or_else(|| CHART_HOME.to_owned());
         let mut paths = named_paths(kustomization, graph, disk);
@@ -52,17 +63,34 @@ impl Layout {
         if real.as_ref().is_some_and(|real| real.ancestors().any(is_git_data)) {
             return None;
         }
-        let passed = path.ancestors().skip(1).filter_map(|step| disk.real_path(step));
-        for folder in passed.chain(real.as_deref().and_then(Path::parent).map(Path::to_owned)) {
-            self.folders.extend(folder.ancestors().map(Path::to_owned));
+        for step in path.ancestors() {
+            let Some(folder) = step.parent().and_then(|parent| disk.real_path(parent)) else { continue };
+            self.passed.extend(step.file_name().map(|name| folder.join(name)));
+            self.add_folder(&folder);
+            // Above a real folder there is no link left to find.
+            if step.parent() == Some(&folder) {
+                break;
+            }
+        }
+        if let Some(folder) = real.as_deref().and_then(Path::parent) {
+            self.add_folder(folder);
         }
         real
+    }
+
+    fn add_folder(&mut self, real: &Path) {
+        if !self.folders.contains(real) {
+            self.folders.extend(real.ancestors().map(Path::to_owned));
+        }
     }
 
     fn add_whole_folder(&mut self, top: PathBuf, disk: &dyn Disk) {
         let is_real_file = |path: &PathBuf| disk.is_file(path) && disk.is_real(path);
         for folder in folders_below(top, disk) {
-            self.files.extend(disk.children(&folder).into_iter().filter(|it| !is_git_data(it) && is_real_file(it)));
+            let children = disk.children(&folder).into_iter().filter(|it| !is_git_data(it));
+            let (files, others): (Vec<_>, Vec<_>) = children.partition(is_real_file);
+            self.files.extend(files);
+            self.passed.extend(others);
             self.folders.insert(folder);
         }
     }
@@ -71,9 +99,14 @@ impl Layout {
         self.folders.contains(real) || self.files.contains(real)
     }
 
-    /// All else that the folders have.
-    pub(super) fn neighbours(&self, disk: &dyn Disk) -> Vec<PathBuf> {
-        let children = self.folders.iter().flat_map(|folder| disk.children(folder));
-        children.filter(|path| !self.holds(path) && !is_git_data(path)).collect()
+    /// What the copy has as links.
+    pub(super) fn linked(&self, disk: &dyn Disk) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = if self.may_read_more {
+            self.folders.iter().flat_map(|folder| disk.children(folder)).collect()
+        } else {
+            self.passed.iter().cloned().collect()
+        };
+        paths.retain(|path| !self.holds(path) && !is_git_data(path));
+        paths
     }
 }

@@ -1,4 +1,4 @@
-//! What this layer needs of the machine that it runs on.
+//! The disk, the temporary folder and the kustomize program, as traits that `cli` implements.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,15 +24,15 @@ pub(crate) type Files = BTreeMap<String, File>;
 
 /// The user's files, to be read only. A real path is an absolute one with every link followed.
 pub(crate) trait Disk: Sync {
-    /// Nothing if the path leads nowhere.
+    /// `None` if nothing is at the path.
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
 
-    /// Whether it is there, with no link on the way to it.
+    /// Whether the path exists and has no link in it.
     fn is_real(&self, path: &Path) -> bool {
         self.real_path(path).is_some_and(|real| real == path)
     }
 
-    /// The real path of a folder that the user named. The error is yet to be given its hint.
+    /// The real path of a folder that the user named. The caller adds the help to the error.
     fn real_folder(&self, path: &Path) -> Result<PathBuf, Finding> {
         let real = self.real_path(path).filter(|real| self.is_folder(real));
         real.ok_or_else(|| Finding::error(Rule::Usage, format!("{} is not a folder", path.display())))
@@ -48,10 +48,23 @@ pub(crate) trait Disk: Sync {
 
     fn is_file(&self, path: &Path) -> bool;
 
-    /// The paths of all that a folder holds, broken links included. None if it cannot be read.
+    /// The paths of all that a folder holds, broken links included. Empty if it cannot be read.
     fn children(&self, folder: &Path) -> Vec<PathBuf>;
 
     fn read(&self, path: &Path) -> Result<File, Finding>;
+
+    /// Where to copy a file or folder from, given its real path.
+    fn storage(&self, real: &Path) -> Storage {
+        Storage::At(real.to_owned())
+    }
+}
+
+/// Where the content of a file is kept.
+pub(crate) enum Storage {
+    /// At this path of the machine.
+    At(PathBuf),
+    /// Only in memory, as a change that is not yet written.
+    Pending(File),
 }
 
 /// A private, temporary folder, and the user's kustomize with this program and the capture script as its plugins.
@@ -68,6 +81,9 @@ pub(crate) trait Scratch: Sync {
 
     /// Takes the place of any file or link at `path`, and makes the folders above it.
     fn write(&self, path: &Path, file: &File) -> Result<(), Finding>;
+
+    /// Removes a folder with all that it holds, and follows no link.
+    fn remove(&self, folder: &Path);
 
     /// Runs `kustomize build`. Runs share nothing but the root, so several can go at once.
     fn run_kustomize(&self, folder: &Path, flags: &Flags) -> Result<Ran, Finding>;
@@ -87,6 +103,8 @@ pub(crate) struct Ran {
     pub(crate) stderr: String,
     /// What this program logged as a plugin.
     pub(crate) log: String,
+    /// The findings of this program as a plugin, as `PluginFinding::to_line` writes them.
+    pub(crate) findings: String,
     /// The text of each file that the capture script wrote, by its name.
     pub(crate) captures: BTreeMap<String, String>,
 }

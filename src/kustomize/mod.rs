@@ -1,10 +1,16 @@
-//! Kustomization files, who uses whom, and builds of them in a private copy.
+//! Kustomizations, the deployments that build them, and those builds.
+//!
+//! A [`Session`] finds a [`Repository`]'s [`Deployment`]s and builds each in a [`Workspace`], which is a private copy. What
+//! a command wants to write is a [`ChangeSet`], and can be built before it is written.
 //!
 //! The user's files are reached through [`Disk`], and the temporary folder and kustomize itself through [`Scratch`].
 
 mod build;
+mod capture_plugin;
+mod changes;
 mod comparison;
 mod copy;
+mod deployment;
 mod flags;
 mod graph;
 mod keys;
@@ -13,17 +19,28 @@ mod layout;
 mod machine;
 mod many;
 mod named;
+mod overlay;
 mod patch_entry;
+mod plugin_finding;
+mod session;
 pub(crate) mod stock;
+mod workspace;
 
-pub(crate) use build::{Build, CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, capture_point, resources_in};
+pub(crate) use build::{Build, resources_in};
+pub(crate) use capture_plugin::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, capture_point};
+pub(crate) use changes::{ChangeSet, FileChange};
 pub(crate) use comparison::{Comparison, Difference};
 pub(crate) use copy::PrivateCopy;
+pub(crate) use deployment::{AddedPatch, Deployment, Repository};
 pub(crate) use flags::Flags;
 pub(crate) use graph::{Graph, folders_below, holds_kustomization};
 pub(crate) use keys::{field, spellings};
-pub(crate) use kustomization::{FILE_NAMES, Kustomization, file_names_in, is_named_as_kustomization};
-pub(crate) use machine::{Disk, File, Files, Progress, Ran, Scratch};
+pub(crate) use kustomization::{FILE_NAMES, Kustomization, file_names_in, is_named_as_kustomization, location_of};
+pub(crate) use machine::{Disk, File, Files, Progress, Ran, Scratch, Storage};
 pub(crate) use many::build_each;
 pub(crate) use named::{may_name_any, named_paths};
+pub(crate) use overlay::OverlayDisk;
 pub(crate) use patch_entry::{JSON_6902, PATCH_LISTS, PatchEntry};
+pub(crate) use plugin_finding::PluginFinding;
+pub(crate) use session::Session;
+pub(crate) use workspace::{BuildLayer, Workspace};

@@ -11,6 +11,20 @@ use anyhow::{Context, Result};
 
 use self::staged::Staged;
 use super::{temporary, terminal};
+use crate::kustomize::{ChangeSet, FileChange};
+
+pub(super) fn write(changes: &ChangeSet) -> Result<()> {
+    let mut files = FileChanges::default();
+    for FileChange { path, old, new, mode } in changes.iter() {
+        match (old, new) {
+            (None, Some(new)) => files.create(path, new, *mode),
+            (Some(old), Some(new)) => files.replace(path, old, new),
+            (Some(old), None) => files.remove(path, old),
+            (None, None) => {}
+        }
+    }
+    files.apply()
+}
 
 /// Files to create, replace and remove. Nothing touches the disk before `apply`.
 #[derive(Default)]
