@@ -25,7 +25,7 @@ impl Error {
         Self { line, rule: Rule::InvalidYaml, message: message.into() }
     }
 
-    /// For an error in a part of `text` that starts on `first_line`.
+    /// Explains the parser's error in a part of `text` that starts on `first_line`.
     pub(super) fn of_parser(error: &ScanError, text: &str, first_line: usize) -> Self {
         let number = first_line + error.marker().line().saturating_sub(1);
         if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
@@ -57,7 +57,7 @@ impl Error {
         Self { line, rule: Rule::NotWritable, message: message.into() }
     }
 
-    /// For a fault in the text that we wrote, which is none of its author's.
+    /// Marks the error as one in text that we wrote, so that it does not blame the author's text.
     pub(super) fn while_writing(mut self) -> Self {
         self.message.text.insert_str(0, "the changed document cannot be written: ");
         if self.rule == Rule::Limit { self } else { Self::unwritable(self.line, self.message) }
@@ -106,7 +106,7 @@ fn known_form(kind: &ErrorKind, rest_of_line: &str, line: &str) -> Option<Messag
     Some(Message::new(format!("invalid YAML: {fault}"), hint))
 }
 
-/// Of the parser's own messages, only that for an unexpected character quotes the text.
+/// Only the parser's message for an unexpected character quotes the text, which may be a Secret's.
 fn explain(kind: &ErrorKind) -> Message {
     use ErrorKind::*;
     let own_words = kind.to_string();

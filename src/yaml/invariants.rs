@@ -116,14 +116,14 @@ impl Choices<'_> {
 
 /// What `edit_at_random` wrote, and the documents that it stands for.
 #[cfg_attr(not(test), expect(dead_code, reason = "only the property tests look further"))]
-pub(super) struct Outcome {
+pub(super) struct RandomEdit {
     pub(super) written: Rewritten,
     pub(super) wanted: Vec<Value>,
 }
 
 /// Edits each document, or the `items` of those that have some, and checks the result. `None` if a key is repeated or
 /// a node has no value.
-pub(super) fn edit_at_random(source: &Source, choices: &mut Choices<'_>) -> Option<Outcome> {
+pub(super) fn edit_at_random(source: &Source, choices: &mut Choices<'_>) -> Option<RandomEdit> {
     let dialect = if choices.below(2) == 0 { Dialect::Kubectl } else { Dialect::Kustomize };
     let results = choices.value();
     let mut fates: Vec<(NodeId, Option<Value>)> = Vec::new();
@@ -170,5 +170,5 @@ pub(super) fn edit_at_random(source: &Source, choices: &mut Choices<'_>) -> Opti
     // A block scalar at the very end of a text may need quotes once something follows it.
     let may_be_requoted = source.documents().last().is_some_and(|root| root.last_leaf().lacks_final_break());
     assert!(may_be_requoted || untouched.iter().all(|text| after.contains(text)), "{before:?} became {after:?}");
-    Some(Outcome { written, wanted })
+    Some(RandomEdit { written, wanted })
 }

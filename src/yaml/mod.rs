@@ -28,10 +28,11 @@ mod value;
 mod write;
 
 pub(crate) use error::Error;
-pub(crate) use node::{Node, NodeId};
+pub(crate) use node::Node;
 pub(crate) use packed::Packed;
 pub(crate) use redact::{Redaction, Verdict, WITHHELD, WITHHELD_COMMENT};
 pub(crate) use scalar::Dialect;
 pub(crate) use source::Source;
 pub(crate) use spelling::{Quote, Quotes};
+pub(crate) use tree::NodeId;
 pub(crate) use write::{Edit, to_text};

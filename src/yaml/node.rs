@@ -5,25 +5,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-use super::tree::{NodeKind, Slot};
+use super::tree::{NodeId, NodeKind, Slot};
 use super::{Dialect, Source};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId {
-    index: u32,
-    /// The first alias on the way here. It tells the node from its twin under the anchor.
-    via: Option<u32>,
-}
-
-impl NodeId {
-    pub(super) fn at(index: usize) -> Self {
-        Self { index: index as u32, via: None }
-    }
-
-    pub(super) fn is_behind_alias(self) -> bool {
-        self.via.is_some()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
@@ -37,6 +20,21 @@ pub(super) struct Field<'a> {
     pub(super) name: Cow<'a, str>,
     pub(super) key: Node<'a>,
     pub(super) value: Node<'a>,
+}
+
+impl Source {
+    /// The root of each document that is not empty or null.
+    pub(crate) fn documents(&self) -> impl Iterator<Item = Node<'_>> {
+        self.tree.documents.iter().map(|document| self.node_at(document.root)).filter(|root| !root.is_null())
+    }
+
+    pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
+        Node { source: self, id }
+    }
+
+    pub(super) fn node_at(&self, index: usize) -> Node<'_> {
+        self.node(NodeId::at(index))
+    }
 }
 
 impl<'a> Node<'a> {

@@ -1,22 +1,14 @@
 //! Where in a text a message should point.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
+use super::Node;
+use super::source::Child;
 use super::tree::NodeKind;
-use super::{Node, NodeId};
 use crate::value::{FieldPath, Segment};
 
 /// A collection with fewer nodes than this is searched afresh each time.
 const NODES_WORTH_INDEXING: usize = 512;
-
-/// The line of a key or an element, and the node that it leads to.
-type Step = (usize, NodeId);
-
-/// The children of the large collections that messages have pointed into, so that a message about each of
-/// 10,000 elements does not search the list 10,000 times. An empty key stands for keys and indexes.
-#[derive(Debug, Default)]
-pub(super) struct Children(Mutex<HashMap<(NodeId, String), HashMap<Segment, Step>>>);
 
 impl Node<'_> {
     /// The line on which the content of a `|` scalar starts. Only there do its lines match the text's.
@@ -39,17 +31,17 @@ impl Node<'_> {
         })
     }
 
-    fn step(self, segment: &Segment) -> Option<Step> {
+    fn step(self, segment: &Segment) -> Option<Child> {
         let key = if let Segment::Element { key, .. } = segment { key.as_str() } else { "" };
         if self.resolved().subtree().len() < NODES_WORTH_INDEXING {
             return self.steps(key).filter(|(named, _)| named == segment).last().map(|(_, step)| step);
         }
-        let mut children = self.source.children.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut children = self.source.child_index.lock().unwrap_or_else(PoisonError::into_inner);
         children.entry((self.id(), key.to_owned())).or_insert_with(|| self.steps(key).collect()).get(segment).copied()
     }
 
     /// Each child, with the segment that names it: an element by its field `key`, unless that is empty.
-    fn steps(self, key: &str) -> impl Iterator<Item = (Segment, Step)> {
+    fn steps(self, key: &str) -> impl Iterator<Item = (Segment, Child)> {
         let entries = self
             .spelled_pairs()
             .filter_map(|(name, value)| Some((Segment::key(name.scalar()?), (name.line(), value.id()))));

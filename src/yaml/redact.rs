@@ -131,7 +131,7 @@ impl<'a> Redaction<'a> {
         start..end
     }
 
-    /// For text between scalars.
+    /// Redacts the text between scalars.
     fn keep_punctuation(&mut self, gap: Range<usize>) {
         let text = self.source.bytes();
         let is_space = |byte| is_blank(byte) || is_break(byte);

@@ -1,19 +1,31 @@
 //! A text together with its nodes.
 
-use super::load::{Reader, load, load_by_events};
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use super::load::{Reader, json_stream, load, load_by_events};
 use super::pieces;
-use super::position::Children;
 use super::text::Text;
 use super::tree::Tree;
-use super::{Error, Node, NodeId};
+use super::{Error, NodeId};
 use crate::diagnostics::Message;
 use crate::limits;
+use crate::value::Segment;
+
+/// The line of a key or a list element, and the node that it leads to.
+pub(super) type Child = (usize, NodeId);
+
+/// A collection, and the field by which its elements are named. An empty field stands for keys and indexes.
+type IndexedCollection = (NodeId, String);
 
 #[derive(Debug)]
 pub(crate) struct Source {
     text: String,
     pub(super) tree: Tree,
-    pub(super) children: Children,
+    /// The children of the large collections that messages have pointed into, so that a message about each of
+    /// 10,000 elements does not search the list 10,000 times.
+    pub(super) child_index: Mutex<HashMap<IndexedCollection, HashMap<Segment, Child>>>,
 }
 
 impl Source {
@@ -22,7 +34,7 @@ impl Source {
         Self::read(text, load)
     }
 
-    /// For text that we wrote. It takes no shortcut, so that a misreading there cannot vouch for itself.
+    /// Parses text that we wrote. It bypasses the fast reader, so that a bug in that reader cannot hide a bad write.
     pub(super) fn read_back(text: String) -> Result<Self, Error> {
         Self::read(text, load_by_events)
     }
@@ -38,20 +50,18 @@ impl Source {
             Some(tree) => tree,
             None => load(&text)?.tree,
         };
-        Ok(Self { text, tree, children: Children::default() })
+        Ok(Self { text, tree, child_index: Mutex::default() })
+    }
+
+    /// The text in a form that can share a stream with other documents.
+    pub(crate) fn with_separators(text: &str) -> Cow<'_, str> {
+        let Some(objects) = json_stream::objects(text) else { return Cow::Borrowed(text) };
+        let objects: Vec<_> = objects.into_iter().filter_map(|object| Some(text.get(object)?.trim_start())).collect();
+        Cow::Owned(objects.join("\n---\n") + "\n")
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
-    }
-
-    /// The root of each document that is not empty or null.
-    pub(crate) fn documents(&self) -> impl Iterator<Item = Node<'_>> {
-        self.tree.documents.iter().map(|document| self.node_at(document.root)).filter(|root| !root.is_null())
-    }
-
-    pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
-        Node { source: self, id }
     }
 
     pub(super) fn into_text(self) -> String {
@@ -60,9 +70,5 @@ impl Source {
 
     pub(super) fn bytes(&self) -> Text<'_> {
         Text(&self.text)
-    }
-
-    pub(super) fn node_at(&self, index: usize) -> Node<'_> {
-        self.node(NodeId::at(index))
     }
 }

@@ -142,3 +142,21 @@ impl Tree {
             && self.scalar(index, text) == Some("<<")
     }
 }
+
+/// Names a node of a [`Tree`] without borrowing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId {
+    pub(super) index: u32,
+    /// The first alias on the way here. It tells the node from its twin under the anchor.
+    pub(super) via: Option<u32>,
+}
+
+impl NodeId {
+    pub(super) fn at(index: usize) -> Self {
+        Self { index: index as u32, via: None }
+    }
+
+    pub(super) fn is_behind_alias(self) -> bool {
+        self.via.is_some()
+    }
+}

@@ -13,7 +13,7 @@ use crate::diagnostics::Message;
 use crate::value::spelled;
 
 impl<'a> Node<'a> {
-    /// Of a repeated key, the last value counts.
+    /// If a map repeats a key, the last value counts.
     pub(crate) fn to_value(self, dialect: Dialect) -> Result<Value, Error> {
         let value = self.untagged_value(dialect)?;
         Ok(match self.kept_tag(dialect) {

@@ -1,11 +1,9 @@
 //! JSON objects in a row without `---`, as `kubectl -o json` and jq print them. That is no YAML, but kubectl reads it.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::yaml::Source;
 use crate::yaml::text::BOM;
 
 /// The bytes of each object, with the white space before it, if the text is several objects and nothing else.
@@ -22,13 +20,4 @@ pub(in crate::yaml) fn objects(text: &str) -> Option<Vec<Range<usize>>> {
         start = end;
     }
     (objects.len() > 1).then_some(objects)
-}
-
-impl Source {
-    /// The text in a form that can share a stream with other documents.
-    pub(crate) fn with_separators(text: &str) -> Cow<'_, str> {
-        let Some(objects) = objects(text) else { return Cow::Borrowed(text) };
-        let objects: Vec<_> = objects.into_iter().filter_map(|object| Some(text.get(object)?.trim_start())).collect();
-        Cow::Owned(objects.join("\n---\n") + "\n")
-    }
 }

@@ -63,7 +63,7 @@ pub(super) struct Emitter<'a> {
     pub(super) dialect: Dialect,
     pub(super) multiline: Multiline,
     pub(super) awaits_break: Option<AwaitsBreak>,
-    /// Those of the packed value that is being written, if any.
+    /// The quotes of the packed value that is being written, if any.
     pub(super) packed_quotes: QuotesByAddress,
 }
 
@@ -71,7 +71,7 @@ pub(super) struct Emitter<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct AwaitsBreak {
     pub(super) end: usize,
-    /// Whether it takes the place of no block scalar, so that quotes would do as well.
+    /// Whether quotes would do as well, because the string does not replace a block scalar.
     pub(super) is_new: bool,
 }
 

@@ -26,7 +26,7 @@ pub(crate) use self::edits::Edit;
 use self::edits::{Edits, Want};
 use self::emit::{After, Fresh, Multiline};
 use self::scopes::Scope;
-use self::splice::{Attempt, Place, Splicer};
+use self::splice::{Attempt, Nesting, Splicer};
 use self::style::Style;
 use super::{Dialect, Error, Node, NodeId, Quotes, Source};
 use crate::diagnostics::Message;
@@ -172,7 +172,7 @@ impl DocumentWriter<'_> {
         }
         if let Some(old) = scope.old {
             let after = if key.is_none() { After::Dash(column) } else { After::Colon(column) };
-            let used = splicer.entry(old, Place::Block(after), Want::Value(value)).ok()?;
+            let used = splicer.entry(old, Nesting::Block(after), Want::Value(value)).ok()?;
             splicer.copy(used..scope.range.end);
         } else {
             splicer.emitter.new_line(column);
@@ -198,7 +198,7 @@ impl DocumentWriter<'_> {
         let (root, range, lead) = (self.extent.root, self.extent.range.clone(), self.extent.root_lead());
         let mut splicer = Splicer::new(root.source.bytes(), self.edits, self.style, self.dialect, attempt);
         splicer.copy(range.start..lead);
-        let used = splicer.node(root, lead, Place::Root, self.want)?;
+        let used = splicer.node(root, lead, Nesting::Root, self.want)?;
         splicer.copy(used..range.end);
 
         let differs = || {

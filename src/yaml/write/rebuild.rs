@@ -3,7 +3,7 @@
 use super::emit::After;
 use super::layout::{self, BlockEntry, FlowEntry};
 use super::plan::Member;
-use super::splice::{Place, Splicer};
+use super::splice::{Nesting, Splicer};
 use crate::yaml::text::Text;
 use crate::yaml::{Error, Node};
 
@@ -14,14 +14,14 @@ impl<'a> Splicer<'a> {
         &mut self,
         node: Node<'a>,
         lead: usize,
-        place: Place<'_>,
+        place: Nesting<'_>,
         members: &[Member<'_>],
     ) -> Result<usize, Error> {
         let (text, start) = (self.text, node.span().start);
         let column = text.column(start);
         let after = if node.is_list() { After::Dash(column) } else { After::Colon(column) };
         // The first entry may share a dash's line. The comments above a document's first entry are its header.
-        let starts_in_line = matches!(place, Place::Root) || text.indentation(start).is_none();
+        let starts_in_line = matches!(place, Nesting::Root) || text.indentation(start).is_none();
         let body = if starts_in_line { start } else { text.line_end(text.properties(lead, node.slot()).end) };
         let entries = layout::block_entries(node, body);
         let stays = staying(members, entries.len());
@@ -44,7 +44,7 @@ impl<'a> Splicer<'a> {
             above.clear();
             match (*member, old) {
                 (Member::Old(index, want), Some(entry)) => {
-                    let used = self.entry(entry.core, Place::Block(after), want)?;
+                    let used = self.entry(entry.core, Nesting::Block(after), want)?;
                     self.copy(used..entry.end);
                     above = gaps_of_removed(index + 1);
                 }
@@ -83,7 +83,7 @@ impl<'a> Splicer<'a> {
             let margin = before.rsplit_once(BREAKS).map(|(_, margin)| margin);
             match (*member, old) {
                 (Member::Old(_, want), Some(entry)) => {
-                    let used = self.entry(entry.core, Place::Flow(margin), want)?;
+                    let used = self.entry(entry.core, Nesting::Flow(margin), want)?;
                     self.copy(used..entry.comma.unwrap_or(used));
                     // Kubernetes would read `key:,` as the word `key:`.
                     let gains_comma = entry.comma.is_none() && position + 1 < members.len();

@@ -18,7 +18,7 @@ use crate::yaml::{Dialect, Error, Node, NodeId, Packed};
 
 /// Where a node stands.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'p> {
+pub(super) enum Nesting<'p> {
     Root,
     Block(After),
     /// In a flow collection; with the indentation of its entry, if that starts a line.
@@ -100,7 +100,7 @@ impl<'a> Splicer<'a> {
     }
 
     /// Writes an old entry from its first token on. Like `node`, returns where its old text has been used up to.
-    pub(super) fn entry(&mut self, core: Core<'a>, place: Place<'_>, want: Want<'_>) -> Result<usize, Error> {
+    pub(super) fn entry(&mut self, core: Core<'a>, place: Nesting<'_>, want: Want<'_>) -> Result<usize, Error> {
         if let Want::Packed(packed) = want {
             return self.unpacked(packed, |splicer, want| splicer.entry(core, place, want));
         }
@@ -121,15 +121,15 @@ impl<'a> Splicer<'a> {
         &mut self,
         key: Node<'a>,
         old: Node<'a>,
-        place: Place<'_>,
+        place: Nesting<'_>,
         want: Want<'_>,
     ) -> Result<usize, Error> {
         let (name, own) = (key.key_name(self.emitter.dialect), old.to_value(self.emitter.dialect)?);
         let value = if let Want::Value(value) = want { value } else { &own };
         let entry = Fresh { key: Some(&name), value, key_model: Some(key), model: Some(old) };
         match place {
-            Place::Block(After::Colon(column) | After::Dash(column)) => self.emitter.block_entry(entry, column),
-            Place::Root | Place::Flow(_) => self.emitter.flow_entry(entry, None),
+            Nesting::Block(After::Colon(column) | After::Dash(column)) => self.emitter.block_entry(entry, column),
+            Nesting::Root | Nesting::Flow(_) => self.emitter.flow_entry(entry, None),
         }
         Ok(old.span().end)
     }
@@ -139,7 +139,7 @@ impl<'a> Splicer<'a> {
         &mut self,
         node: Node<'a>,
         lead: usize,
-        place: Place<'_>,
+        place: Nesting<'_>,
         want: Want<'_>,
     ) -> Result<usize, Error> {
         if let Want::Packed(packed) = want {
@@ -211,7 +211,7 @@ impl<'a> Splicer<'a> {
         self.emitter.awaits_break = ends_in_break.then_some(AwaitsBreak { end, is_new: false });
     }
 
-    fn change(&mut self, node: Node<'a>, lead: usize, place: Place<'_>, want: Want<'_>) -> Result<usize, Error> {
+    fn change(&mut self, node: Node<'a>, lead: usize, place: Nesting<'_>, want: Want<'_>) -> Result<usize, Error> {
         let (kind, dialect) = (node.kind(), self.emitter.dialect);
         let untagged;
         let members = match want {
@@ -237,7 +237,7 @@ impl<'a> Splicer<'a> {
         match (want, members.as_slice(), node.pairs().next()) {
             (_, &[Member::Old(_, want)], Some((key, value))) if kind == NodeKind::Pair => {
                 let value_lead = self.text.after(key.span().end, b':');
-                self.entry(Core { start: lead, key: Some(key), value_lead, value }, Place::Flow(None), want)
+                self.entry(Core { start: lead, key: Some(key), value_lead, value }, Nesting::Flow(None), want)
             }
             (Want::Value(value), ..) if is_bare || kind == NodeKind::Pair || members.is_empty() => {
                 Ok(self.replace(node, lead, place, value, Some(node)))
@@ -256,7 +256,7 @@ impl<'a> Splicer<'a> {
         &mut self,
         node: Node<'a>,
         lead: usize,
-        place: Place<'_>,
+        place: Nesting<'_>,
         value: &Value,
         model: Option<Node<'_>>,
     ) -> usize {
@@ -274,12 +274,14 @@ impl<'a> Splicer<'a> {
         let shape = self.emitter.shape(&untagged, model);
 
         match place {
-            Place::Block(after) if is_block || node.kind() == NodeKind::Omitted || !matches!(shape, Shape::Inline) => {
+            Nesting::Block(after)
+                if is_block || node.kind() == NodeKind::Omitted || !matches!(shape, Shape::Inline) =>
+            {
                 let (comment, used) = self.comments_beside(node, lead);
                 self.emitter.block_value(value, model, after, &kept, &comment);
                 return used;
             }
-            Place::Root => {
+            Nesting::Root => {
                 let first = text.next_token(lead).min(start);
                 self.copy(lead..first);
                 if let Shape::BlockCollection = shape {
@@ -291,7 +293,7 @@ impl<'a> Splicer<'a> {
                     self.emitter.inline(value, model, Context::Flow, text.indentation(first));
                 }
             }
-            Place::Block(_) | Place::Flow(_) => {
+            Nesting::Block(_) | Nesting::Flow(_) => {
                 if node.slot().tag == Tag::None || keeps_tag {
                     self.copy(lead..start);
                     let touches = node.kind() == NodeKind::Omitted || (properties.end == start && !kept.is_empty());
@@ -301,7 +303,7 @@ impl<'a> Splicer<'a> {
                     self.emitter.out.extend([kept.trim_start(), if kept.is_empty() { "" } else { " " }]);
                 }
                 match place {
-                    Place::Flow(margin) => self.emitter.inline(value, model, Context::Flow, margin),
+                    Nesting::Flow(margin) => self.emitter.inline(value, model, Context::Flow, margin),
                     _ => self.emitter.inline(value, model, Context::Block, None),
                 }
             }
