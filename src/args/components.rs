@@ -44,7 +44,8 @@ pub(super) fn edit(
     });
 }
 
-/// Which patches to edit depends on all of them, so they are read first and written afterwards.
+/// Edits a kind Cluster's `kubeadmConfigPatches`. All are read before any is written, since together they decide
+/// which one to edit.
 fn edit_kind_cluster(cluster: &mut Value, component: Program, edit: &Edit, remarks: &mut Remarks) {
     let length = |list: &Value| list.as_array().map_or(0, Vec::len);
     let nodes = (0..length(&cluster["nodes"])).map(|index| FieldPath::of_keys(&["nodes"]).join(Segment::Index(index)));

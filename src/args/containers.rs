@@ -10,7 +10,7 @@ use crate::value::{FieldPath, Segment};
 
 const MAIN: &str = "containers";
 
-pub(super) struct Container {
+pub(super) struct ContainerRef {
     pod_spec: FieldPath,
     list: &'static str,
     index: usize,
@@ -18,14 +18,14 @@ pub(super) struct Container {
 }
 
 /// The containers of every pod spec in a resource. Those in its `status` are only reports.
-pub(super) fn find(resource: &Value, schema: Schema<'_>) -> Vec<Container> {
+pub(super) fn find(resource: &Value, schema: Schema<'_>) -> Vec<ContainerRef> {
     let mut found = Vec::new();
     for pod_spec in schema.pod_specs(resource).iter().filter(|path| path.0.first() != Some(&Segment::key("status"))) {
         for list in CONTAINER_LISTS {
             let elements = pod_spec.find(resource).and_then(|spec| spec[list].as_array()).into_iter().flatten();
             found.extend(elements.enumerate().filter(|(_, element)| element.is_object()).map(|(index, element)| {
                 let name = element["name"].as_str().unwrap_or_default().to_owned();
-                Container { pod_spec: pod_spec.clone(), list, index, name }
+                ContainerRef { pod_spec: pod_spec.clone(), list, index, name }
             }));
         }
     }
@@ -44,7 +44,7 @@ pub(super) fn edit(
         Ok(chosen) => chosen,
         Err((problem, advice)) => {
             let mut seen = HashSet::new();
-            let label = |Container { name, list, .. }: &Container| match *list {
+            let label = |ContainerRef { name, list, .. }: &ContainerRef| match *list {
                 MAIN => name.clone(),
                 _ => format!("{name} (in {list})"),
             };
@@ -53,7 +53,7 @@ pub(super) fn edit(
             return;
         }
     };
-    for Container { pod_spec, list, index, .. } in chosen {
+    for ContainerRef { pod_spec, list, index, .. } in chosen {
         let list = pod_spec.join(Segment::key(list));
         let Some(element) = list.join(Segment::Index(*index)).find_mut(resource) else { continue };
         let path = list.join(Segment::element(element, &["name"], *index));
@@ -63,8 +63,8 @@ pub(super) fn edit(
     }
 }
 
-/// Where a resource has several pod specs, a name means the container of that name in each.
-fn choose<'a>(all: &'a [Container], wanted: Option<&str>) -> Result<Vec<&'a Container>, (String, &'static str)> {
+/// Picks the containers that an edit names. With several pod specs, a name means that container in each.
+fn choose<'a>(all: &'a [ContainerRef], wanted: Option<&str>) -> Result<Vec<&'a ContainerRef>, (String, &'static str)> {
     let main = || all.iter().filter(|container| container.list == MAIN);
     let name = match (wanted, main().next()) {
         (Some("*"), Some(_)) => return Ok(main().collect()),

@@ -11,7 +11,7 @@ use crate::diagnostics::{Finding, Message, Report, Rule, Severity, nearest};
 use crate::flags::Flag;
 use crate::krm::Document;
 
-/// An entry as a value, which is all there is of a config that was made from kpt's keys.
+/// An entry's parsed value. It is used only for a config made from kpt's `key=value` pairs, which has no text.
 #[derive(Deserialize)]
 pub(super) struct FlagEntry(Value);
 
@@ -46,23 +46,23 @@ pub(super) fn read_all(values: &[FlagEntry], edit: &Document, key: &str, report:
     let (mut flags, mut previous) = (Vec::new(), None);
     for FlagEntry(value) in values {
         let written = match entries.next() {
-            Some(place) => Written { text: place.text(&[]).map(str::to_owned), place },
-            None => Written { text: value.as_str().map(str::to_owned), place: edit.clone() },
+            Some(place) => WrittenEntry { text: place.text(&[]).map(str::to_owned), place },
+            None => WrittenEntry { text: value.as_str().map(str::to_owned), place: edit.clone() },
         };
-        report.extend(doubt(&written));
+        report.extend(two_flags_in_one(&written));
         flags.push(report.ok(read(&written, previous.as_ref())));
         previous = Some(written);
     }
     Some(flags.into_iter().collect::<Option<Vec<_>>>()?.concat())
 }
 
-struct Written {
+struct WrittenEntry {
     place: Document,
-    /// Nothing if the entry is no scalar.
+    /// `None` if the entry is not a scalar.
     text: Option<String>,
 }
 
-fn read(written: &Written, previous: Option<&Written>) -> Result<Vec<Flag>, Finding> {
+fn read(written: &WrittenEntry, previous: Option<&WrittenEntry>) -> Result<Vec<Flag>, Finding> {
     let entry = &written.place;
     let Some(text) = written.text.as_deref() else {
         if entry.node().is_map() {
@@ -80,7 +80,8 @@ fn read(written: &Written, previous: Option<&Written>) -> Result<Vec<Flag>, Find
         {
             Err(entry
                 .error(Rule::InvalidFlag, format!("{flag} may be the tail of {after}"))
-                .help(format!("{QUOTE_COMMAS}, or add a space")))
+                .help(QUOTE_COMMAS)
+                .help("if they are two flags, put a space after the comma"))
         }
         (Some(flag), ..) => Ok(vec![flag]),
         (None, Some(flag), _) => Err(entry
@@ -95,18 +96,19 @@ fn read(written: &Written, previous: Option<&Written>) -> Result<Vec<Flag>, Find
     }
 }
 
-/// `--a=1 --b=2` in one entry is one flag with a long value. That may be meant, as in `--exec=ls --all`.
-fn doubt(entry: &Written) -> Option<Finding> {
+/// Reports `--a=1 --b=2` in one entry, which is one flag with a long value. That may be meant: `--exec=ls --all`.
+fn two_flags_in_one(entry: &WrittenEntry) -> Option<Finding> {
     let flag = Flag::parse(entry.text.as_deref()?)?;
     let value = flag.value.as_deref().filter(|value| !value.starts_with('-'))?;
     let second = value.split_whitespace().skip(1).filter(|word| word.starts_with("--")).find_map(Flag::parse)?;
     let message = format!("{second} becomes part of the value of {flag}");
-    let doubt = Finding::new(Severity::Warning, Rule::InvalidFlag, message).at(entry.place.location());
-    Some(doubt.help("give it an entry of its own, or write {name: ..., value: ...} if that is meant"))
+    let finding = Finding::new(Severity::Warning, Rule::InvalidFlag, message).at(entry.place.location());
+    let long_form = format!("if that is meant, write {{name: {}, value: ...}}", flag.name);
+    Some(finding.help(format!("give {second} an entry of its own")).help(long_form))
 }
 
-/// `[--a=b,-c]` is two entries, of which the second only looks like a flag.
-fn is_glued_to(previous: Option<&Written>, entry: &Written) -> bool {
+/// Whether only a comma parts the two entries, as in `[--a=b,-c]`, where `-c` is likely an item of `--a`.
+fn is_glued_to(previous: Option<&WrittenEntry>, entry: &WrittenEntry) -> bool {
     let line = entry.place.node().line();
     previous.filter(|previous| previous.place.node().line() == line).is_some_and(|previous| {
         let glued = [previous, entry].map(|part| part.text.as_deref().unwrap_or_default()).join(",");

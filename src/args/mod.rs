@@ -4,12 +4,12 @@ mod components;
 mod config;
 mod containers;
 mod flag_entries;
-mod held;
-mod owner;
+mod kubeadm_config_map;
+mod location;
 
 use self::config::{ArgsConfig, EditSpec};
-use self::held::HeldConfig;
-use self::owner::Owner;
+use self::kubeadm_config_map::ConfigMapTarget;
+use self::location::FlagLocation;
 use crate::diagnostics::{Policy, Remarks, Report, Rule};
 use crate::flags::{Edit, FlagIntent, Placement, edit_container, edit_variable};
 use crate::function::selection::{Expectation, NoMatch};
@@ -29,10 +29,10 @@ struct Args(Vec<TargetedEdit>);
 struct TargetedEdit {
     written: Document,
     target: Target,
-    held: Option<HeldConfig>,
+    config_maps: Option<ConfigMapTarget>,
     expectation: Expectation,
     policy: Policy,
-    owner: Owner,
+    location: FlagLocation,
     edit: Edit,
 }
 
@@ -74,7 +74,7 @@ impl TargetedEdit {
                 .error(Rule::InvalidConfig, "the edit names no flag")
                 .help("add set, add, prepend, remove, addItems or removeItems");
         }
-        let owner = Owner::of(&entry, &mut remarks);
+        let location = FlagLocation::of(&entry, &mut remarks);
         if !loader.accept(&written, remarks) {
             return None;
         }
@@ -82,15 +82,15 @@ impl TargetedEdit {
         Some(Self {
             written,
             target: target?,
-            held: HeldConfig::meant_by(&entry.target),
+            config_maps: ConfigMapTarget::of(&entry.target),
             expectation: Expectation::new(options.allow_no_target_match, options.expect_matches),
             policy: Policy::skipping(options.skip),
-            owner,
+            location,
             edit,
         })
     }
 
-    /// A target such as `name: web` also matches a Service. That is no fault while it matches what has flags too.
+    /// Edits each match that has flags. Others, such as a Service of the same name, are an error only if none has any.
     fn apply(&self, run: &mut Run<'_>) {
         run.journal.begin_entry(&self.written);
         let matched = self.select(run);
@@ -99,9 +99,9 @@ impl TargetedEdit {
         for id in without {
             let mut remarks = Remarks::default();
             if is_refused {
-                remarks.error(Rule::NoMatch, self.owner.absence()).help(self.owner.advice());
+                remarks.error(Rule::NoMatch, self.location.absence());
             } else {
-                remarks.info(Rule::NoMatch, format!("{}, so it is left alone", self.owner.absence()));
+                remarks.info(Rule::NoMatch, format!("{}, so it is left alone", self.location.absence().text));
             }
             run.tell(id, &self.written, remarks);
         }
@@ -112,7 +112,8 @@ impl TargetedEdit {
 
     /// The ConfigMaps that hold a ClusterConfiguration are matches too, unless `expectMatches` leaves no room for them.
     fn select(&self, run: &mut Run<'_>) -> Vec<ResourceId> {
-        let holders = self.held.as_ref().map(|held| held.holders(run.resources)).unwrap_or_default();
+        let holders =
+            self.config_maps.as_ref().map(|config_maps| config_maps.holders(run.resources)).unwrap_or_default();
         if !holders.is_empty() {
             let all = [run.resources.select(&self.target), holders].concat();
             if self.expectation.exactly.is_none_or(|expected| expected == all.len()) {
@@ -125,21 +126,21 @@ impl TargetedEdit {
     fn has_flags(&self, id: ResourceId, run: &mut Run<'_>) -> bool {
         let schema = run.schema_of(id);
         match run.resources[id].value() {
-            Ok(resource) => self.owner.is_in(&resource, schema.root()),
+            Ok(resource) => self.location.is_in(&resource, schema.root()),
             // The edit itself refuses a resource that cannot be read.
             Err(_) => true,
         }
     }
 
     fn edit_resource(&self, id: ResourceId, run: &mut Run<'_>) {
-        match &self.owner {
-            Owner::Container { name, variable } => run.edit(id, &self.written, |resource, schema, remarks| {
+        match &self.location {
+            FlagLocation::Container { name, variable } => run.edit(id, &self.written, |resource, schema, remarks| {
                 containers::edit(resource, schema, name.as_deref(), remarks, |container, remarks| match variable {
                     Some(variable) => edit_variable(container, variable, &self.edit, remarks),
                     None => edit_container(container, &self.edit, remarks),
                 });
             }),
-            Owner::Component(component) => {
+            FlagLocation::Component(component) => {
                 let version = components::version_beside(id, run.resources);
                 run.edit(id, &self.written, |resource, _, remarks| {
                     components::edit(resource, *component, version.as_deref(), &self.edit, remarks);

@@ -1,4 +1,4 @@
-//! A command line in two lists, as flags and other words.
+//! A parsed command line: its wrappers, its executable, and its flags and other words.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,17 +7,17 @@ use super::flag::Flag;
 use super::known::Program;
 use super::launcher;
 use super::presets::{Interpreter, Preset};
-use super::shell::Script;
-use super::word::{List, Word};
+use super::shell::ForwardingScript;
+use super::word::{Word, WordList};
 use crate::diagnostics::Remarks;
 
-/// What some words are, which tells their program.
+/// Where a command line's words come from. This helps to recognise their program.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Line<'a> {
+pub(super) enum WordSource<'a> {
     Container {
         image: Option<&'a str>,
     },
-    /// A patch to a container. It may hold no more than some flags, so the container's preset applies.
+    /// A patch to a container. It may hold only flags, so it takes the container's preset.
     Patch {
         preset: Option<&'static Preset>,
         restates_main: bool,
@@ -30,30 +30,30 @@ pub(super) enum Line<'a> {
 
 /// A flag with the words that spell it, or a word that is no flag.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct Argument {
     pub(super) flag: Option<Flag>,
     pub(super) words: Vec<Word>,
-    pub(super) side: Side,
+    pub(super) read_by: ReadBy,
 }
 
-/// Who reads a word. In `java -Xmx1g -jar app.jar --port=80` there is one piece of each.
+/// Who reads an argument. In `java -Xmx1g -jar app.jar --port=80` there is one of each, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
-    /// An interpreter's option, or a word that leads to the program, as `args` may begin with its name.
+pub(super) enum ReadBy {
+    /// An interpreter's option, or the program's own name at the start of `args`.
     Launcher,
     /// What an interpreter runs.
     Main,
     Program,
 }
 
-impl Piece {
-    pub(super) fn spell(flag: Flag, list: List, side: Side) -> Self {
-        Self { words: flag.words().into_iter().map(|text| Word::new(text, list)).collect(), flag: Some(flag), side }
+impl Argument {
+    pub(super) fn spell(flag: Flag, list: WordList, read_by: ReadBy) -> Self {
+        Self { words: flag.words().into_iter().map(|text| Word::new(text, list)).collect(), flag: Some(flag), read_by }
     }
 
-    /// The list in which it starts.
-    pub(super) fn list(&self) -> List {
-        self.words.first().map_or(List::Args, |word| word.list)
+    /// The list that holds the argument's first word.
+    pub(super) fn list(&self) -> WordList {
+        self.words.first().map_or(WordList::Args, |word| word.list)
     }
 
     pub(super) fn bare_flag(&self) -> Option<&Flag> {
@@ -64,41 +64,42 @@ impl Piece {
         self.words.first().is_some_and(|word| word.text == text)
     }
 
-    /// The flags that take this piece's place. Each word that one of them shares with it stays as it was.
+    /// Spells the flags that replace this argument. An unchanged word keeps its list and its type.
     fn replaced_by(self, flags: Vec<Flag>) -> Vec<Self> {
         let unchanged = flags.iter().position(|flag| Some(flag) == self.flag.as_ref());
-        let mut pieces: Vec<Self> = flags.into_iter().map(|flag| Self::spell(flag, self.list(), self.side)).collect();
+        let mut arguments: Vec<Self> =
+            flags.into_iter().map(|flag| Self::spell(flag, self.list(), self.read_by)).collect();
         if let Some(position) = unchanged {
-            pieces[position] = self;
-            return pieces;
+            arguments[position] = self;
+            return arguments;
         }
-        for (new, old) in pieces.first_mut().into_iter().flat_map(|piece| &mut piece.words).zip(self.words) {
+        for (new, old) in arguments.first_mut().into_iter().flat_map(|argument| &mut argument.words).zip(self.words) {
             new.list = old.list;
             if new.text == old.text {
                 new.value = old.value;
             }
         }
-        pieces
+        arguments
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Argv<'a> {
-    pub(super) line: Line<'a>,
+    pub(super) source: WordSource<'a>,
     /// Init wrappers with their options, and a shell with a script that hands on the words after it.
     pub(super) wrapper: Vec<Word>,
-    pub(super) script: Option<Script>,
-    /// None where it is the image's entrypoint, or stands in the script.
+    pub(super) script: Option<ForwardingScript>,
+    /// `None` if the executable is the image's entrypoint, or stands in the script.
     pub(super) executable: Option<Word>,
     pub(super) preset: Option<&'static Preset>,
     /// Whether an interpreter's options end inside the script, where no edit reaches them.
     pub(super) hides_main: bool,
-    pub(super) body: Vec<Piece>,
+    pub(super) body: Vec<Argument>,
     /// `--` and all that follows.
     pub(super) tail: Vec<Word>,
 }
 
-/// The flags of an edit that had no place.
+/// The flags that an edit creates, which have yet to be placed.
 #[derive(Default)]
 pub(super) struct NewFlags {
     pub(super) of_interpreter: Vec<Flag>,
@@ -106,23 +107,23 @@ pub(super) struct NewFlags {
 }
 
 impl<'a> Argv<'a> {
-    pub(super) fn empty(line: Line<'a>) -> Self {
+    pub(super) fn empty(source: WordSource<'a>) -> Self {
         let (wrapper, body, tail) = Default::default();
-        Self { line, wrapper, script: None, executable: None, preset: None, hides_main: false, body, tail }
+        Self { source, wrapper, script: None, executable: None, preset: None, hides_main: false, body, tail }
     }
 
     pub(super) fn flags(&self) -> impl Iterator<Item = &Flag> {
-        self.body.iter().filter_map(|piece| piece.flag.as_ref())
+        self.body.iter().filter_map(|argument| argument.flag.as_ref())
     }
 
     /// The program's own words, up to any `--`.
     fn own_words(&self) -> impl Iterator<Item = &Word> {
-        self.executable.iter().chain(self.body.iter().flat_map(|piece| &piece.words))
+        self.executable.iter().chain(self.body.iter().flat_map(|argument| &argument.words))
     }
 
-    /// Once a word is in `args`, so is every later one.
+    /// The whole command line as words. Once a word is in `args`, every later one is too.
     pub(super) fn words(&self) -> Vec<Word> {
-        let mut list = List::Command;
+        let mut list = WordList::Command;
         let words = self.wrapper.iter().chain(self.own_words()).chain(&self.tail);
         words
             .map(|word| {
@@ -147,7 +148,7 @@ impl<'a> Argv<'a> {
     }
 
     pub(super) fn program(&self) -> Option<Program> {
-        let Line::Container { image } = self.line else { return None };
+        let WordSource::Container { image } = self.source else { return None };
         let image = image.filter(|_| self.executable.is_none() && self.script.is_none());
         self.first_name().and_then(Program::named).or_else(|| image.and_then(Program::of_image))
     }
@@ -158,22 +159,27 @@ impl<'a> Argv<'a> {
 
     /// The script, class, module or jar that an interpreter runs.
     pub(super) fn main(&self) -> Option<&Word> {
-        self.body.iter().rfind(|piece| piece.side == Side::Main && piece.bare_flag().is_none())?.words.last()
+        self.body
+            .iter()
+            .rfind(|argument| argument.read_by == ReadBy::Main && argument.bare_flag().is_none())?
+            .words
+            .last()
     }
 
     pub(super) fn runs_shell_script(&self) -> bool {
-        let is_command_line = !matches!(self.line, Line::Variable { .. });
+        let is_command_line = !matches!(self.source, WordSource::Variable { .. });
         is_command_line && launcher::runs_shell_script(&self.own_words().cloned().collect::<Vec<_>>())
     }
 
-    /// The names of the flags that the edit gives and that are the interpreter's. Each is edited where it stands.
+    /// The names of the edit's flags that are meant for the interpreter, and not for the program that it runs.
     pub(super) fn interpreter_flags<'e>(&self, edit: &'e Edit) -> HashSet<&'e str> {
         let Some(interpreter) = self.interpreter() else { return HashSet::new() };
         let (mut before_main, mut after_main) = (HashMap::new(), HashSet::new());
-        for (flag, side) in self.body.iter().filter_map(|piece| Some((piece.flag.as_ref()?, piece.side))) {
-            match side {
-                Side::Program => drop(after_main.insert(flag.name.as_str())),
-                Side::Launcher | Side::Main => drop(before_main.insert(flag.name.as_str(), flag)),
+        for (flag, read_by) in self.body.iter().filter_map(|argument| Some((argument.flag.as_ref()?, argument.read_by)))
+        {
+            match read_by {
+                ReadBy::Program => drop(after_main.insert(flag.name.as_str())),
+                ReadBy::Launcher | ReadBy::Main => drop(before_main.insert(flag.name.as_str(), flag)),
             }
         }
         let has_main = self.main().is_some();
@@ -186,7 +192,7 @@ impl<'a> Argv<'a> {
                     let is_switch = is_letter && there.value.is_none() && !interpreter.takes_next_word(there);
                     !(has_main && is_switch && flag.value.is_some())
                 }
-                (None, true) => interpreter.alone_reads(flag),
+                (None, true) => interpreter.is_sole_reader_of(flag),
                 _ => interpreter.claims(flag),
             }
         };
@@ -203,21 +209,25 @@ impl<'a> Argv<'a> {
         program: Option<Program>,
         remarks: &mut Remarks,
     ) -> NewFlags {
-        // A flag that is only removed goes wherever it stands.
+        // A removal reaches both the interpreter's flags and the program's. Any other operation reaches one of them.
         let given = names(edit.given());
-        let is_in_reach = |piece: &Piece| {
-            let Some(name) = piece.flag.as_ref().map(|flag| flag.name.as_str()) else { return false };
-            !given.contains(name) || of_interpreter.contains(name) == (piece.side != Side::Program)
+        let is_in_reach = |argument: &Argument| {
+            let Some(name) = argument.flag.as_ref().map(|flag| flag.name.as_str()) else { return false };
+            !given.contains(name) || of_interpreter.contains(name) == (argument.read_by != ReadBy::Program)
         };
-        let existing: Vec<Flag> =
-            self.body.iter().filter(|piece| is_in_reach(piece)).filter_map(|piece| piece.flag.clone()).collect();
+        let existing: Vec<Flag> = self
+            .body
+            .iter()
+            .filter(|argument| is_in_reach(argument))
+            .filter_map(|argument| argument.flag.clone())
+            .collect();
         let edited = edit.apply(&existing, &[], program, remarks);
         let mut slots = edited.slots.into_iter();
-        for piece in std::mem::take(&mut self.body) {
-            if is_in_reach(&piece) {
-                self.body.extend(piece.replaced_by(slots.next().unwrap_or_default()));
+        for argument in std::mem::take(&mut self.body) {
+            if is_in_reach(&argument) {
+                self.body.extend(argument.replaced_by(slots.next().unwrap_or_default()));
             } else {
-                self.body.push(piece);
+                self.body.push(argument);
             }
         }
         let (of_interpreter, of_program) =

@@ -4,36 +4,36 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::argv::{Argv, Line};
+use super::argv::{Argv, WordSource};
 use super::edit::Edit;
 use super::flag::Flag;
 use super::known::{FlagKind, Program};
 use super::launcher::base_name;
 use super::merge;
-use super::word::{List, Word};
+use super::word::{Word, WordList};
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
 use crate::value::scalar_text;
 
 type Container = Map<String, Value>;
 
 pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &mut Remarks) {
-    let has_args = container.get(List::Args.key()).is_some_and(Value::is_array);
-    rewrite(container, remarks, |words, line, remarks| {
+    let has_args = container.get(WordList::Args.key()).is_some_and(Value::is_array);
+    rewrite(container, remarks, |words, source, remarks| {
         let only_command = !has_args && !words.is_empty();
-        edit_words(words, line, only_command.then_some(List::Command), edit, remarks)
+        edit_words(words, source, only_command.then_some(WordList::Command), edit, remarks)
     });
 }
 
-/// `list` is the one for new flags, if the words leave no choice. After a refusal the result means nothing.
+/// Applies an edit to a command line's words. New flags join `list`, if given. After an error, ignore the result.
 pub(super) fn edit_words(
     words: &[Word],
-    line: Line<'_>,
-    list: Option<List>,
+    source: WordSource<'_>,
+    list: Option<WordList>,
     edit: &Edit,
     remarks: &mut Remarks,
 ) -> Vec<Word> {
-    let mut argv = Argv::parse_for(edit, words, line);
-    let edit = &edit.under(argv.preset);
+    let mut argv = Argv::parse_for(edit, words, source);
+    let edit = &edit.for_preset(argv.preset);
     argv.refuse_if_opaque(edit, remarks);
     if remarks.has_errors() {
         return words.to_vec();
@@ -41,7 +41,8 @@ pub(super) fn edit_words(
     for flag in argv.ambiguous_flags(edit) {
         remarks
             .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
-            .help(format!("write {flag}=VALUE if it is, or list {flag} under `switches` if it is not"));
+            .help(format!("if it is, write {flag}=VALUE"))
+            .help(format!("if it is not, give this edit `switches: [{flag}]`"));
     }
     let new = argv.edit_in_place(edit, &argv.interpreter_flags(edit), argv.program(), remarks);
     argv.place(new, edit, list, remarks);
@@ -54,11 +55,11 @@ pub(super) fn edit_words(
     argv.words()
 }
 
-/// A switch may have come to stand before a positional word, which the next run would have to guess about.
+/// Warns if the edit left a switch before a positional word, which a second run could not tell from its value.
 fn warn_of_new_ambiguity(argv: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
     for flag in argv.ambiguous_flags(edit) {
         let message = format!("{flag} now stands before a word that may be its value, which a second run would refuse");
-        remarks.warn(Rule::AmbiguousFlag, message).help(format!("list {flag} under `switches`"));
+        remarks.warn(Rule::AmbiguousFlag, message).help(format!("give this edit `switches: [{flag}]`"));
     }
 }
 
@@ -69,16 +70,16 @@ pub(crate) fn merge_into_container(
     args: Option<&[Value]>,
     remarks: &mut Remarks,
 ) {
-    rewrite(container, remarks, |base, line, remarks| {
-        let mut patch = words_of(command.unwrap_or_default(), List::Command, remarks);
-        patch.extend(words_of(args.unwrap_or_default(), List::Args, remarks));
-        merge::merge(base, line, &patch, remarks)
+    rewrite(container, remarks, |base, source, remarks| {
+        let mut patch = words_of(command.unwrap_or_default(), WordList::Command, remarks);
+        patch.extend(words_of(args.unwrap_or_default(), WordList::Args, remarks));
+        merge::merge(base, source, &patch, remarks)
     });
 }
 
 /// A container's flags. `--a b` is a pair unless `--a` is known to be a switch.
 pub(crate) fn flags_of_container(container: &Container) -> Vec<Flag> {
-    Argv::parse_known(&read(container, &mut Remarks::default()), line(container)).flags().cloned().collect()
+    Argv::parse_known(&read(container, &mut Remarks::default()), source_of(container)).flags().cloned().collect()
 }
 
 /// The known program that the container runs, with its flags. None of them takes a positional word, so every
@@ -86,7 +87,8 @@ pub(crate) fn flags_of_container(container: &Container) -> Vec<Flag> {
 pub(crate) fn known_program_of(container: &Container) -> Option<(Program, Vec<Flag>)> {
     let (program, argv) = parse_if_known(container, true)?;
     // `etcd gateway` and an `etcdctl` in etcd's image have flags of their own.
-    let mut leading_words = argv.body.iter().take_while(|piece| piece.flag.is_none()).flat_map(|piece| &piece.words);
+    let mut leading_words =
+        argv.body.iter().take_while(|argument| argument.flag.is_none()).flat_map(|argument| &argument.words);
     let runs_itself = leading_words.all(|word| base_name(&word.text) == program.name());
     runs_itself.then(|| (program, argv.flags().cloned().collect()))
 }
@@ -105,23 +107,24 @@ pub(crate) fn repeated_single_value_flags(container: &Container) -> Vec<String> 
 
 /// Few containers run a known program, so the words are only parsed if they or the image mention one.
 fn parse_if_known(container: &Container, reads_pairs: bool) -> Option<(Program, Argv<'_>)> {
-    let lists = [List::Command, List::Args].into_iter().filter_map(|list| container.get(list.key())?.as_array());
+    let lists =
+        [WordList::Command, WordList::Args].into_iter().filter_map(|list| container.get(list.key())?.as_array());
     let mut texts = lists.flatten().chain(container.get("image")).filter_map(Value::as_str);
     texts.find(|text| Program::is_mentioned_in(text))?;
-    let argv = Argv::parse(&read(container, &mut Remarks::default()), line(container), |_, _| reads_pairs);
+    let argv = Argv::parse(&read(container, &mut Remarks::default()), source_of(container), |_, _| reads_pairs);
     Some((argv.program()?, argv))
 }
 
-/// Leaves the container alone if its words cannot be read or `change` refuses.
+/// Replaces the container's words by what `change` makes of them, unless they cannot be read or `change` refuses.
 fn rewrite(
     container: &mut Container,
     remarks: &mut Remarks,
-    change: impl FnOnce(&[Word], Line<'_>, &mut Remarks) -> Vec<Word>,
+    change: impl FnOnce(&[Word], WordSource<'_>, &mut Remarks) -> Vec<Word>,
 ) {
     let mut own = Remarks::default();
     let before = read(container, &mut own);
     if !own.has_errors() {
-        let after = change(&before, line(container), &mut own);
+        let after = change(&before, source_of(container), &mut own);
         if !own.has_errors() {
             warn_of_image_command(&before, &after, &mut own);
             write(container, &before, &after);
@@ -132,7 +135,7 @@ fn rewrite(
 
 fn warn_of_image_command(before: &[Word], after: &[Word], remarks: &mut Remarks) {
     let message = match (before.first(), after.first()) {
-        (None, Some(Word { list: List::Args, .. })) => Message::new(
+        (None, Some(Word { list: WordList::Args, .. })) => Message::new(
             "the container had neither `command` nor `args`, so these `args` replace the image's CMD",
             "if the image has one, give the container its words first",
         ),
@@ -141,16 +144,16 @@ fn warn_of_image_command(before: &[Word], after: &[Word], remarks: &mut Remarks)
         }
         _ => return,
     };
-    remarks.warn(Rule::ImageCommand, message).at(List::Args.key());
+    remarks.warn(Rule::ImageCommand, message).at(WordList::Args.key());
 }
 
-fn line(container: &Container) -> Line<'_> {
-    Line::Container { image: container.get("image").and_then(Value::as_str) }
+fn source_of(container: &Container) -> WordSource<'_> {
+    WordSource::Container { image: container.get("image").and_then(Value::as_str) }
 }
 
 pub(super) fn read(container: &Container, remarks: &mut Remarks) -> Vec<Word> {
     let mut words = Vec::new();
-    for list in List::BOTH {
+    for list in WordList::BOTH {
         match container.get(list.key()) {
             None | Some(Value::Null) => {}
             Some(Value::Array(values)) => words.extend(words_of(values, list, remarks)),
@@ -164,7 +167,7 @@ pub(super) fn read(container: &Container, remarks: &mut Remarks) -> Vec<Word> {
     words
 }
 
-fn words_of(values: &[Value], list: List, remarks: &mut Remarks) -> Vec<Word> {
+fn words_of(values: &[Value], list: WordList, remarks: &mut Remarks) -> Vec<Word> {
     let word = |(index, value): (usize, &Value)| {
         let Some(text) = scalar_text(value) else {
             let message = format!("element {index} is {}, not a word", type_name(value));
@@ -177,7 +180,7 @@ fn words_of(values: &[Value], list: List, remarks: &mut Remarks) -> Vec<Word> {
 }
 
 fn write(container: &mut Container, before: &[Word], after: &[Word]) {
-    for list in List::BOTH {
+    for list in WordList::BOTH {
         let values = |words: &[Word]| -> Vec<Value> {
             words.iter().filter(|word| word.list == list).map(|word| word.value.clone()).collect()
         };

@@ -5,15 +5,21 @@ use std::collections::{BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::defaults::Assumed;
-use super::flag::{Flag, Placed, loosely};
+use super::defaults::DefaultList;
+use super::flag::{Flag, Occurrence, loosely};
 use super::known::Program;
-use super::occurrences::{FlagEdit, Setting, same_values};
+use super::operations::{Operations, SetMode, same_values};
 use super::presets::Preset;
 use super::{defaults, items, keyed};
 use crate::diagnostics::{Remarks, Rule};
 
-/// The operations, in the order in which they apply.
+/// One entry of an Args config's `edits`. The operations apply in the order of the fields.
+///
+/// ```yaml
+/// remove: [--debug]
+/// set: [--port=8080]
+/// addItems: [--features=cache=true]
+/// ```
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Edit {
     /// Flags that never take the next word as their value.
@@ -29,7 +35,7 @@ pub(crate) struct Edit {
     pub(crate) placement: Placement,
     /// The word that new flags go before, whatever the placement.
     pub(crate) before: Option<String>,
-    /// None leaves it to the program's preset, and else to how the edit wrote the flag.
+    /// Without one, the program's preset decides, or else a new flag is written as the edit has it.
     pub(crate) spelling: Option<Spelling>,
 }
 
@@ -50,10 +56,11 @@ pub(crate) enum Placement {
     Last,
     /// Before the first flag with a greater name, as in the sorted lists that kubeadm writes.
     ByName,
-    /// As in a merge, where the values that `set` gives a repeated flag stay among the other flags.
+    /// For a merged patch: like `Last`, but the occurrences of a repeated flag keep their places.
     Merged,
 }
 
+/// The result of an edit on a list of flags.
 #[derive(Debug)]
 pub(crate) struct Edited {
     /// For each flag that was there, those that now stand in its place.
@@ -77,13 +84,13 @@ impl Edit {
         self.keyed.iter().any(|flag| flag.name == name)
     }
 
-    /// The same edit in the terms of a program that has a preset.
-    pub(super) fn under(&self, preset: Option<&Preset>) -> Self {
+    /// The same edit, with its flags parsed as the preset's program does, and with that program's keyed flags.
+    pub(super) fn for_preset(&self, preset: Option<&Preset>) -> Self {
         let mut edit = self.clone();
         let Some(preset) = preset else { return edit };
         let Self { remove, remove_items, set, prepend, add, add_items, .. } = &mut edit;
         for flag in [remove, remove_items, set, prepend, add, add_items].into_iter().flatten() {
-            *flag = preset.name(flag.clone());
+            *flag = preset.reparse(flag.clone());
         }
         edit.keyed.extend(preset.keyed.iter().map(|name| Flag::bare(name)));
         edit
@@ -99,7 +106,7 @@ impl Edit {
         names
     }
 
-    /// Refuses entries that make no sense whatever they are applied to.
+    /// Refuses entries that are wrong for any command line.
     pub(crate) fn validate(&self, remarks: &mut Remarks) {
         for (field, entries) in [("removeItems", &self.remove_items), ("addItems", &self.add_items)] {
             for flag in entries.iter().filter(|flag| items::of(flag).next().is_none()) {
@@ -126,10 +133,10 @@ impl Edit {
                     .help("put a flag that holds commas in quotes");
             }
         }
-        self.refuse_rival_items(remarks);
+        self.refuse_conflicting_items(remarks);
     }
 
-    fn refuse_rival_items(&self, remarks: &mut Remarks) {
+    fn refuse_conflicting_items(&self, remarks: &mut Remarks) {
         let mut seen = HashMap::new();
         for flag in &self.add_items {
             let identified: Vec<(String, &str)> = if self.is_keyed(&flag.name) {
@@ -142,7 +149,8 @@ impl Edit {
             if identified.into_iter().any(clashes) {
                 remarks
                     .error(Rule::InvalidFlag, format!("{flag} gets two values for one key"))
-                    .help("keep one, or use `set`")
+                    .help("keep one of them")
+                    .help("or give the whole list in `set`")
                     .at("addItems");
             }
         }
@@ -157,12 +165,12 @@ impl Edit {
         program: Option<Program>,
         remarks: &mut Remarks,
     ) -> Edited {
-        let mut occurrences: HashMap<&str, Vec<Placed>> = HashMap::new();
+        let mut occurrences: HashMap<&str, Vec<Occurrence>> = HashMap::new();
         for (slot, flag) in existing.iter().enumerate() {
-            occurrences.entry(&flag.name).or_default().push(Placed { flag: flag.clone(), slot: Some(slot) });
+            occurrences.entry(&flag.name).or_default().push(Occurrence { flag: flag.clone(), slot: Some(slot) });
         }
         for flag in defaults {
-            occurrences.entry(&flag.name).or_insert_with(|| vec![Placed { flag: flag.clone(), slot: None }]);
+            occurrences.entry(&flag.name).or_insert_with(|| vec![Occurrence { flag: flag.clone(), slot: None }]);
         }
         let spellings: HashMap<String, &Flag> =
             defaults.iter().chain(existing).map(|flag| (loosely(&flag.name), flag)).collect();
@@ -178,7 +186,7 @@ impl Edit {
             if let Some(near) = spellings.get(&loosely(&flag.name)).filter(|_| before.is_empty()) {
                 warn_of_near_miss(self, flag, near, program, remarks);
             }
-            edit.note_idle_removals(&before, remarks);
+            edit.note_absent_removals(&before, remarks);
             let after = edit.apply(before.clone());
             if let Some(program) = program {
                 edit.warn_of_misuse(&after, program, remarks);
@@ -198,8 +206,8 @@ impl Edit {
     fn assume_defaults<'a>(
         &'a self,
         program: Program,
-        edits: &HashMap<&str, FlagEdit<'_>>,
-        occurrences: &mut HashMap<&'a str, Vec<Placed>>,
+        edits: &HashMap<&str, Operations<'_>>,
+        occurrences: &mut HashMap<&'a str, Vec<Occurrence>>,
         remarks: &mut Remarks,
     ) {
         for name in self.extended() {
@@ -208,44 +216,40 @@ impl Edit {
                 continue;
             }
             let list = match assumed {
-                Assumed::List(list) => list.to_owned(),
-                Assumed::ValuesOf(other) => {
+                DefaultList::List(list) => list.to_owned(),
+                DefaultList::ValuesOf(other) => {
                     let before = occurrences.get(other).cloned().unwrap_or_default();
                     let after = edits.get(other).map_or(before.clone(), |edit| edit.apply(before));
-                    after.into_iter().filter_map(|placed| placed.flag.value).collect::<Vec<_>>().join(",")
+                    after.into_iter().filter_map(|occurrence| occurrence.flag.value).collect::<Vec<_>>().join(",")
                 }
             };
             if self.add_items.iter().any(|flag| flag.name == name) {
-                occurrences.insert(name, vec![Placed { flag: Flag::new(name, &list), slot: None }]);
+                occurrences.insert(name, vec![Occurrence { flag: Flag::new(name, &list), slot: None }]);
             } else {
                 remarks
                     .advise(
                         Rule::FlagItems,
                         format!("a first --{name} replaces the list that {} assumes", program.name()),
                     )
-                    .help("use `addItems`, which starts from that list, or `set` if it should go");
+                    .help("to add to that list, use `addItems`")
+                    .help("to replace it, use `set`");
             }
         }
     }
 
-    fn by_name<'a>(&'a self) -> HashMap<&'a str, FlagEdit<'a>> {
-        let mut edits: HashMap<&str, FlagEdit> = HashMap::new();
-        let mut file = |flags: &'a [Flag], list: for<'e> fn(&'e mut FlagEdit<'a>) -> &'e mut Vec<&'a Flag>| {
-            for flag in flags {
-                list(edits.entry(&flag.name).or_default()).push(flag);
-            }
-        };
-        file(&self.remove, |edit| &mut edit.remove);
-        file(&self.remove_items, |edit| &mut edit.remove_items);
-        file(&self.set, |edit| &mut edit.set);
-        file(&self.prepend, |edit| &mut edit.prepend);
-        file(&self.add, |edit| &mut edit.add);
-        file(&self.add_items, |edit| &mut edit.add_items);
+    fn by_name(&self) -> HashMap<&str, Operations<'_>> {
+        let mut edits: HashMap<&str, Operations> = HashMap::new();
+        self.remove.iter().for_each(|flag| edits.entry(&flag.name).or_default().remove.push(flag));
+        self.remove_items.iter().for_each(|flag| edits.entry(&flag.name).or_default().remove_items.push(flag));
+        self.set.iter().for_each(|flag| edits.entry(&flag.name).or_default().set.push(flag));
+        self.prepend.iter().for_each(|flag| edits.entry(&flag.name).or_default().prepend.push(flag));
+        self.add.iter().for_each(|flag| edits.entry(&flag.name).or_default().add.push(flag));
+        self.add_items.iter().for_each(|flag| edits.entry(&flag.name).or_default().add_items.push(flag));
         for (name, edit) in &mut edits {
-            edit.setting = match self.placement {
-                _ if self.is_keyed(name) => Setting::ByKey,
-                Placement::Merged => Setting::InPlace,
-                Placement::Last | Placement::ByName => Setting::Gathered,
+            edit.set_mode = match self.placement {
+                _ if self.is_keyed(name) => SetMode::ByKey,
+                Placement::Merged => SetMode::InPlace,
+                Placement::Last | Placement::ByName => SetMode::Gathered,
             };
         }
         edits
@@ -257,11 +261,11 @@ impl Edited {
         self.slots.iter().flatten().chain(&self.new)
     }
 
-    fn replace(&mut self, before: &[Placed], after: Vec<Placed>) {
-        for slot in before.iter().filter_map(|placed| placed.slot) {
+    fn replace(&mut self, before: &[Occurrence], after: Vec<Occurrence>) {
+        for slot in before.iter().filter_map(|occurrence| occurrence.slot) {
             self.slots[slot].clear();
         }
-        for Placed { flag, slot } in after {
+        for Occurrence { flag, slot } in after {
             slot.map_or(&mut self.new, |slot| &mut self.slots[slot]).push(flag);
         }
     }
@@ -277,6 +281,6 @@ fn warn_of_near_miss(edit: &Edit, flag: &Flag, near: &Flag, program: Option<Prog
     if !is_respelled && !is_unknown {
         remarks
             .warn(Rule::FlagSpelling, format!("{flag} is not there, but {near} is"))
-            .help("spell it that way if it is the same flag");
+            .help(format!("if it is the same flag, write {near}"));
     }
 }

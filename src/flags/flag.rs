@@ -10,16 +10,17 @@ pub(crate) struct Flag {
     pub(crate) name: String,
     pub(crate) value: Option<String>,
     dashes: &'static str,
-    joint: Joint,
+    syntax: ValueSyntax,
 }
 
+/// How a flag's value is attached to its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Joint {
+pub(super) enum ValueSyntax {
     /// `--a=b`, or no value.
     Equals,
     /// `--a b`
     NextWord,
-    /// `--a -b`, where only two dashes begin a flag.
+    /// `--a -b`, for a program in which only two dashes begin a flag.
     AnyNextWord,
     /// `--a b c`. In the value, spaces part the words, and `""` is an empty one.
     FollowingWords,
@@ -37,13 +38,13 @@ const JAVA_TUNING: &str = "XX:";
 
 /// An occurrence of a flag, and the index of the original flag in whose place it stands.
 #[derive(Clone, Debug)]
-pub(super) struct Placed {
+pub(super) struct Occurrence {
     pub(super) flag: Flag,
     pub(super) slot: Option<usize>,
 }
 
-impl Placed {
-    /// A new value takes its neighbour's place and spelling.
+impl Occurrence {
+    /// A new occurrence with the value of `flag`, and the place and spelling of `neighbour` if there is one.
     pub(super) fn beside(neighbour: Option<&Self>, flag: &Flag) -> Self {
         match neighbour {
             Some(neighbour) => Self { flag: neighbour.flag.with_value(flag.value.as_deref()), slot: neighbour.slot },
@@ -58,7 +59,7 @@ pub(super) const TERMINATOR: &str = "--";
 impl Flag {
     /// `--name=value`
     pub(crate) fn new(name: &str, value: &str) -> Self {
-        Self { name: name.to_owned(), value: Some(value.to_owned()), dashes: "--", joint: Joint::Equals }
+        Self { name: name.to_owned(), value: Some(value.to_owned()), dashes: "--", syntax: ValueSyntax::Equals }
     }
 
     /// `--name`
@@ -75,32 +76,34 @@ impl Flag {
         if is_number || first == '-' || name.contains(|c: char| c.is_whitespace() || c == ',') {
             return None;
         }
-        Some(Self { name: name.to_owned(), value: value.map(str::to_owned), dashes, joint: Joint::Equals })
+        Some(Self { name: name.to_owned(), value: value.map(str::to_owned), dashes, syntax: ValueSyntax::Equals })
     }
 
     /// This flag with the next word as its value.
     pub(super) fn paired_with(self, word: &str) -> Self {
-        Self { value: Some(word.to_owned()), joint: Joint::NextWord, ..self }
+        Self { value: Some(word.to_owned()), syntax: ValueSyntax::NextWord, ..self }
     }
 
     pub(super) fn followed_by(self, words: &[&str]) -> Self {
         let words: Vec<&str> = words.iter().map(|word| if word.is_empty() { EMPTY_WORD } else { word }).collect();
-        Self { value: Some(words.join(" ")), joint: Joint::FollowingWords, ..self }
+        Self { value: Some(words.join(" ")), syntax: ValueSyntax::FollowingWords, ..self }
     }
 
     /// Another value in this flag's spelling.
     pub(super) fn with_value(&self, value: Option<&str>) -> Self {
-        Self { value: value.map(str::to_owned), ..self.clone() }.joined_by(self.joint)
+        Self { value: value.map(str::to_owned), ..self.clone() }.with_syntax(self.syntax)
     }
 
     /// This flag in another spelling, unless that would not be read back as the same value.
-    pub(super) fn joined_by(self, joint: Joint) -> Self {
-        let fits = self.value.as_deref().is_some_and(|value| match joint {
-            Joint::NextWord => may_be_value(value),
-            Joint::Sign => is_boolean(value),
-            Joint::Equals | Joint::AnyNextWord | Joint::FollowingWords | Joint::Attached => true,
+    pub(super) fn with_syntax(self, syntax: ValueSyntax) -> Self {
+        let fits = self.value.as_deref().is_some_and(|value| match syntax {
+            ValueSyntax::NextWord => may_be_value(value),
+            ValueSyntax::Sign => is_boolean(value),
+            ValueSyntax::Equals | ValueSyntax::AnyNextWord | ValueSyntax::FollowingWords | ValueSyntax::Attached => {
+                true
+            }
         });
-        Self { joint: if fits { joint } else { Joint::Equals }, ..self }
+        Self { syntax: if fits { syntax } else { ValueSyntax::Equals }, ..self }
     }
 
     pub(super) fn with_dashes(self, dashes: &'static str) -> Self {
@@ -108,24 +111,24 @@ impl Flag {
     }
 
     /// Takes the value out of the name of `-Xmx2g` and `-XX:+Name`.
-    pub(super) fn read_by_java(self) -> Self {
+    pub(super) fn parsed_by_java(self) -> Self {
         let java =
-            |name: String, value: Option<String>, joint| Self { name, value, dashes: "-", joint }.joined_by(joint);
+            |name: String, value: Option<String>, syntax| Self { name, value, dashes: "-", syntax }.with_syntax(syntax);
         if let Some(option) = self.name.strip_prefix(JAVA_TUNING) {
             return match (option.split_at_checked(1), &self.value) {
                 (Some((sign @ ("+" | "-"), name)), None) => {
-                    java(format!("{JAVA_TUNING}{name}"), Some((sign == "+").to_string()), Joint::Sign)
+                    java(format!("{JAVA_TUNING}{name}"), Some((sign == "+").to_string()), ValueSyntax::Sign)
                 }
-                _ => java(self.name, self.value, Joint::Sign),
+                _ => java(self.name, self.value, ValueSyntax::Sign),
             };
         }
         let is_size = |text: &str| text.starts_with(|c: char| c.is_ascii_digit() || c == '$');
         match self.name.split_at_checked(3).filter(|(name, _)| JAVA_SIZES.contains(name)) {
-            Some((name, "")) => java(name.to_owned(), self.value, Joint::Attached),
+            Some((name, "")) => java(name.to_owned(), self.value, ValueSyntax::Attached),
             Some((name, size)) if is_size(size) => {
                 // The `=` of `-Xmx${HEAP:=1g}` is a part of the size.
                 let size = [Some(size), self.value.as_deref()].into_iter().flatten().collect::<Vec<_>>().join("=");
-                java(name.to_owned(), Some(size), Joint::Attached)
+                java(name.to_owned(), Some(size), ValueSyntax::Attached)
             }
             _ => self,
         }
@@ -136,7 +139,7 @@ impl Flag {
         self.has_one_dash() && JAVA_SIZES.iter().chain([&JAVA_TUNING]).any(|start| self.name.starts_with(start))
     }
 
-    pub(super) fn says_the_same_as(&self, other: &Self) -> bool {
+    pub(super) fn has_same_words_as(&self, other: &Self) -> bool {
         self.name == other.name && self.words() == other.words()
     }
 
@@ -145,7 +148,7 @@ impl Flag {
         Self::parse(&format!("--{}", self.name)) == Some(Self::bare(&self.name))
     }
 
-    /// Inside YAML's `[ ]`, `--controllers=*,-ttl` is two entries, and the second looks like a flag.
+    /// Whether this is the `-ttl` of `[--controllers=*,-ttl]`, which YAML splits into two entries at the comma.
     pub(super) fn is_tail_of(&self, previous: &Self) -> bool {
         previous.name == "controllers" && previous.value.is_some() && self.dashes == "-" && self.value.is_none()
     }
@@ -155,23 +158,23 @@ impl Flag {
     }
 
     pub(crate) fn has_equals(&self) -> bool {
-        self.value.is_some() && self.joint == Joint::Equals
+        self.value.is_some() && self.syntax == ValueSyntax::Equals
     }
 
     /// The words that spell it.
     pub(crate) fn words(&self) -> Vec<String> {
-        match (&self.value, self.joint) {
+        match (&self.value, self.syntax) {
             (None, _) => vec![self.to_string()],
-            (Some(value), Joint::Equals) => vec![format!("{self}={value}")],
-            (Some(value), Joint::FollowingWords) if !value.trim().is_empty() => {
+            (Some(value), ValueSyntax::Equals) => vec![format!("{self}={value}")],
+            (Some(value), ValueSyntax::FollowingWords) if !value.trim().is_empty() => {
                 let words = value.split_whitespace().map(|word| if word == EMPTY_WORD { "" } else { word });
                 [self.to_string()].into_iter().chain(words.map(str::to_owned)).collect()
             }
-            (Some(value), Joint::NextWord | Joint::AnyNextWord | Joint::FollowingWords) => {
+            (Some(value), ValueSyntax::NextWord | ValueSyntax::AnyNextWord | ValueSyntax::FollowingWords) => {
                 vec![self.to_string(), value.clone()]
             }
-            (Some(value), Joint::Attached) => vec![format!("{self}{value}")],
-            (Some(value), Joint::Sign) => {
+            (Some(value), ValueSyntax::Attached) => vec![format!("{self}{value}")],
+            (Some(value), ValueSyntax::Sign) => {
                 let sign = if value.eq_ignore_ascii_case("true") { '+' } else { '-' };
                 vec![self.to_string().replacen(JAVA_TUNING, &format!("{JAVA_TUNING}{sign}"), 1)]
             }
@@ -205,7 +208,7 @@ pub(super) fn is_placeholder(word: &str) -> bool {
     word.starts_with('$') && word.find([')', '}']) == Some(word.len() - 1) && has_placeholder(word)
 }
 
-/// What is left of a name when case, stray dashes and the choice between `_` and `-` are set aside.
+/// Normalises a name for comparison: lower case, no leading dashes, and `-` for `_`.
 pub(crate) fn loosely(name: &str) -> String {
     name.trim_start_matches('-').to_lowercase().replace('_', "-")
 }

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::argv::{Argv, Line, Piece};
+use super::argv::{Argument, Argv, WordSource};
 use super::container::read;
 use super::launcher::wrapper_length;
-use super::word::{List, Word};
+use super::word::{Word, WordList};
 use super::{Edit, Flag, edit_container, merge_into_container};
 use crate::diagnostics::{Remark, Remarks, Severity};
 
@@ -64,7 +64,8 @@ pub(super) fn check_merge(base: &Map<String, Value>, patch: &Map<String, Value>)
         return false;
     };
     // A `command` or an init wrapper in the patch replaces executables.
-    let patch_words: Vec<Word> = words(patch).into_iter().map(|text| Word::new(text.to_owned(), List::Args)).collect();
+    let patch_words: Vec<Word> =
+        words(patch).into_iter().map(|text| Word::new(text.to_owned(), WordList::Args)).collect();
     if command.is_none() && wrapper_length(&patch_words) == 0 {
         let set = words(patch).into_iter().filter_map(Flag::parse).collect();
         check_unnamed_words(base, &once, &Edit { set, ..Edit::default() });
@@ -93,16 +94,17 @@ fn check_twice(
 }
 
 fn check_unnamed_words(before: &Map<String, Value>, after: &Map<String, Value>, edit: &Edit) {
-    let argv = Argv::parse(&read(before, &mut Remarks::default()), Line::Container { image: None }, |_, _| true);
-    let edit = edit.under(argv.preset);
+    let argv = Argv::parse(&read(before, &mut Remarks::default()), WordSource::Container { image: None }, |_, _| true);
+    let edit = edit.for_preset(argv.preset);
     let named: Vec<&str> = edit.entries().map(|flag| flag.name.as_str()).collect();
     if argv.preset.is_none() && edit.before.is_none() {
         return check_rest_stays(&words(before), &words(after), &named);
     }
     // Here a new flag may part a switch from the word after it, so only the order of the other words must hold.
-    let is_named = |piece: &&Piece| piece.flag.as_ref().is_some_and(|flag| named.contains(&flag.name.as_str()));
+    let is_named =
+        |argument: &&Argument| argument.flag.as_ref().is_some_and(|flag| named.contains(&flag.name.as_str()));
     let mut remaining = words(after).into_iter();
-    for word in argv.body.iter().filter(|piece| !is_named(piece)).flat_map(|piece| &piece.words) {
+    for word in argv.body.iter().filter(|argument| !is_named(argument)).flat_map(|argument| &argument.words) {
         assert!(remaining.any(|other| other == word.text), "{word:?} of {before:?} is lost or moved in {after:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::flag::{Flag, Placed};
+use super::flag::{Flag, Occurrence};
 
 /// An item's key ends at `=`, or at the `<` of an eviction threshold.
 const KEY_ENDS: [char; 2] = ['=', '<'];
@@ -15,7 +15,7 @@ fn key(item: &str) -> Option<&str> {
     item.split_once(KEY_ENDS).map(|(key, _)| key)
 }
 
-/// Two items with one identity cannot both be in a list.
+/// What identifies an item in its list: a new item replaces the one with the same identity.
 pub(super) fn identity(flag_name: &str, item: &str) -> String {
     // A node may have one taint key with several effects.
     if let Some((taint, effect)) = item.rsplit_once(':').filter(|_| flag_name == "register-with-taints") {
@@ -38,9 +38,9 @@ pub(super) fn names_for(item: &str) -> impl Iterator<Item = &str> {
     [item].into_iter().chain(key(item))
 }
 
-pub(super) fn remove(occurrences: &mut Vec<Placed>, unwanted: &HashSet<&str>) {
+pub(super) fn remove(occurrences: &mut Vec<Occurrence>, unwanted: &HashSet<&str>) {
     let is_unwanted = |item: &str| names_for(item.trim()).any(|name| unwanted.contains(name));
-    occurrences.retain_mut(|Placed { flag, .. }| {
+    occurrences.retain_mut(|Occurrence { flag, .. }| {
         if !of(flag).any(is_unwanted) {
             return true;
         }
@@ -51,13 +51,13 @@ pub(super) fn remove(occurrences: &mut Vec<Placed>, unwanted: &HashSet<&str>) {
 }
 
 /// Replaces items wherever they stand, and appends the new ones to the last occurrence.
-pub(super) fn add(occurrences: &mut Vec<Placed>, entries: &[&Flag]) {
+pub(super) fn add(occurrences: &mut Vec<Occurrence>, entries: &[&Flag]) {
     let Some(&first) = entries.first() else { return };
     let identify = |item: &str| identity(&first.name, item);
     let wanted = || entries.iter().flat_map(|entry| of(entry));
     let replacements: HashMap<String, &str> = wanted().map(|item| (identify(item), item)).collect();
     let mut present = HashSet::new();
-    for Placed { flag, .. } in occurrences.iter_mut() {
+    for Occurrence { flag, .. } in occurrences.iter_mut() {
         present.extend(of(flag).map(identify));
         let Some(value) = &flag.value else { continue };
         let replace = |item: &str| match replacements.get(&identify(item.trim())) {
@@ -70,8 +70,8 @@ pub(super) fn add(occurrences: &mut Vec<Placed>, entries: &[&Flag]) {
     if new.is_empty() {
         return;
     }
-    let Some(Placed { flag: last, .. }) = occurrences.last_mut() else {
-        occurrences.push(Placed { flag: first.with_value(Some(&new)), slot: None });
+    let Some(Occurrence { flag: last, .. }) = occurrences.last_mut() else {
+        occurrences.push(Occurrence { flag: first.with_value(Some(&new)), slot: None });
         return;
     };
     let old = last.value.as_deref().unwrap_or_default();

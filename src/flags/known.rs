@@ -81,12 +81,12 @@ impl ValueKind {
 }
 
 #[derive(Clone, Copy)]
-struct Takes {
+struct FlagType {
     kind: FlagKind,
     value: Option<ValueKind>,
 }
 
-impl Takes {
+impl FlagType {
     /// Reads a heading such as `list` or `one duration`.
     fn parse(heading: &str) -> Option<Self> {
         let (kind, value) = heading.split_once(' ').unwrap_or((heading, ""));
@@ -96,8 +96,8 @@ impl Takes {
     }
 }
 
-static KNOWN: LazyLock<Table<Takes>> =
-    LazyLock::new(|| read_table(concat!(include_str!("known.txt"), include_str!("unlisted.txt")), Takes::parse));
+static KNOWN: LazyLock<Table<FlagType>> =
+    LazyLock::new(|| read_table(concat!(include_str!("known.txt"), include_str!("unlisted.txt")), FlagType::parse));
 
 static REMOVED: LazyLock<Table<Release>> = LazyLock::new(|| read_table(include_str!("removed.txt"), Release::parse));
 

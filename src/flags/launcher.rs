@@ -1,7 +1,7 @@
 //! Programs that start another one: init wrappers, launchers such as `env`, and shells.
 
 use super::flag::{Flag, TERMINATOR};
-use super::word::{List, Word, texts};
+use super::word::{Word, WordList, texts};
 
 const INIT_WRAPPERS: [&str; 4] = ["tini", "dumb-init", "docker-init", "catatonit"];
 const WRAPPER_OPTIONS_WITH_VALUE: [&str; 4] = ["-p", "-e", "-r", "--rewrite"];
@@ -26,7 +26,7 @@ pub(super) fn is_launcher(name: &str) -> bool {
     LAUNCHERS.contains(&name)
 }
 
-/// The script with which an image such as Postgres' prepares the container, and then runs its words.
+/// Whether `word` names an entrypoint script, which prepares the container and then runs its arguments.
 pub(super) fn is_entrypoint(word: &str) -> bool {
     base_name(word).contains("entrypoint")
 }
@@ -45,7 +45,7 @@ pub(super) fn program_position(words: &[&str]) -> usize {
     position
 }
 
-/// Releases are named like `tini-static` and `dumb-init_1.2.5_x86_64`.
+/// Also recognises the names of released binaries, such as `tini-static` and `dumb-init_1.2.5_x86_64`.
 fn is_init_wrapper(word: &Word) -> bool {
     let suffixes = INIT_WRAPPERS.iter().filter_map(|wrapper| base_name(&word.text).strip_prefix(wrapper));
     suffixes.into_iter().any(|suffix| suffix.is_empty() || suffix.starts_with(['-', '_']))
@@ -105,7 +105,7 @@ pub(super) fn script_position(words: &[Word]) -> Option<usize> {
 /// is more likely a setting, as in Postgres' `-c`.
 fn is_script_for_entrypoint(words: &[Word]) -> bool {
     let [option, script, ..] = words else { return false };
-    option.list == List::Args
+    option.list == WordList::Args
         && option_cluster(&option.text).is_some_and(|l| l.contains('c') && l.chars().all(|c| "celux".contains(c)))
         && script.text.trim().split_once(char::is_whitespace).is_some_and(|(first, _)| !first.contains('='))
 }

@@ -2,34 +2,36 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::argv::{Argv, Line, NewFlags, Piece, Side, names};
+use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
 use super::edit::{Edit, Placement};
 use super::flag::Flag;
 use super::keyed;
 use super::launcher::base_name;
-use super::word::{List, Word, texts};
-use crate::diagnostics::{Remarks, Rule};
+use super::word::{Word, WordList, texts};
+use crate::diagnostics::{Help, Remarks, Rule};
 
-const REPLACE_INSTEAD: &str = "give the whole list with `args: replace`";
+fn replace_instead() -> Help {
+    Help::option("to take the patch's list as it is", "args", "replace")
+}
 
-pub(super) fn merge(base: &[Word], line: Line<'_>, patch: &[Word], remarks: &mut Remarks) -> Vec<Word> {
+pub(super) fn merge(base: &[Word], source: WordSource<'_>, patch: &[Word], remarks: &mut Remarks) -> Vec<Word> {
     if base.is_empty() {
         return patch.to_vec();
     }
     let restates = |list| texts_in(patch, list).next().is_none() || texts_in(patch, list).eq(texts_in(base, list));
-    if List::BOTH.into_iter().all(restates) {
+    if WordList::BOTH.into_iter().all(restates) {
         return base.to_vec();
     }
-    let patch = read_patch(patch, &Argv::parse(base, line, |_, _| false));
+    let patch = read_patch(patch, &Argv::parse(base, source, |_, _| false));
     if patch.runs_shell_script() {
         remarks
             .error(Rule::CommandLine, "the patch runs a shell script, whose flags cannot be merged")
-            .help(REPLACE_INSTEAD);
+            .help(replace_instead());
         return base.to_vec();
     }
-    let edit = setting(patch.flags(), &patch);
+    let edit = edit_that_sets(patch.flags(), &patch);
     edit.validate(remarks);
-    let mut argv = Argv::parse_for(&edit, base, line);
+    let mut argv = Argv::parse_for(&edit, base, source);
     argv.refuse_if_opaque(&edit, remarks);
     if remarks.has_errors() {
         return base.to_vec();
@@ -44,7 +46,9 @@ pub(super) fn merge(base: &[Word], line: Line<'_>, patch: &[Word], remarks: &mut
     if !(agreed_before && words_agree(&argv, &patch)) {
         remarks
             .error(Rule::CommandLine, "the patch's positional words differ from the container's, and only flags merge")
-            .help(format!("leave them out, quote a flag that holds commas inside [ ], or {REPLACE_INSTEAD}"));
+            .help("leave the positional words out of the patch")
+            .help("inside [ ], put a flag that holds commas in quotes")
+            .help(replace_instead());
     }
     if !remarks.has_errors() {
         argv.refuse_if_misread(&edit, remarks);
@@ -52,23 +56,24 @@ pub(super) fn merge(base: &[Word], line: Line<'_>, patch: &[Word], remarks: &mut
     argv.words()
 }
 
-/// In a patch, every `--a b` is a pair, but for an interpreter's options ahead of what it runs.
+/// Parses a patch's words. Every `--a b` is a flag and its value, except among an interpreter's options.
 fn read_patch(patch: &[Word], base: &Argv<'_>) -> Argv<'static> {
     let restates_main = base.main().is_some_and(|main| texts(patch).any(|word| word == main.text));
-    Argv::parse(patch, Line::Patch { preset: base.preset, restates_main }, |_, _| true)
+    Argv::parse(patch, WordSource::Patch { preset: base.preset, restates_main }, |_, _| true)
 }
 
-fn setting<'a>(flags: impl Iterator<Item = &'a Flag>, patch: &Argv<'_>) -> Edit {
-    Edit { set: flags.cloned().collect(), placement: Placement::Merged, ..Edit::default() }.under(patch.preset)
+/// The edit that sets these flags.
+fn edit_that_sets<'a>(flags: impl Iterator<Item = &'a Flag>, patch: &Argv<'_>) -> Edit {
+    Edit { set: flags.cloned().collect(), placement: Placement::Merged, ..Edit::default() }.for_preset(patch.preset)
 }
 
-/// A patch that restates what an interpreter runs shows on which side of it each flag is meant.
+/// Sets the patch's flags. If the patch restates an interpreter's script, the flags before it are the interpreter's.
 fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
     let new = if patch.main().is_some() {
-        let (after_main, before_main): (Vec<&Piece>, _) =
-            patch.body.iter().partition(|piece| piece.side == Side::Program);
-        let [own, programs] =
-            [before_main, after_main].map(|pieces| setting(pieces.into_iter().flat_map(|piece| &piece.flag), patch));
+        let (after_main, before_main): (Vec<&Argument>, _) =
+            patch.body.iter().partition(|argument| argument.read_by == ReadBy::Program);
+        let [own, programs] = [before_main, after_main]
+            .map(|arguments| edit_that_sets(arguments.into_iter().flat_map(|argument| &argument.flag), patch));
         NewFlags {
             of_interpreter: argv.edit_in_place(&own, &names(own.entries()), None, remarks).of_interpreter,
             of_program: argv.edit_in_place(&programs, &HashSet::new(), None, remarks).of_program,
@@ -78,12 +83,17 @@ fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mut R
     };
     argv.insert_for_interpreter(new.of_interpreter, edit);
 
-    let lists: HashMap<&str, List> =
-        patch.body.iter().rev().filter_map(|piece| Some((piece.flag.as_ref()?.name.as_str(), piece.list()))).collect();
-    let is_in_command = |flag: &Flag| lists.get(flag.name.as_str()) == Some(&List::Command);
-    let (in_command, in_args) = argv.spelled(new.of_program, Side::Program, edit).into_iter().partition(is_in_command);
-    argv.insert(in_command, List::Command);
-    argv.insert(in_args, List::Args);
+    let lists: HashMap<&str, WordList> = patch
+        .body
+        .iter()
+        .rev()
+        .filter_map(|argument| Some((argument.flag.as_ref()?.name.as_str(), argument.list())))
+        .collect();
+    let is_in_command = |flag: &Flag| lists.get(flag.name.as_str()) == Some(&WordList::Command);
+    let (in_command, in_args) =
+        argv.spelled(new.of_program, ReadBy::Program, edit).into_iter().partition(is_in_command);
+    argv.insert(in_command, WordList::Command);
+    argv.insert(in_args, WordList::Args);
 }
 
 /// A flag that is repeated with one `key=value` each may be keyed, in a program that has no preset.
@@ -99,12 +109,13 @@ fn advise_on_lost_keys(base: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
                     Rule::ListReplaced,
                     format!("the patch's {flag} replaces every {flag}, also those with other keys"),
                 )
-                .help(format!("restate them, or use an Args edit with `keyed: [{flag}]`"));
+                .help("restate the others")
+                .help(format!("or use an Args edit with `keyed: [{flag}]`"));
         }
     }
 }
 
-fn texts_in(words: &[Word], list: List) -> impl Iterator<Item = &str> {
+fn texts_in(words: &[Word], list: WordList) -> impl Iterator<Item = &str> {
     words.iter().filter(move |word| word.list == list).map(|word| word.text.as_str())
 }
 
@@ -115,13 +126,14 @@ fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mu
     for flag in base.ambiguous_flags(edit).into_iter().filter(changes) {
         remarks
             .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
-            .help(format!("write {flag}=VALUE, or {REPLACE_INSTEAD}"));
+            .help(format!("write {flag}=VALUE"))
+            .help(replace_instead());
     }
     if positional_words(patch).next().is_some() {
         return;
     }
     let positional: HashSet<&str> = positional_words(base).filter(|w| w.is_certain).map(|w| w.text).collect();
-    for Piece { flag, words, .. } in &patch.body {
+    for Argument { flag, words, .. } in &patch.body {
         if let (Some(flag), [_, value]) = (flag, words.as_slice())
             && !in_base.contains_key(flag.name.as_str())
             && positional.contains(value.text.as_str())
@@ -129,32 +141,36 @@ fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mu
             let message = format!("the word after {flag} in the patch is also a positional word of the container");
             remarks
                 .error(Rule::AmbiguousFlag, message)
-                .help(format!("write {flag}=VALUE if it is a value, or leave it out"));
+                .help(format!("if it is a value, write {flag}=VALUE"))
+                .help("if it is not, leave it out of the patch");
         }
     }
 }
 
 struct Positional<'a> {
     text: &'a str,
-    /// Not so after a flag without `=`, whose value it may be.
+    /// False after a flag without `=`, since the word may be that flag's value.
     is_certain: bool,
 }
 
 fn positional_words<'a>(argv: &'a Argv<'_>) -> impl Iterator<Item = Positional<'a>> {
     let previous = [None].into_iter().chain(argv.body.iter().map(Some));
-    argv.body.iter().zip(previous).filter(|(piece, _)| piece.flag.is_none()).filter_map(|(piece, previous)| {
-        Some(Positional { text: &piece.words.first()?.text, is_certain: previous.and_then(Piece::bare_flag).is_none() })
+    argv.body.iter().zip(previous).filter(|(argument, _)| argument.flag.is_none()).filter_map(|(argument, previous)| {
+        Some(Positional {
+            text: &argument.words.first()?.text,
+            is_certain: previous.and_then(Argument::bare_flag).is_none(),
+        })
     })
 }
 
-/// The patch may leave out the positional words, and those after `--`. Those that it gives are the base's.
+/// Whether the patch's positional words, and those after `--`, are either left out or the same as the base's.
 fn words_agree(base: &Argv<'_>, patch: &Argv<'_>) -> bool {
     if !patch.tail.is_empty() && texts(&patch.tail).ne(texts(&base.tail)) {
         return false;
     }
     let mut given = positional_words(patch).map(|word| word.text).peekable();
     // Behind an init wrapper, `args` may begin with the program.
-    if let Some(program) = base.executable.as_ref().filter(|word| word.list == List::Args) {
+    if let Some(program) = base.executable.as_ref().filter(|word| word.list == WordList::Args) {
         given.next_if_eq(&program.text.as_str());
     }
     given.peek().is_none()
@@ -168,14 +184,14 @@ fn replace_executable(base: &mut Argv<'_>, patch: &Argv<'_>, remarks: &mut Remar
         if base.wrapper.is_empty() || !(options.is_empty() || options.iter().map(|word| &word.text).eq(base_options)) {
             remarks
                 .error(Rule::CommandLine, "the patch's init wrapper differs from the container's")
-                .help(REPLACE_INSTEAD);
+                .help(replace_instead());
             return;
         }
         base.wrapper[0] = Word { list: base.wrapper[0].list, ..wrapper.clone() };
     }
     let Some(new) = &patch.executable else { return };
     let same_program = |word: &Word| base_name(&word.text) == base_name(&new.text);
-    let first_arg = base.body.first().and_then(|piece| piece.words.first());
+    let first_arg = base.body.first().and_then(|argument| argument.words.first());
     let (problem, remedy) = match &base.executable {
         _ if Flag::parse(&new.text).is_some() => {
             ("the patch's `command` begins with a flag, which would replace the executable", "put the executable first")
@@ -187,11 +203,12 @@ fn replace_executable(base: &mut Argv<'_>, patch: &Argv<'_>, remarks: &mut Remar
             ("the patch's `command` names the program that the container's `args` begin with", "leave `command` out")
         }
         old => {
-            base.executable = Some(Word { list: old.as_ref().map_or(List::Command, |old| old.list), ..new.clone() });
+            base.executable =
+                Some(Word { list: old.as_ref().map_or(WordList::Command, |old| old.list), ..new.clone() });
             return;
         }
     };
-    remarks.error(Rule::CommandLine, problem).help(format!("{remedy}, or {REPLACE_INSTEAD}")).at(List::Command.key());
+    remarks.error(Rule::CommandLine, problem).help(remedy).help(replace_instead()).at(WordList::Command.key());
 }
 
 fn values_by_name<'a>(argv: &'a Argv<'_>) -> HashMap<&'a str, Vec<&'a Option<String>>> {

@@ -1,8 +1,10 @@
 //! Edits a command line by flag name.
 //!
-//! `edit` works on a plain list of flags, which is all that kubeadm's `extraArgs` are. `reading` finds that list
-//! among the words of a command line, with the help of `presets`, and `placement` puts new flags among them.
-//! `container` and `variable` find the words in a container.
+//! - `edit` applies the six operations to a plain list of flags, such as kubeadm's `extraArgs`.
+//! - `parse` finds the flags among the words of a command line. `presets` knows the programs with a syntax of their own.
+//! - `placement` decides where a new flag goes, and `refusals` when a command line cannot be edited safely.
+//! - `container` and `variable` read the words from a container, and write them back.
+//! - `merge` turns a patch's `command` and `args` into an edit.
 
 mod argv;
 mod container;
@@ -17,12 +19,12 @@ mod keyed;
 mod known;
 mod launcher;
 mod merge;
-mod occurrences;
+mod operations;
+mod parse;
 mod placement;
 mod presets;
 #[cfg(test)]
 mod program_tests;
-mod reading;
 mod refusals;
 mod shell;
 #[cfg(test)]
@@ -37,5 +39,5 @@ pub(crate) use self::edit::{Edit, Edited, Placement, Spelling};
 pub(crate) use self::flag::{Flag, loosely};
 pub(crate) use self::intent::FlagIntent;
 pub(crate) use self::known::{FlagKind, Program, Release, ValueKind};
-pub(crate) use self::reading::flags_of;
+pub(crate) use self::parse::flags_of;
 pub(crate) use self::variable::edit_variable;

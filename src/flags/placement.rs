@@ -1,22 +1,22 @@
 //! Where a new flag goes, and how it is spelled.
 
-use super::argv::{Argv, Line, NewFlags, Piece, Side, names};
+use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
 use super::edit::{Edit, Placement, Spelling};
-use super::flag::{Flag, Joint, TERMINATOR, is_placeholder};
+use super::flag::{Flag, TERMINATOR, ValueSyntax, is_placeholder};
 use super::known::Program;
-use super::presets::Syntax;
-use super::word::List;
+use super::presets::FlagSyntax;
+use super::word::WordList;
 use super::{launcher, shell};
 use crate::diagnostics::{Remarks, Rule};
 
 impl Argv<'_> {
-    /// Places an edit's new flags. Where nothing else decides, those of the program join `list`.
-    pub(super) fn place(&mut self, new: NewFlags, edit: &Edit, list: Option<List>, remarks: &mut Remarks) {
+    /// Inserts an edit's new flags. The program's flags join `list`, if one is given and nothing else decides.
+    pub(super) fn place(&mut self, new: NewFlags, edit: &Edit, list: Option<WordList>, remarks: &mut Remarks) {
         if let Some(word) = &edit.before {
             return self.place_before(word, new, edit, remarks);
         }
         self.insert_for_interpreter(new.of_interpreter, edit);
-        let mut flags = self.spelled(new.of_program, Side::Program, edit);
+        let mut flags = self.spelled(new.of_program, ReadBy::Program, edit);
         if edit.placement == Placement::ByName {
             flags = self.insert_by_name(flags);
         }
@@ -37,110 +37,115 @@ impl Argv<'_> {
             return;
         };
         let next = self.body.get(position);
-        let side = if next.is_some_and(|next| next.side != Side::Program) { Side::Launcher } else { Side::Program };
-        let list = next.map(Piece::list).or(self.tail.first().map(|word| word.list)).unwrap_or(List::Args);
-        let interpreter = self.interpreter().filter(|_| side == Side::Program);
-        let can_follow = |flag: &mut Flag| !interpreter.is_some_and(|interpreter| interpreter.alone_reads(flag));
+        let read_by =
+            if next.is_some_and(|next| next.read_by != ReadBy::Program) { ReadBy::Launcher } else { ReadBy::Program };
+        let list = next.map(Argument::list).or(self.tail.first().map(|word| word.list)).unwrap_or(WordList::Args);
+        let interpreter = self.interpreter().filter(|_| read_by == ReadBy::Program);
+        let can_follow = |flag: &mut Flag| !interpreter.is_some_and(|interpreter| interpreter.is_sole_reader_of(flag));
         flags.splice(0..0, of_interpreter.extract_if(.., can_follow));
-        let flags = self.spelled(flags, side, edit);
-        self.splice(position, flags, list, side);
+        let flags = self.spelled(flags, read_by, edit);
+        self.splice(position, flags, list, read_by);
         self.insert_for_interpreter(of_interpreter, edit);
     }
 
-    /// Of several such words, one that cannot be a flag's value is preferred.
+    /// Finds the word named by `before`. If it occurs several times, prefers one that cannot be a flag's value.
     fn position_of(&self, word: &str) -> Option<usize> {
         if word == TERMINATOR {
             return (!self.tail.is_empty()).then_some(self.body.len());
         }
-        let ends_main = |piece: &Piece| piece.side == Side::Main && piece.words.iter().any(|own| own.text == word);
+        let ends_main =
+            |argument: &Argument| argument.read_by == ReadBy::Main && argument.words.iter().any(|own| own.text == word);
         let is_word = |position: &usize| self.body[*position].begins_with(word) || ends_main(&self.body[*position]);
         let mut positions = (0..self.body.len()).filter(is_word);
         positions.clone().find(|position| !self.may_be_value_at(*position, &[])).or(positions.next())
     }
 
     fn may_be_value_at(&self, position: usize, switches: &[Flag]) -> bool {
-        let previous = self.body[..position].last().filter(|piece| piece.side == Side::Program);
-        previous.and_then(Piece::bare_flag).is_some_and(|flag| !names(switches).contains(flag.name.as_str()))
+        let previous = self.body[..position].last().filter(|argument| argument.read_by == ReadBy::Program);
+        previous.and_then(Argument::bare_flag).is_some_and(|flag| !names(switches).contains(flag.name.as_str()))
     }
 
     /// An interpreter's options go directly before what it runs, so that they win over earlier ones.
     pub(super) fn insert_for_interpreter(&mut self, flags: Vec<Flag>, edit: &Edit) {
-        let position = self.body.iter().take_while(|piece| piece.side == Side::Launcher).count();
-        let neighbour = self.body.get(position).or(self.body.last()).map(Piece::list);
-        let list = neighbour.or(self.tail.first().map(|word| word.list)).unwrap_or(List::Args);
-        let flags = self.spelled(flags, Side::Launcher, edit);
-        self.splice(position, flags, list, Side::Launcher);
+        let position = self.body.iter().take_while(|argument| argument.read_by == ReadBy::Launcher).count();
+        let neighbour = self.body.get(position).or(self.body.last()).map(Argument::list);
+        let list = neighbour.or(self.tail.first().map(|word| word.list)).unwrap_or(WordList::Args);
+        let flags = self.spelled(flags, ReadBy::Launcher, edit);
+        self.splice(position, flags, list, ReadBy::Launcher);
     }
 
-    pub(super) fn spelled(&self, flags: Vec<Flag>, side: Side, edit: &Edit) -> Vec<Flag> {
-        let is_variable = matches!(self.line, Line::Variable { .. });
-        let interpreter = self.interpreter().filter(|_| side != Side::Program || is_variable);
+    pub(super) fn spelled(&self, flags: Vec<Flag>, read_by: ReadBy, edit: &Edit) -> Vec<Flag> {
+        let is_variable = matches!(self.source, WordSource::Variable { .. });
+        let interpreter = self.interpreter().filter(|_| read_by != ReadBy::Program || is_variable);
         let spell = |flag: Flag| match (interpreter, self.preset, edit.spelling) {
-            (Some(it), ..) if flag.has_one_dash() && it.takes_next_word(&flag) => flag.joined_by(Joint::NextWord),
+            (Some(it), ..) if flag.has_one_dash() && it.takes_next_word(&flag) => {
+                flag.with_syntax(ValueSyntax::NextWord)
+            }
             _ if self.interpreter().is_some_and(|it| it.claims(&flag)) => flag,
             (_, _, Some(Spelling::Equals)) => flag,
-            (_, Some(preset), _) if matches!(preset.syntax, Syntax::Directives(_)) => preset.spell(flag),
-            (_, _, Some(Spelling::Pair)) => flag.joined_by(Joint::NextWord),
+            (_, Some(preset), _) if matches!(preset.syntax, FlagSyntax::Directives(_)) => preset.spell(flag),
+            (_, _, Some(Spelling::Pair)) => flag.with_syntax(ValueSyntax::NextWord),
             (_, Some(preset), None) => preset.spell(flag),
             (_, None, None) => flag,
         };
         flags.into_iter().map(spell).collect()
     }
 
-    fn splice(&mut self, position: usize, flags: Vec<Flag>, list: List, side: Side) {
-        self.body.splice(position..position, flags.into_iter().map(|flag| Piece::spell(flag, list, side)));
+    fn splice(&mut self, position: usize, flags: Vec<Flag>, list: WordList, read_by: ReadBy) {
+        self.body.splice(position..position, flags.into_iter().map(|flag| Argument::spell(flag, list, read_by)));
     }
 
     /// Puts each flag before the first one with a greater name, and returns those for which there is none.
     fn insert_by_name(&mut self, mut flags: Vec<Flag>) -> Vec<Flag> {
         flags.sort_by(|a, b| a.name.cmp(&b.name));
         let mut flags = flags.into_iter().peekable();
-        for piece in std::mem::take(&mut self.body) {
-            while let Some(flag) = flags.next_if(|new| piece.flag.as_ref().is_some_and(|old| new.name < old.name)) {
-                self.body.push(Piece::spell(flag, piece.list(), piece.side));
+        for argument in std::mem::take(&mut self.body) {
+            while let Some(flag) = flags.next_if(|new| argument.flag.as_ref().is_some_and(|old| new.name < old.name)) {
+                self.body.push(Argument::spell(flag, argument.list(), argument.read_by));
             }
-            self.body.push(piece);
+            self.body.push(argument);
         }
         flags.collect()
     }
 
-    /// Where the flags of `command` are followed by positional words, a new flag stays with them.
-    fn list_for_new_flags(&self) -> List {
-        let next = self.body.get(place_among(&self.body));
-        let last_flag = self.body.iter().rfind(|piece| piece.flag.is_some());
-        last_flag.filter(|_| next.is_some()).map_or(List::Args, Piece::list)
+    /// A new flag joins `args`, unless positional words follow the flags of `command`: then it joins those flags.
+    fn list_for_new_flags(&self) -> WordList {
+        let next = self.body.get(position_for_new_flag(&self.body));
+        let last_flag = self.body.iter().rfind(|argument| argument.flag.is_some());
+        last_flag.filter(|_| next.is_some()).map_or(WordList::Args, Argument::list)
     }
 
     /// Puts the program's new flags into `list`, or into the other one if only that is safe. Returns their position.
-    pub(super) fn insert(&mut self, flags: Vec<Flag>, list: List) -> usize {
-        let boundary = self.body.iter().take_while(|piece| piece.list() == List::Command).count();
-        let command_has_terminator = self.tail.first().is_some_and(|word| word.list == List::Command);
-        let (list, position) = if command_has_terminator || (list == List::Command && self.command_has_room(boundary)) {
-            (List::Command, place_among(&self.body[..boundary]))
-        } else {
-            (List::Args, place_among(&self.body).max(boundary))
-        };
-        self.splice(position, flags, list, Side::Program);
+    pub(super) fn insert(&mut self, flags: Vec<Flag>, list: WordList) -> usize {
+        let boundary = self.body.iter().take_while(|argument| argument.list() == WordList::Command).count();
+        let command_has_terminator = self.tail.first().is_some_and(|word| word.list == WordList::Command);
+        let (list, position) =
+            if command_has_terminator || (list == WordList::Command && self.command_has_room(boundary)) {
+                (WordList::Command, position_for_new_flag(&self.body[..boundary]))
+            } else {
+                (WordList::Args, position_for_new_flag(&self.body).max(boundary))
+            };
+        self.splice(position, flags, list, ReadBy::Program);
         position
     }
 
-    /// Whether the program's flags may end `command`, which holds the first `boundary` pieces.
+    /// Whether the program's flags may end `command`, which holds the first `boundary` arguments.
     fn command_has_room(&self, boundary: usize) -> bool {
         let (in_command, in_args) = self.body.split_at(boundary);
         let ends_open = in_command.last().is_some_and(|last| {
             let value_may_follow =
                 last.bare_flag().is_some() && in_args.first().is_some_and(|next| next.flag.is_none());
-            value_may_follow || last.words.iter().any(|word| word.list == List::Args)
+            value_may_follow || last.words.iter().any(|word| word.list == WordList::Args)
         });
         let start = self.executable.as_ref().or(self.wrapper.last());
-        let holds_program = start.is_some_and(|word| word.list == List::Command)
-            && in_args.first().is_none_or(|next| next.side == Side::Program);
+        let holds_program = start.is_some_and(|word| word.list == WordList::Command)
+            && in_args.first().is_none_or(|next| next.read_by == ReadBy::Program);
         holds_program && !ends_open
     }
 
-    /// An image's entrypoint is often `java -jar app.jar`, and then `args` are the application's. Returns whether it spoke.
+    /// Advises on `-Xmx2g` in `args`, which Java ignores if the entrypoint is `java -jar app.jar`. Returns whether it did.
     fn advise_on_java_options(&self, new: &[Flag], remarks: &mut Remarks) -> bool {
-        let takes_them = !matches!(self.line, Line::Container { .. }) || self.flags().any(Flag::tunes_java);
+        let takes_them = !matches!(self.source, WordSource::Container { .. }) || self.flags().any(Flag::tunes_java);
         let Some(flag) = new.iter().find(|flag| flag.tunes_java() && !takes_them) else { return false };
         remarks
             .advise(
@@ -158,7 +163,8 @@ impl Argv<'_> {
         if is_in_tail || is_launcher || launcher::runs_shell_script(&self.tail) {
             remarks
                 .advise(Rule::FlagPlace, format!("{flag} goes before `--`, so a command after that does not get it"))
-                .help("set `before: \"--\"` if that is meant, or change the command with a Patch");
+                .help("if that is meant, give this edit `before: \"--\"`")
+                .help("or change the command with a Patch");
         } else if self.follows_positional_word(position, edit) {
             remarks
                 .advise(
@@ -185,8 +191,9 @@ impl Argv<'_> {
     pub(super) fn advise_on_stray_options(&self, edit: &Edit, remarks: &mut Remarks) {
         let (Some(interpreter), Some(main), None) = (self.interpreter(), self.main(), &edit.before) else { return };
         let on_side = |is_program: bool| {
-            let pieces = self.body.iter().filter(move |piece| (piece.side == Side::Program) == is_program);
-            names(pieces.filter_map(|piece| piece.flag.as_ref()))
+            let arguments =
+                self.body.iter().filter(move |argument| (argument.read_by == ReadBy::Program) == is_program);
+            names(arguments.filter_map(|argument| argument.flag.as_ref()))
         };
         let (before_main, mut after_main) = (on_side(false), on_side(true));
         for flag in edit.given().filter(|flag| interpreter.owns(flag) && !before_main.contains(flag.name.as_str())) {
@@ -200,9 +207,11 @@ impl Argv<'_> {
     }
 }
 
-/// Last, unless the program's last flag has `=`: only then are the words after it certainly not its value.
-fn place_among(pieces: &[Piece]) -> usize {
-    let last_flag = pieces.iter().rposition(|piece| piece.flag.is_some() && piece.side == Side::Program);
-    let has_equals = |position: &usize| pieces[*position].flag.as_ref().is_some_and(Flag::has_equals);
-    last_flag.filter(has_equals).map_or(pieces.len(), |position| position + 1)
+/// The position for a new flag: after the program's last flag if that has `=`, else at the end, since the words after
+/// a flag without `=` may be its value.
+fn position_for_new_flag(arguments: &[Argument]) -> usize {
+    let last_flag =
+        arguments.iter().rposition(|argument| argument.flag.is_some() && argument.read_by == ReadBy::Program);
+    let has_equals = |position: &usize| arguments[*position].flag.as_ref().is_some_and(Flag::has_equals);
+    last_flag.filter(has_equals).map_or(arguments.len(), |position| position + 1)
 }

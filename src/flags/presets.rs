@@ -1,29 +1,29 @@
-//! Programs that read their command line otherwise than Go's do. A new one is a row of `PRESETS`.
+//! Programs whose command line is not the usual `--name=value`. To support another, add a row to `PRESETS`.
 
-use super::flag::{Flag, Joint};
+use super::flag::{Flag, ValueSyntax};
 use super::launcher;
 use crate::value::image;
 
 #[derive(Debug)]
 pub(super) struct Preset {
-    /// Without the version at the end of a name such as `python3.12`.
+    /// The names of its executables, without a trailing version: `python` for `python3.12`.
     executables: &'static [&'static str],
     /// The images whose entrypoint hands `args` to the program.
     images: &'static [&'static str],
-    /// The words in `args` that show the entrypoint of any other image to be the program.
+    /// Words in `args`, such as `-jar`, that identify the program whatever the image is called.
     marks: &'static [&'static str],
-    /// The endings of the files that the program takes as its first word.
+    /// The extensions of the files that the program takes as its first word.
     files: &'static [&'static str],
     /// The variables that hold its options. A `*` at the start stands for any text.
     variables: &'static [&'static str],
     /// The names of the flags that hold one `key=value` each.
     pub(super) keyed: &'static [&'static str],
-    pub(super) syntax: Syntax,
+    pub(super) syntax: FlagSyntax,
     pub(super) interpreter: Option<Interpreter>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub(super) enum FlagSyntax {
     /// `--name=value` or `--name value`.
     Plain,
     /// Also `-Xmx2g` and `-XX:+Name`.
@@ -41,7 +41,7 @@ pub(super) struct Interpreter {
     main_options: &'static [&'static str],
     /// The options that take the next word.
     with_value: &'static [&'static str],
-    /// The options that are certainly its own, as written with `=`. A `*` at the end stands for any text.
+    /// The options that certainly belong to the interpreter, written with `=`. A `*` at the end stands for any text.
     own: &'static [&'static str],
     /// Whether a new flag that is among `own` goes to the interpreter, though the edit does not say so.
     takes_new_flags: bool,
@@ -54,7 +54,7 @@ const PLAIN: Preset = Preset {
     files: &[],
     variables: &[],
     keyed: &[],
-    syntax: Syntax::Plain,
+    syntax: FlagSyntax::Plain,
     interpreter: None,
 };
 
@@ -67,7 +67,7 @@ static PRESETS: [Preset; 5] = [
         images: &["openjdk", "eclipse-temurin", "amazoncorretto"],
         marks: &["-jar"],
         variables: &["*JAVA_OPTS", "*JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "*JVM_OPTS", "*_HEAP_OPTS", "CATALINA_OPTS"],
-        syntax: Syntax::Java,
+        syntax: FlagSyntax::Java,
         interpreter: Some(Interpreter {
             main_options: &["-jar", "-m", "--module"],
             with_value: &[
@@ -122,14 +122,14 @@ static PRESETS: [Preset; 5] = [
         executables: &["postgres"],
         images: &["postgres", "postgis", "pgvector", "timescaledb"],
         keyed: &["c"],
-        syntax: Syntax::Getopt,
+        syntax: FlagSyntax::Getopt,
         ..PLAIN
     },
     Preset {
         executables: &["redis-server", "valkey-server", "redis-sentinel", "valkey-sentinel"],
         images: &["redis", "valkey"],
         files: &[".conf"],
-        syntax: Syntax::Directives(&[
+        syntax: FlagSyntax::Directives(&[
             "bind", "client-output-buffer-limit", "latency-tracking-info-percentiles", "loadmodule",
             "oom-score-adj-values", "rename-command", "replicaof", "save", "sentinel", "shutdown-on-sigint",
             "shutdown-on-sigterm", "slaveof", "user",
@@ -164,19 +164,19 @@ impl Preset {
         self.files.iter().any(|ending| word.ends_with(ending))
     }
 
-    /// The flag under the name by which this program knows it.
-    pub(super) fn name(&self, flag: Flag) -> Flag {
-        if self.syntax == Syntax::Java { flag.read_by_java() } else { flag }
+    /// Splits a flag into name and value as this program does: for Java, `-Xmx2g` is `Xmx` with the value `2g`.
+    pub(super) fn reparse(&self, flag: Flag) -> Flag {
+        if self.syntax == FlagSyntax::Java { flag.parsed_by_java() } else { flag }
     }
 
     /// A new flag in a spelling that this program reads.
     pub(super) fn spell(&self, flag: Flag) -> Flag {
         match self.syntax {
-            Syntax::Getopt if flag.name.len() == 1 => flag.with_dashes("-").joined_by(Joint::NextWord),
-            Syntax::Directives(several) if several.contains(&flag.name.as_str()) => {
-                flag.with_dashes("--").joined_by(Joint::FollowingWords)
+            FlagSyntax::Getopt if flag.name.len() == 1 => flag.with_dashes("-").with_syntax(ValueSyntax::NextWord),
+            FlagSyntax::Directives(several) if several.contains(&flag.name.as_str()) => {
+                flag.with_dashes("--").with_syntax(ValueSyntax::FollowingWords)
             }
-            Syntax::Directives(_) => flag.with_dashes("--").joined_by(Joint::AnyNextWord),
+            FlagSyntax::Directives(_) => flag.with_dashes("--").with_syntax(ValueSyntax::AnyNextWord),
             _ => flag,
         }
     }
@@ -201,8 +201,8 @@ impl Interpreter {
         self.takes_new_flags && self.owns(flag)
     }
 
-    /// Some applications read `-Dk=v` themselves, but none reads `-Xmx2g`.
-    pub(super) fn alone_reads(&self, flag: &Flag) -> bool {
+    /// Whether only the interpreter can be meant. Some applications read `-Dk=v` themselves, but none reads `-Xmx2g`.
+    pub(super) fn is_sole_reader_of(&self, flag: &Flag) -> bool {
         self.claims(flag) && flag.name.starts_with('X')
     }
 }

@@ -1,15 +1,14 @@
 //! The command lines in which an edit could miss its flags, or would be read otherwise than it was meant.
 
-use super::argv::{Argv, Side, names};
+use super::argv::{Argv, ReadBy, names};
 use super::edit::Edit;
 use super::flag::{Flag, may_be_value};
 use super::{launcher, shell};
 use crate::diagnostics::{Remarks, Rule};
 
 const RUNS_A_SCRIPT: &str = "the container runs a shell script, whose flags cannot be edited safely";
-const PATCH_THE_SCRIPT: &str = "replace the script with a Patch (without `args: merge`)";
-const SAY_WHICH_SIDE: &str = "replace the command line with a Patch (without `args: merge`), or use an Args edit with \
-                              `before: \"--\"` if only the flags before `--` are meant";
+const REPLACE_WITH_PATCH: &str = "replace the whole command line with a Patch that has `options: {args: replace}`";
+const SAY_BEFORE: &str = "if only the flags before `--` are meant, use an Args edit with `before: \"--\"`";
 
 impl Argv<'_> {
     /// The flags that the edit removes or sets without a value, where a word follows that may be one.
@@ -19,16 +18,17 @@ impl Argv<'_> {
         let valued = names(edit.entries().filter(|flag| flag.value.is_some()));
         doubtful.retain(|name| !switches.contains(name) && !valued.contains(name));
         let mut ambiguous = Vec::new();
-        for [piece, next] in self.body.array_windows() {
+        for [argument, next] in self.body.array_windows() {
             let is_positional = edit.before.as_deref().is_some_and(|word| next.begins_with(word));
-            if piece.side == Side::Program && next.flag.is_none() && !is_positional {
-                ambiguous.extend(piece.bare_flag().filter(|flag| doubtful.remove(flag.name.as_str())));
+            if argument.read_by == ReadBy::Program && next.flag.is_none() && !is_positional {
+                ambiguous.extend(argument.bare_flag().filter(|flag| doubtful.remove(flag.name.as_str())));
             }
         }
         // An interpreter's option that is in no table may have been paired with the script.
-        let pairs = self.body.iter().filter(|piece| piece.side == Side::Launcher && piece.words.len() > 1);
+        let pairs =
+            self.body.iter().filter(|argument| argument.read_by == ReadBy::Launcher && argument.words.len() > 1);
         let is_guessed = |flag: &&Flag| self.interpreter().is_some_and(|known| !known.takes_next_word(flag));
-        let guessed = pairs.filter_map(|piece| piece.flag.as_ref()).filter(is_guessed);
+        let guessed = pairs.filter_map(|argument| argument.flag.as_ref()).filter(is_guessed);
         ambiguous.extend(guessed.filter(|flag| doubtful.remove(flag.name.as_str())));
         ambiguous
     }
@@ -36,12 +36,14 @@ impl Argv<'_> {
     /// Refuses a command line in which the edit's flags could be missed, or would never reach the program.
     pub(super) fn refuse_if_opaque(&self, edit: &Edit, remarks: &mut Remarks) {
         if self.runs_shell_script() {
-            let hint = format!("{PATCH_THE_SCRIPT}, or make `command` the program itself");
-            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).help(hint);
+            remarks
+                .error(Rule::CommandLine, RUNS_A_SCRIPT)
+                .help(REPLACE_WITH_PATCH)
+                .help("or make `command` the program itself");
             return;
         }
         if self.is_meant_for_script_in_tail(edit) {
-            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).help(SAY_WHICH_SIDE);
+            remarks.error(Rule::CommandLine, RUNS_A_SCRIPT).help(SAY_BEFORE).help(REPLACE_WITH_PATCH);
             return;
         }
         if self.needs_executable() && !self.executable.as_ref().is_some_and(|word| may_be_value(&word.text)) {
@@ -52,7 +54,8 @@ impl Argv<'_> {
         self.refuse_flags_of_script(edit, remarks);
         self.refuse_flags_behind_launcher(edit, remarks);
         let edited = names(edit.entries());
-        let other_words = self.body.iter().filter(|piece| piece.flag.is_none()).flat_map(|piece| &piece.words);
+        let other_words =
+            self.body.iter().filter(|argument| argument.flag.is_none()).flat_map(|argument| &argument.words);
         for word in other_words {
             let first = word.text.split_whitespace().next().and_then(Flag::parse);
             if let Some(flag) = first.filter(|flag| edited.contains(flag.name.as_str())) {
@@ -64,7 +67,8 @@ impl Argv<'_> {
         }
     }
 
-    /// In `nsenter --target=1 -- bash -c 'app --a'`, only an edit of `--target` is clearly meant for the launcher.
+    /// Whether the edit may be meant for a script after `--`. In `nsenter --target=1 -- bash -c 'app --a'`, only an edit
+    /// of `--target` is clearly meant for the launcher.
     fn is_meant_for_script_in_tail(&self, edit: &Edit) -> bool {
         if edit.before.is_some() || !launcher::runs_shell_script(&self.tail) {
             return false;
@@ -74,20 +78,21 @@ impl Argv<'_> {
         (self.is_launcher() && adds_flag) || self.flag_only_in_tail(edit).is_some()
     }
 
-    /// In `nsenter -m -- app --a`, the flags that can be edited are nsenter's.
+    /// Refuses an edit of `--a` in `nsenter -m -- app --a`, where only nsenter's flags can be edited.
     fn refuse_flags_behind_launcher(&self, edit: &Edit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             remarks
                 .error(Rule::CommandLine, format!("{flag} stands after the launcher's `--`, where no edit reaches"))
-                .help(SAY_WHICH_SIDE);
+                .help(SAY_BEFORE)
+                .help(REPLACE_WITH_PATCH);
         }
     }
 
-    /// A removal may take a flag from before `--` and leave its namesake, which the next run takes to be meant.
+    /// Advises if a removal took a flag from before `--` and left one of that name after it, which a second run refuses.
     pub(super) fn advise_on_flag_left_in_tail(&self, edit: &Edit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             let message = format!("{flag} is gone before `--` but stays after it, which a second run would refuse");
-            remarks.advise(Rule::FlagPlace, message).help(SAY_WHICH_SIDE);
+            remarks.advise(Rule::FlagPlace, message).help(SAY_BEFORE).help(REPLACE_WITH_PATCH);
         }
     }
 
@@ -101,12 +106,12 @@ impl Argv<'_> {
         shell::flags_among(&self.tail).find(is_meant)
     }
 
-    /// A script that hands on its words may give the program other flags, which no edit reaches.
+    /// Refuses an edit of a flag that a forwarding script itself gives to the program, since scripts are never edited.
     fn refuse_flags_of_script(&self, edit: &Edit, remarks: &mut Remarks) {
         let Some(script) = &self.script else { return };
         let replacing = edit.set.iter().filter(|flag| !edit.is_keyed(&flag.name));
         let replaced = names(replacing.chain(&edit.remove).chain(&edit.remove_items));
-        let mut in_script = script.flags().map(|flag| self.preset.map_or(flag.clone(), |preset| preset.name(flag)));
+        let mut in_script = script.flags().map(|flag| self.preset.map_or(flag.clone(), |preset| preset.reparse(flag)));
         let is_out_of_reach =
             |flag: &&Flag| self.hides_main && self.interpreter_flags(edit).contains(flag.name.as_str());
         let message = if let Some(flag) = in_script.find(|flag| replaced.contains(flag.name.as_str())) {
@@ -116,18 +121,18 @@ impl Argv<'_> {
         } else {
             return;
         };
-        remarks.error(Rule::CommandLine, message).help(PATCH_THE_SCRIPT);
+        remarks.error(Rule::CommandLine, message).help(REPLACE_WITH_PATCH);
     }
 
     /// Refuses a result that the next run would read in another way.
     pub(super) fn refuse_if_misread(&self, edit: &Edit, remarks: &mut Remarks) {
-        let reread = Self::parse_for(edit, &self.words(), self.line);
+        let reread = Self::parse_for(edit, &self.words(), self.source);
         let start = |argv: &Self| (argv.wrapper.len(), argv.preset.map(std::ptr::from_ref), argv.main().is_some());
-        let misread = self.flags().zip(reread.flags()).find(|(meant, read)| !meant.says_the_same_as(read));
+        let misread = self.flags().zip(reread.flags()).find(|(meant, read)| !meant.has_same_words_as(read));
         if reread.runs_shell_script() || start(&reread) != start(self) {
             remarks
                 .error(Rule::CommandLine, "the edit would change which program gets the flags")
-                .help("replace the command line with a Patch");
+                .help(REPLACE_WITH_PATCH);
         } else if let Some((flag, _)) = misread {
             remarks
                 .error(Rule::AmbiguousFlag, format!("{flag} would stand before a word that reads as its value"))

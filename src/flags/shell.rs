@@ -1,31 +1,32 @@
-//! A shell script that hands the words after it to a program: `sh -c 'exec app "$@"' -- --port=80`.
+//! A shell script that forwards its arguments to a program: `sh -c 'exec app "$@"' -- --port=80`.
 
 use super::flag::{Flag, TERMINATOR};
 use super::launcher;
-use super::word::{List, Word, texts};
+use super::word::{Word, WordList, texts};
 
 const ALL_WORDS: [&str; 4] = ["\"$@\"", "\"${@}\"", "$@", "${@}"];
 const OWN_NAME: [&str; 2] = ["\"$0\"", "$0"];
 
 #[derive(Clone, Debug)]
-pub(super) struct Script {
+pub(super) struct ForwardingScript {
     /// The number of words from the shell to the script's `$0`.
     pub(super) length: usize,
-    /// The words that the script puts before `"$@"`. There are none if it runs its first word.
+    /// The words that the script puts before `"$@"`. Empty for `exec "$@"`, where the first argument is the program.
     pub(super) lead: Vec<Word>,
     /// Every word of the command that gets `"$@"`.
     command: Vec<String>,
 }
 
-impl Script {
-    pub(super) fn that_hands_on(words: &[Word]) -> Option<Self> {
+impl ForwardingScript {
+    /// Returns the script if `words` start a shell with one that passes `"$@"` to a program.
+    pub(super) fn parse(words: &[Word]) -> Option<Self> {
         let position = launcher::script_position(words)?;
         // After `--`, the shell is a launcher's command, and the launcher has flags too.
         if texts(&words[..position]).any(|word| word == TERMINATOR) {
             return None;
         }
         let [script, own_name, ..] = words.get(position..)? else { return None };
-        // A flag in the place of `$0` is lost, which its author cannot have meant.
+        // The shell would swallow a flag in the place of `$0`, so the words are not meant to be forwarded.
         if Flag::parse(&own_name.text).is_some() {
             return None;
         }
@@ -34,7 +35,7 @@ impl Script {
         let lead =
             before_words.skip_while(|word| ["then", "else", "do", "exec"].contains(&word.as_str())).map(|word| {
                 let text = if OWN_NAME.contains(&word.as_str()) { &own_name.text } else { word };
-                Word::new(text.trim_matches(['"', '\'']).to_owned(), List::Command)
+                Word::new(text.trim_matches(['"', '\'']).to_owned(), WordList::Command)
             });
         Some(Self { length: position + 2, lead: lead.collect(), command })
     }
@@ -62,7 +63,7 @@ fn receiving_command(script: &str) -> Option<Vec<String>> {
     Some(commands.iter().rfind(receives)?.iter().map(ToString::to_string).collect())
 }
 
-/// Whatever looks like a flag in these words, also inside a script.
+/// Finds everything that looks like a flag in `words`, including inside a word that is a whole script.
 pub(super) fn flags_among(words: &[Word]) -> impl Iterator<Item = Flag> {
     words.iter().flat_map(|word| word.text.split_whitespace()).filter_map(flag_in)
 }

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::argv::Line;
+use super::argv::WordSource;
 use super::container::edit_words;
 use super::edit::Edit;
-use super::word::{List, Word};
+use super::word::{Word, WordList};
 use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::value::{Segment, scalar_text};
 
-/// The program itself splits these, and heeds quotes. Any other is split by a start script, most often at every space.
+/// Variables that the program splits itself, respecting quotes. A start script splits any other, often at every space.
 const READ_WITH_QUOTES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "NODE_OPTIONS"];
 
 pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit: &Edit, remarks: &mut Remarks) {
@@ -22,7 +22,7 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
             return;
         }
     };
-    // Of two definitions, the last counts.
+    // If a variable is defined twice, the container sees the last definition.
     if let Some(index) = variables.iter().rposition(|variable| variable["name"] == name) {
         let variable = &mut container["env"][index];
         let step = Segment::element(variable, &["name"], index);
@@ -38,7 +38,7 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
     if may_be_imported {
         remarks
             .advise(Rule::FlagPlace, format!("the new variable {name} hides any that envFrom gives the container"))
-            .help("if it gives one, edit the flags there");
+            .help(format!("if a ConfigMap or Secret in envFrom sets {name}, edit the flags there"));
     }
     match container.entry("env").or_insert(Value::Null) {
         Value::Array(variables) => variables.push(variable),
@@ -46,12 +46,13 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
     }
 }
 
-/// An emptied variable stays, since without it the image's own would count again.
+/// Edits one entry of `env`. It stays even if no flag is left, since removing it would bring back the image's value.
 fn edit_definition(variable: &mut Value, name: &str, edit: &Edit, remarks: &mut Remarks) {
     if !variable["valueFrom"].is_null() {
         remarks
             .error(Rule::CommandLine, format!("{name} takes its value from valueFrom, so its flags are not here"))
-            .help("edit the ConfigMap or Secret that holds it, or give the variable a `value` with a Patch first");
+            .help("edit the ConfigMap or Secret that holds it")
+            .help("or give the variable a `value` with a Patch first");
         return;
     }
     let value = &variable["value"];
@@ -61,10 +62,10 @@ fn edit_definition(variable: &mut Value, name: &str, edit: &Edit, remarks: &mut 
     };
     let tokens = split(&text);
     let word =
-        |(index, token): (usize, &Token)| Word { text: token.text.clone(), value: index.into(), list: List::Args };
+        |(index, token): (usize, &Token)| Word { text: token.text.clone(), value: index.into(), list: WordList::Args };
     let before: Vec<Word> = tokens.iter().enumerate().map(word).collect();
     let mut own = Remarks::default();
-    let after = edit_words(&before, Line::Variable { name }, None, edit, &mut own);
+    let after = edit_words(&before, WordSource::Variable { name }, None, edit, &mut own);
     if !own.has_errors() && after != before {
         let ending = text.strip_prefix(text.trim_end()).unwrap_or_default();
         variable["value"] = (join(&after, &tokens, name, &mut own) + ending).into();
@@ -72,13 +73,13 @@ fn edit_definition(variable: &mut Value, name: &str, edit: &Edit, remarks: &mut 
     remarks.0.append(&mut own.0);
 }
 
-/// A word of the value. Its `Word` has the token's index in place of a value, for as long as it is unchanged.
+/// One word of a variable's value. While the word is unchanged, its `Word::value` is the index of this token.
 #[derive(Default)]
 struct Token {
-    /// The white space before it.
+    /// The white space before the word.
     gap: String,
     written: String,
-    /// Without quotes.
+    /// The word without its quotes.
     text: String,
 }
 
@@ -107,7 +108,7 @@ fn split(value: &str) -> Vec<Token> {
     tokens
 }
 
-/// A new word takes the gap of the token that stood in its place, so that one flag on each line stays so.
+/// Joins the words. A new one takes the white space of the token that it replaces, so one flag per line stays that way.
 fn join(words: &[Word], tokens: &[Token], name: &str, remarks: &mut Remarks) -> String {
     let mut value = String::new();
     let mut place = 0;
@@ -140,7 +141,8 @@ fn quoted(word: &str, name: &str, remarks: &mut Remarks) -> String {
     } else if !READ_WITH_QUOTES.contains(&name) {
         remarks
             .warn(Rule::AmbiguousFlag, format!("a value needs quotes in {name}, which a start script may not heed"))
-            .help(format!("give the flag in `args`, or in one of {}", READ_WITH_QUOTES.join(", ")));
+            .help("give the flag in `args`")
+            .help(format!("or give it in one of {}", READ_WITH_QUOTES.join(", ")));
     }
     let quote = if word.contains('"') { '\'' } else { '"' };
     let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with('-')).map_or(0, |equals| equals + 1));

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
+/// The two lists of a container that together make its command line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum List {
+pub(super) enum WordList {
     Command,
     Args,
 }
 
-impl List {
+impl WordList {
     pub(super) const BOTH: [Self; 2] = [Self::Command, Self::Args];
 
     pub(super) fn key(self) -> &'static str {
@@ -22,9 +23,9 @@ impl List {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Word {
     pub(super) text: String,
-    /// As it was found, so that a number stays a number.
+    /// The word's original value, kept so that an unchanged number is written back as a number.
     pub(super) value: Value,
-    pub(super) list: List,
+    pub(super) list: WordList,
 }
 
 pub(super) fn texts(words: &[Word]) -> impl Iterator<Item = &str> {
@@ -32,7 +33,7 @@ pub(super) fn texts(words: &[Word]) -> impl Iterator<Item = &str> {
 }
 
 impl Word {
-    pub(super) fn new(text: String, list: List) -> Self {
+    pub(super) fn new(text: String, list: WordList) -> Self {
         Self { value: Value::String(text.clone()), text, list }
     }
 }

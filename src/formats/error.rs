@@ -1,10 +1,12 @@
 //! Why an embedded text cannot be read, or cannot hold a value.
 
-use crate::diagnostics::{Message, Remark, Rule, Severity};
+use crate::diagnostics::{Help, Message, Remark, Rule, Severity};
 use crate::value::{FieldPath, Segment};
 use crate::yaml;
 
-/// Its path is a place inside the text. Only its quote may tell of the text's content, which may be a Secret's.
+pub(super) const USE_TEXT: &str = "to replace pieces of the text, give this entry `type: text`";
+
+/// The remark's path is a place inside the text. The text may be a Secret's, so only the remark's `quote` may show it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Error(pub(crate) Box<Remark>);
 
@@ -13,18 +15,28 @@ impl Error {
         Self(Box::new(Remark::new(Severity::Error, Rule::EmbeddedText, FieldPath::default(), message)))
     }
 
-    pub(super) fn unreadable(line: usize, format: &str, cause: impl Into<Box<str>>) -> Self {
+    pub(super) fn unreadable(line: usize, format: &str, cause: impl Into<String>) -> Self {
         let text = format!("line {line} of the embedded text cannot be read as {format}");
-        let mut error = Self::new(Message::new(text, "correct it, name another format, or use type: text"));
-        error.0.quote = Some(cause.into());
-        error
+        let helps = vec!["correct the line, or name another `format`".into(), USE_TEXT.into()];
+        Self::new(Message { text, helps }).because(cause.into())
     }
 
     pub(super) fn reads_back_otherwise() -> Self {
-        Self::new(Message::new("the changed text would not read back as it should", "use type: text"))
+        Self::new(Message::new("the changed text would not read back as it should", USE_TEXT))
     }
 
-    /// The same error, seen from one step further up.
+    fn because(mut self, cause: String) -> Self {
+        self.0.quoting(cause);
+        self
+    }
+
+    /// Replaces the remedies, for a caller that knows better ones.
+    pub(super) fn with_helps(mut self, helps: Vec<Help>) -> Self {
+        self.0.message.helps = helps;
+        self
+    }
+
+    /// Prepends a step to the error's path, as the recursion returns.
     pub(super) fn under(mut self, step: Segment) -> Self {
         self.0.path.0.insert(0, step);
         self
@@ -36,17 +48,18 @@ impl Error {
 }
 
 impl From<yaml::Error> for Error {
-    fn from(yaml::Error { line, rule, message }: yaml::Error) -> Self {
-        let mut error = Self::unreadable(line, "YAML or JSON", message.text.as_str());
-        match rule {
+    fn from(yaml::Error { line, rule, message, .. }: yaml::Error) -> Self {
+        let Message { text: cause, helps } = message;
+        let error = match rule {
             Rule::Limit => {
-                let text = format!("line {line} of the embedded text: {}", message.text);
-                (error.0.rule, error.0.message.text, error.0.quote) = (rule, text, None);
+                let text = format!("line {line} of the embedded text: {cause}");
+                Self(Box::new(Remark::new(Severity::Error, rule, FieldPath::default(), text)))
             }
-            Rule::NotWritable => error.0.message.text = format!("line {line} of the embedded text cannot be changed"),
-            _ => {}
-        }
-        error.0.message.helps = message.helps;
-        error
+            Rule::NotWritable => {
+                Self::new(format!("line {line} of the embedded text cannot be changed").into()).because(cause)
+            }
+            _ => Self::unreadable(line, "YAML or JSON", cause),
+        };
+        error.with_helps(helps)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{EmbeddedText, Format, Syntax, judges};
+use super::{EmbeddedText, Format, TextSyntax, judges};
 use crate::value::spelled;
 use crate::yaml::Source;
 use crate::yaml::invariants::{AWKWARD_STRINGS, Choices};
@@ -55,7 +55,7 @@ pub(super) fn change_at_random(
     let after = text.write().map_err(|error| error.0.message.text)?.text;
     let mut again = read(&after).unwrap_or_else(|error| unreachable!("{error}: {before:?} became {after:?}"));
     let found = std::mem::replace(&mut again.documents, text.documents.clone());
-    if text.syntax == Syntax::Yaml {
+    if text.syntax == TextSyntax::Yaml {
         assert_eq!(found, text.documents, "{before:?} became {after:?}");
     }
     assert_eq!(again.write().map(|written| written.text), Ok(after.clone()), "a second run, after {before:?}");

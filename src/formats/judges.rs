@@ -4,21 +4,21 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::Syntax;
-use super::ini::Flavor;
+use super::TextSyntax;
+use super::ini::IniFlavor;
 use crate::value::spelled;
 use crate::yaml::Dialect;
 
-pub(super) fn read(text: &str, syntax: Syntax) -> Option<Value> {
+pub(super) fn read(text: &str, syntax: TextSyntax) -> Option<Value> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     match syntax {
-        Syntax::Yaml => serde_yaml::from_str(text).ok(),
-        Syntax::Json => {
+        TextSyntax::Yaml => serde_yaml::from_str(text).ok(),
+        TextSyntax::Json => {
             Some(jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?.into())
         }
-        Syntax::Toml => basic_toml::from_str(text).ok(),
-        Syntax::Ini(_) => ini(text),
-        Syntax::Properties => {
+        TextSyntax::Toml => basic_toml::from_str(text).ok(),
+        TextSyntax::Ini(_) => ini(text),
+        TextSyntax::Properties => {
             // Java's format is Latin-1 at heart, which has escapes for the rest.
             let escaped = |unit: u16| {
                 u8::try_from(unit)
@@ -47,8 +47,8 @@ fn ini(text: &str) -> Option<Value> {
     Some(root.into())
 }
 
-pub(super) fn can_follow(text: &str, syntax: Syntax) -> bool {
-    syntax != Syntax::Yaml || !(has_leading_tab(text) || repeats_an_anchor(text))
+pub(super) fn can_follow(text: &str, syntax: TextSyntax) -> bool {
+    syntax != TextSyntax::Yaml || !(has_leading_tab(text) || repeats_an_anchor(text))
 }
 
 /// YAML allows a tab in an empty line. Its judge takes one there only after a plain scalar.
@@ -65,15 +65,15 @@ fn repeats_an_anchor(text: &str) -> bool {
 }
 
 /// Whether the value stays within what the format's judge can read, and on which its dialects agree.
-pub(super) fn can_judge(value: &Value, syntax: Syntax) -> bool {
+pub(super) fn can_judge(value: &Value, syntax: TextSyntax) -> bool {
     let is_common = |text: &str| match syntax {
-        Syntax::Ini(Flavor::Ini | Flavor::Env) => {
+        TextSyntax::Ini(IniFlavor::Ini | IniFlavor::Env) => {
             // The judge of a .env file reads INI, and would take `[a]=b` for a section.
             !text.contains(['"', '\'', '\\', '\n', ':', ';', '#']) && !text.starts_with('[') && text.trim() == text
         }
-        Syntax::Properties => text.chars().all(|character| character.len_utf16() == 1),
-        Syntax::Yaml => text != "<<",
-        Syntax::Json | Syntax::Toml => true,
+        TextSyntax::Properties => text.chars().all(|character| character.len_utf16() == 1),
+        TextSyntax::Yaml => text != "<<",
+        TextSyntax::Json | TextSyntax::Toml => true,
     };
     match (value, spelled::bare_text(value)) {
         _ if spelled::tag(value).is_some() => false,

@@ -5,12 +5,12 @@ use std::ops::Range;
 const BOM: &str = "\u{feff}";
 pub(super) const BLANKS: [char; 2] = [' ', '\t'];
 
-/// A text whose last line is ended, so that no change has to think of that.
-pub(super) struct Lines {
+/// A text without its BOM and with a final line break, which simplifies edits. `spliced` restores both.
+pub(super) struct LineText {
     pub(super) text: String,
     pub(super) line_break: &'static str,
     has_bom: bool,
-    was_open: bool,
+    lacks_final_break: bool,
 }
 
 /// New text for a range.
@@ -29,14 +29,14 @@ impl Splice {
     }
 }
 
-impl Lines {
+impl LineText {
     pub(super) fn new(original: &str) -> Self {
         let body = original.strip_prefix(BOM).unwrap_or(original);
         let is_crlf = body.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
         let line_break = if is_crlf { "\r\n" } else { "\n" };
-        let was_open = !body.is_empty() && !body.ends_with('\n');
-        let text = if was_open { format!("{body}{line_break}") } else { body.to_owned() };
-        Self { text, line_break, has_bom: body.len() < original.len(), was_open }
+        let lacks_final_break = !body.is_empty() && !body.ends_with('\n');
+        let text = if lacks_final_break { format!("{body}{line_break}") } else { body.to_owned() };
+        Self { text, line_break, has_bom: body.len() < original.len(), lacks_final_break }
     }
 
     pub(super) fn slice(&self, range: Range<usize>) -> &str {
@@ -51,7 +51,7 @@ impl Lines {
         })
     }
 
-    /// Counted from 1.
+    /// The number of the line that holds the offset `at`, counted from 1.
     pub(super) fn number(&self, at: usize) -> usize {
         self.slice(0..at).matches('\n').count() + 1
     }
@@ -69,7 +69,7 @@ impl Lines {
         line.strip_suffix(line.trim_start_matches(BLANKS)).unwrap_or_default()
     }
 
-    /// The start of the lines right above the line at `start` for which `holds` does, given each without its blanks.
+    /// Moves up from the line at `start` while the line above, trimmed, satisfies `holds`. Returns where it stops.
     pub(super) fn above(&self, mut start: usize, holds: impl Fn(&str) -> bool) -> usize {
         while let Some(earlier) = start.checked_sub(1).map(|end| self.line_start(end)) {
             if !holds(self.slice(earlier..start).trim()) {
@@ -80,18 +80,18 @@ impl Lines {
         start
     }
 
-    /// Of splices at one place, the earlier comes first.
+    /// The text with the splices applied. Splices at one place keep their order.
     pub(super) fn spliced(&self, mut splices: Vec<Splice>) -> String {
         splices.sort_by_key(|splice| splice.range.start);
         let (mut out, mut from) = (String::new(), 0);
         for Splice { range, text } in splices {
             out.push_str(self.slice(from..range.start));
-            // What sets a new section apart is not wanted at the very top.
+            // A new section starts with a blank line, which is not wanted at the very top.
             out.push_str(if out.is_empty() { text.trim_start_matches(['\r', '\n']) } else { &text });
             from = from.max(range.end);
         }
         out.push_str(self.slice(from..self.text.len()));
-        let body = if self.was_open { out.strip_suffix(self.line_break).unwrap_or(&out) } else { &out };
+        let body = if self.lacks_final_break { out.strip_suffix(self.line_break).unwrap_or(&out) } else { &out };
         format!("{}{body}", if self.has_bom { BOM } else { "" })
     }
 }

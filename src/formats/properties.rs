@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::lines::{Lines, Splice};
-use super::{Error, settle};
+use super::lines::{LineText, Splice};
+use super::{Error, scalars};
 
 const NAME: &str = "properties";
 const BLANKS: [char; 3] = [' ', '\t', '\u{c}'];
@@ -23,10 +23,10 @@ struct Property {
 }
 
 pub(super) fn read(text: &str) -> Result<Value, Error> {
-    Ok(parse(&Lines::new(text))?.into_iter().map(|property| (property.key, property.value)).collect())
+    Ok(parse(&LineText::new(text))?.into_iter().map(|property| (property.key, property.value)).collect())
 }
 
-fn parse(lines: &Lines) -> Result<Vec<Property>, Error> {
+fn parse(lines: &LineText) -> Result<Vec<Property>, Error> {
     let mut properties = Vec::new();
     let mut rest = lines.iter();
     while let Some((start, line)) = rest.next() {
@@ -46,7 +46,7 @@ fn parse(lines: &Lines) -> Result<Vec<Property>, Error> {
     Ok(properties)
 }
 
-/// The characters of a line and of those that go on from it, each with its place, and where the last one ends.
+/// Joins a line and its continuation lines. Returns each character with its offset, and the end of the last line.
 fn join<'a>(first: (usize, &'a str), rest: &mut impl Iterator<Item = (usize, &'a str)>) -> (Vec<(usize, char)>, usize) {
     let (mut characters, mut next) = (Vec::new(), first);
     loop {
@@ -99,10 +99,10 @@ fn unescape(characters: &[(usize, char)]) -> Option<String> {
 }
 
 pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
-    let (lines, fields) = (Lines::new(text), settle::root(wanted, NAME)?);
+    let (lines, fields) = (LineText::new(text), scalars::root(wanted, NAME)?);
     let properties = parse(&lines)?;
-    // Of a repeated key, the last counts.
-    let counting: HashMap<_, _> = properties.iter().map(|property| (&property.key, property)).collect();
+    // If a key is repeated, Java uses the last.
+    let last_by_key: HashMap<_, _> = properties.iter().map(|property| (&property.key, property)).collect();
     let separator_of = |property: &Property| {
         Some(lines.slice(property.separator.clone())).filter(|it| !it.is_empty() && !it.contains('\n'))
     };
@@ -113,9 +113,9 @@ pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
     let removed = properties.iter().filter(|property| !fields.contains_key(&property.key));
     let mut splices: Vec<_> = removed.map(|property| Splice::remove(property.lines.clone())).collect();
     for (key, value) in fields {
-        let value = settle::flat_text(value, NAME, "write the whole key, as in `pool.size: 8`")
+        let value = scalars::flat_text(value, NAME, "write the whole key, as in `pool.size: 8`")
             .map_err(|error| error.under_key(key))?;
-        match counting.get(key) {
+        match last_by_key.get(key) {
             Some(property) if property.value == value => {}
             Some(property) => {
                 let separator = separator_of(property).unwrap_or(usual_separator);

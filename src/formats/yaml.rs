@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Error, Written};
+use super::{Error, WrittenText};
 use crate::yaml::{Dialect, Edit, Quotes, Source};
 
 pub(crate) const LAYOUT_LOST: &str =
@@ -14,7 +14,7 @@ pub(super) fn read(text: &str, quotes: &mut Quotes) -> Result<Vec<Value>, Error>
     Ok(source.documents().map(|root| root.to_value(Dialect::Spelled)).collect::<Result<_, _>>()?)
 }
 
-pub(super) fn write(text: &str, documents: &[Value], quotes: &Quotes) -> Result<Written, Error> {
+pub(super) fn write(text: &str, documents: &[Value], quotes: &Quotes) -> Result<WrittenText, Error> {
     rewrite(&Source::parse(text.to_owned())?, documents, Dialect::Spelled, quotes)
 }
 
@@ -23,9 +23,9 @@ pub(super) fn rewrite(
     documents: &[Value],
     dialect: Dialect,
     quotes: &Quotes,
-) -> Result<Written, Error> {
+) -> Result<WrittenText, Error> {
     let edits: Vec<_> =
         source.documents().zip(documents).map(|(root, value)| (root.id(), Edit::Replace(value))).collect();
     let rewritten = source.rewrite_quoted(&edits, dialect, quotes)?;
-    Ok(Written { text: rewritten.text, lost_layout: !rewritten.emitted_afresh.is_empty() })
+    Ok(WrittenText { text: rewritten.text, lost_layout: !rewritten.emitted_afresh.is_empty() })
 }

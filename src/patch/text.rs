@@ -11,14 +11,19 @@ use crate::value::{Segment, spelled};
 
 const KEYS: [&str; 3] = ["old", "new", "count"];
 
+/// One edit of a text patch.
+///
+/// ```yaml
+/// - {old: cache 30, new: cache 300}
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Replacement {
+pub(crate) struct TextEdit {
     old: String,
     new: String,
     count: usize,
 }
 
-impl Replacement {
+impl TextEdit {
     /// Reads a whole patch, whose scalars are all text. A remark's path is a place in the patch.
     pub(crate) fn parse_all(patch: &Value, remarks: &mut Remarks) -> Vec<Self> {
         let Value::Array(edits) = patch else {
@@ -67,7 +72,7 @@ impl Replacement {
         Ok(Self { old, new, count })
     }
 
-    /// YAML gives every text the line breaks of Unix.
+    /// Converts the edit's line breaks to CRLF if the text has those, since YAML always gives a patch LF.
     fn with_line_breaks_of(&self, text: &str) -> Self {
         let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
         if !is_crlf || self.old.contains('\r') || (self.old.contains('\n') && text.contains(&self.old)) {
@@ -90,6 +95,7 @@ impl Replacement {
         (all.len(), outside.map(|&start| start..start + self.old.len()).collect())
     }
 
+    /// Whether the text already has the replacement, and no `old` outside it. The edit is then skipped.
     fn is_made(&self, text: &str) -> bool {
         text.contains(&self.new) && self.find(text).1.is_empty()
     }
@@ -128,7 +134,7 @@ impl Replacement {
     }
 }
 
-/// Where `piece` starts in `text`, also within itself.
+/// The offsets of `piece` in `text`, including overlapping ones.
 fn occurrences(text: &str, piece: &str) -> Vec<usize> {
     // Every edit searches the whole text, and `str::find` takes several times as long.
     let finder = Finder::new(piece);
@@ -145,8 +151,8 @@ fn replaced(text: &str, places: &[Range<usize>], new: &str) -> String {
     out + text.get(from..).unwrap_or_default()
 }
 
-/// Each edit counts on those before it, so the first that fails is the last to run.
-pub(crate) fn apply(text: &mut String, edits: &[Replacement], remarks: &mut Remarks) {
+/// Applies the edits in turn, and stops at the first that fails, since later ones may depend on it.
+pub(crate) fn apply(text: &mut String, edits: &[TextEdit], remarks: &mut Remarks) {
     let edits: Vec<_> = edits.iter().map(|edit| edit.with_line_breaks_of(text)).collect();
     for (index, edit) in edits.iter().enumerate() {
         let mut own = Remarks::default();
@@ -178,7 +184,7 @@ mod tests {
     /// The new text, or the first remark that is no info.
     fn edited(text: &str, patch: &Value) -> Result<String, String> {
         let (mut text, mut remarks) = (text.to_owned(), Remarks::default());
-        apply(&mut text, &Replacement::parse_all(patch, &mut remarks), &mut remarks);
+        apply(&mut text, &TextEdit::parse_all(patch, &mut remarks), &mut remarks);
         let remark = remarks.0.into_iter().find(|remark| remark.severity != Severity::Info);
         remark.map_or(Ok(text), |remark| Err(remark.message.text))
     }

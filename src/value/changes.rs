@@ -32,7 +32,7 @@ pub(crate) fn between<'a>(old: &'a Value, new: &'a Value) -> Vec<Change<'a>> {
 /// A value as JSON on one line, cut short where it is long.
 pub(crate) fn brief(value: &Value) -> String {
     const MOST_CHARACTERS: usize = 200;
-    let mut text = value.to_string();
+    let mut text = super::spelled::revealed(&value.to_string());
     if let Some((end, _)) = text.char_indices().nth(MOST_CHARACTERS) {
         text.replace_range(end.., "...");
     }

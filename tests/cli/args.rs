@@ -42,7 +42,7 @@ fn a_refusal_names_the_edit_the_resource_and_the_container() {
     assert_eq!(
         ran.refusal(&[]),
         "error: args.yaml:6: Pod/web: spec.containers[name=app]: --port is followed by a word that may be its value; \
-         write --port=VALUE if it is, or list --port under `switches` if it is not [ambiguous-flag]\n"
+         if it is, write --port=VALUE; if it is not, give this edit `switches: [--port]` [ambiguous-flag]\n"
     );
 }
 

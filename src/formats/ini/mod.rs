@@ -1,4 +1,4 @@
-//! INI, which is a map of sections with the keys above the first one at the top, and `.env`, which has only those.
+//! INI and `.env` files. INI is a map of sections, plus the keys above the first section. `.env` has no sections.
 //!
 //! Their readers agree on no escape, so a value is written as it is, and refused if it would not read back so.
 
@@ -8,15 +8,16 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-pub(super) use self::parse::Flavor;
-use self::parse::{Assignment, Section, parse, unquoted};
-use super::lines::{Lines, Splice};
-use super::{Error, settle};
+pub(super) use self::parse::IniFlavor;
+use self::parse::{Assignment, IniSection, parse, unquoted};
+use super::error::USE_TEXT;
+use super::lines::{LineText, Splice};
+use super::{Error, scalars};
 use crate::diagnostics::Message;
 use crate::value::spelled;
 
-pub(super) fn read(text: &str, flavor: Flavor) -> Result<Value, Error> {
-    let lines = Lines::new(text);
+pub(super) fn read(text: &str, flavor: IniFlavor) -> Result<Value, Error> {
+    let lines = LineText::new(text);
     let mut root = Map::new();
     for section in parse(&lines, flavor)? {
         let fields = match section.name {
@@ -31,11 +32,11 @@ pub(super) fn read(text: &str, flavor: Flavor) -> Result<Value, Error> {
     Ok(root.into())
 }
 
-pub(super) fn write(text: &str, wanted: &Value, flavor: Flavor) -> Result<String, Error> {
-    let lines = Lines::new(text);
+pub(super) fn write(text: &str, wanted: &Value, flavor: IniFlavor) -> Result<String, Error> {
+    let lines = LineText::new(text);
     let sections = parse(&lines, flavor)?;
     let mut writer = Writer { lines: &lines, flavor, sections: &sections, splices: Vec::new() };
-    writer.root(settle::root(wanted, flavor.name())?)?;
+    writer.root(scalars::root(wanted, flavor.name())?)?;
     let written = lines.spliced(writer.splices);
     let holds = read(&written, flavor).is_ok_and(|found| reads_as(&found, wanted));
     if holds { Ok(written) } else { Err(Error::reads_back_otherwise()) }
@@ -53,9 +54,9 @@ fn reads_as(found: &Value, wanted: &Value) -> bool {
 }
 
 struct Writer<'a> {
-    lines: &'a Lines,
-    flavor: Flavor,
-    sections: &'a [Section<'a>],
+    lines: &'a LineText,
+    flavor: IniFlavor,
+    sections: &'a [IniSection<'a>],
     splices: Vec<Splice>,
 }
 
@@ -64,7 +65,7 @@ impl<'a> Writer<'a> {
         // A section may come in several parts.
         let mut parts: HashMap<_, Vec<_>> = HashMap::new();
         self.sections.iter().for_each(|section| parts.entry(section.name).or_default().push(section));
-        let has_sections = self.flavor == Flavor::Ini;
+        let has_sections = self.flavor == IniFlavor::Ini;
         let as_section = |value: &'_ Value| has_sections && value.is_object() && spelled::tag(value).is_none();
 
         let top = wanted.iter().filter(|(_, value)| !as_section(value));
@@ -79,14 +80,14 @@ impl<'a> Writer<'a> {
             };
             outcome.map_err(|error| error.under_key(name))?;
         }
-        for Section { lines, .. } in parts.into_values().flatten() {
+        for IniSection { lines, .. } in parts.into_values().flatten() {
             self.splices.push(Splice::remove(self.lines.above(lines.start, str::is_empty)..lines.end));
         }
         self.splices.push(Splice::insert(self.lines.text.len(), added));
         Ok(())
     }
 
-    fn keys(&mut self, parts: &[&'a Section<'a>], wanted: &Map<String, Value>) -> Result<(), Error> {
+    fn keys(&mut self, parts: &[&'a IniSection<'a>], wanted: &Map<String, Value>) -> Result<(), Error> {
         let entries = || parts.iter().flat_map(|part| &part.entries);
         let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
         entries().for_each(|entry| by_key.entry(entry.key).or_default().push(entry));
@@ -118,7 +119,7 @@ impl<'a> Writer<'a> {
         Splice::insert(start, added + self.lines.line_break)
     }
 
-    /// The entry whose spacing a new one takes: the last of these, else of the whole text.
+    /// The entry whose spacing a new one copies: the last of `near`, or else the last of the whole text.
     fn model(&self, near: impl DoubleEndedIterator<Item = &'a Assignment<'a>>) -> Option<&'a Assignment<'a>> {
         let all = self.sections.iter().flat_map(|section| &section.entries);
         all.chain(near).rfind(|entry| entry.starts_beside_key(self.lines))
@@ -126,10 +127,10 @@ impl<'a> Writer<'a> {
 
     fn text_of<'v>(&self, value: &'v Value) -> Result<&'v str, Error> {
         let hint = match self.flavor {
-            Flavor::Ini => "it has only sections and their keys, so write the whole name, as in `auth.proxy:`",
-            Flavor::Env => "give each variable a key of its own",
+            IniFlavor::Ini => "it has only sections and their keys, so write the whole name, as in `auth.proxy:`",
+            IniFlavor::Env => "give each variable a key of its own",
         };
-        settle::flat_text(value, self.flavor.name(), hint)
+        scalars::flat_text(value, self.flavor.name(), hint)
     }
 
     fn change(&mut self, entries: &[&Assignment<'_>], value: &str) -> Result<(), Error> {
@@ -138,9 +139,9 @@ impl<'a> Writer<'a> {
         if old == value || entry.value(self.lines) == value {
             return Ok(());
         }
-        if entries.len() > 1 && self.flavor == Flavor::Ini {
+        if entries.len() > 1 && self.flavor == IniFlavor::Ini {
             let text = format!("the key is there {} times, and readers differ on which counts", entries.len());
-            return Err(Error::new(Message::new(text, "use type: text")));
+            return Err(Error::new(Message::new(text, USE_TEXT)));
         }
         let quote = old
             .chars()
@@ -151,14 +152,14 @@ impl<'a> Writer<'a> {
         let is_like_usual =
             entry.separator.is_empty() || (!entry.starts_beside_key(self.lines) && usual.trim_end() == entry.separator);
         let separator = if is_like_usual { usual } else { entry.separator };
-        self.vet(entry.key, separator, &written)?;
+        self.check_reads_back(entry.key, separator, &written)?;
         let range = entry.written.start - entry.separator.len()..entry.written.end;
         self.splices.push(Splice { range, text: format!("{separator}{written}") });
         Ok(())
     }
 
     fn usual_separator(&self, model: Option<&'a Assignment<'a>>) -> &'a str {
-        model.map_or(if self.flavor == Flavor::Ini { " = " } else { "=" }, |model| model.separator)
+        model.map_or(if self.flavor == IniFlavor::Ini { " = " } else { "=" }, |model| model.separator)
     }
 
     fn new_entry(
@@ -169,7 +170,7 @@ impl<'a> Writer<'a> {
         model: Option<&'a Assignment<'a>>,
     ) -> Result<String, Error> {
         let separator = self.usual_separator(model);
-        self.vet(key, separator, value)?;
+        self.check_reads_back(key, separator, value)?;
         let line = [lead, key, separator, value].concat();
         Ok([line.trim_end(), self.lines.line_break].concat())
     }
@@ -189,17 +190,17 @@ impl<'a> Writer<'a> {
     }
 
     /// Refuses a key or value that would not read back as it is.
-    fn vet(&self, key: &str, separator: &str, written: &str) -> Result<(), Error> {
+    fn check_reads_back(&self, key: &str, separator: &str, written: &str) -> Result<(), Error> {
         let holds = |value: &str| {
             let found = read(&format!("{key}{separator}{value}\nnext=\n"), self.flavor);
             found.is_ok_and(|found| found[key] == unquoted(value) || key == "next")
         };
         let is_unclosed =
-            self.flavor == Flavor::Env && written.starts_with(['"', '\'']) && unquoted(written) == written;
+            self.flavor == IniFlavor::Env && written.starts_with(['"', '\'']) && unquoted(written) == written;
         let (what, hint) = match written {
             _ if key.contains(['\n', '\r']) || !holds("x") => ("this key", "choose another"),
             _ if written.contains(['\n', '\r']) => {
-                ("a value with a line break", "write it as the application's escape, or use type: text")
+                ("a value with a line break", "write the line break as the application's escape")
             }
             _ if !holds(written) || written.trim() != written || is_unclosed => (
                 "this value as it is, for its blanks, quotes, comment sign or last backslash",

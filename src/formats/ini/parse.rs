@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use crate::formats::Error;
-use crate::formats::lines::{BLANKS, Lines};
+use crate::formats::lines::{BLANKS, LineText};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::formats) enum Flavor {
+pub(in crate::formats) enum IniFlavor {
     Ini,
     /// Properties as shells, Docker and dotenv read them: no escapes, and perhaps `export` and quotes.
     Env,
 }
 
-impl Flavor {
+impl IniFlavor {
     pub(super) fn name(self) -> &'static str {
         if self == Self::Ini { "INI" } else { "a .env file" }
     }
@@ -22,7 +22,7 @@ impl Flavor {
     }
 }
 
-pub(super) struct Section<'a> {
+pub(super) struct IniSection<'a> {
     /// `None` for the keys above the first header.
     pub(super) name: Option<&'a str>,
     /// From its header to its last key.
@@ -41,9 +41,9 @@ pub(super) struct Assignment<'a> {
     pub(super) written: Range<usize>,
 }
 
-pub(super) fn parse(lines: &Lines, flavor: Flavor) -> Result<Vec<Section<'_>>, Error> {
+pub(super) fn parse(lines: &LineText, flavor: IniFlavor) -> Result<Vec<IniSection<'_>>, Error> {
     let mut sections = Vec::new();
-    let mut section = Section { name: None, lines: 0..0, entries: Vec::new() };
+    let mut section = IniSection { name: None, lines: 0..0, entries: Vec::new() };
     for (start, line) in lines.iter() {
         let unreadable = |cause: &str| Error::unreadable(lines.number(start), flavor.name(), cause);
         let content = line.trim_matches(BLANKS);
@@ -54,16 +54,18 @@ pub(super) fn parse(lines: &Lines, flavor: Flavor) -> Result<Vec<Section<'_>>, E
             continue;
         }
         let next = lines.next_line(start);
-        if let Some(entry) =
-            section.entries.last_mut().filter(|entry| flavor == Flavor::Ini && entry.goes_on(lines, start, line))
+        if let Some(entry) = section
+            .entries
+            .last_mut()
+            .filter(|entry| flavor == IniFlavor::Ini && entry.is_continued_by(lines, start, line))
         {
             (entry.written.end, entry.lines.end) = (start + line.trim_end_matches(BLANKS).len(), next);
             section.lines.end = next;
-        } else if flavor == Flavor::Ini && content.starts_with('[') {
+        } else if flavor == IniFlavor::Ini && content.starts_with('[') {
             let name = header(content).ok_or_else(|| unreadable("a section's header does not end in ]"))?;
             sections.push(std::mem::replace(
                 &mut section,
-                Section { name: Some(name), lines: start..next, entries: Vec::new() },
+                IniSection { name: Some(name), lines: start..next, entries: Vec::new() },
             ));
         } else {
             let entry =
@@ -79,16 +81,16 @@ pub(super) fn parse(lines: &Lines, flavor: Flavor) -> Result<Vec<Section<'_>>, E
 fn header(line: &str) -> Option<&str> {
     let ends_header = |at: &usize| {
         let rest = line.get(at + 1..).unwrap_or_default().trim_start_matches(BLANKS);
-        rest.is_empty() || rest.starts_with(Flavor::Ini.comment_signs())
+        rest.is_empty() || rest.starts_with(IniFlavor::Ini.comment_signs())
     };
     let end = line.match_indices(']').map(|(at, _)| at).find(ends_header)?;
     Some(line.get(1..end)?.trim_matches(BLANKS))
 }
 
 impl<'a> Assignment<'a> {
-    fn parse(lines: &'a Lines, start: usize, line: &'a str, flavor: Flavor) -> Option<Self> {
+    fn parse(lines: &'a LineText, start: usize, line: &'a str, flavor: IniFlavor) -> Option<Self> {
         let mut content = line.trim_start_matches(BLANKS);
-        if let Some(exported) = content.strip_prefix("export ").filter(|_| flavor == Flavor::Env) {
+        if let Some(exported) = content.strip_prefix("export ").filter(|_| flavor == IniFlavor::Env) {
             content = exported.trim_start_matches(BLANKS);
         }
         let uncommented = content.get(..before_comment(content, flavor))?;
@@ -120,7 +122,7 @@ impl<'a> Assignment<'a> {
 
     /// Whether the line belongs to this entry's value: after a backslash as for systemd, or indented as for Python.
     /// git and Samba indent their keys, so an indented `key = value` is a key, unless the value above has yet to end.
-    fn goes_on(&self, lines: &Lines, start: usize, line: &str) -> bool {
+    fn is_continued_by(&self, lines: &LineText, start: usize, line: &str) -> bool {
         let written = lines.slice(self.written.clone());
         let is_indented = lines.indentation(start).len() > self.lead.len() && !self.separator.is_empty();
         let is_open = written.is_empty() || written.contains('\n');
@@ -128,12 +130,12 @@ impl<'a> Assignment<'a> {
         (written.ends_with('\\') && start == self.lines.end) || (is_indented && (is_open || !could_stand_alone))
     }
 
-    /// Whether any of its value is on the key's own line. If not, its spacing is nothing to go by.
-    pub(super) fn starts_beside_key(&self, lines: &Lines) -> bool {
+    /// Whether the value starts on the key's own line. Only then is the entry's spacing worth copying.
+    pub(super) fn starts_beside_key(&self, lines: &LineText) -> bool {
         lines.slice(self.written.clone()).lines().next().is_some_and(|first| !first.trim().is_empty())
     }
 
-    pub(super) fn value(&self, lines: &Lines) -> String {
+    pub(super) fn value(&self, lines: &LineText) -> String {
         unquoted(lines.slice(self.written.clone())).replace("\r\n", "\n")
     }
 }
@@ -144,14 +146,14 @@ fn separator_sign(line: &str) -> Option<usize> {
 }
 
 /// The length of the text before any comment that a blank sets apart, without the blanks.
-fn before_comment(text: &str, flavor: Flavor) -> usize {
+fn before_comment(text: &str, flavor: IniFlavor) -> usize {
     let mut signs = text.match_indices(flavor.comment_signs()).filter_map(|(at, _)| text.get(..at));
     signs.find(|before| before.ends_with(BLANKS)).unwrap_or(text).trim_end_matches(BLANKS).len()
 }
 
 /// The length of a value that is in quotes as a whole. Only in a `.env` file can these hold several lines.
-fn quoted_length(lines: &Lines, start: usize, flavor: Flavor) -> Option<usize> {
-    let rest = lines.slice(start..if flavor == Flavor::Env { lines.text.len() } else { lines.next_line(start) });
+fn quoted_length(lines: &LineText, start: usize, flavor: IniFlavor) -> Option<usize> {
+    let rest = lines.slice(start..if flavor == IniFlavor::Env { lines.text.len() } else { lines.next_line(start) });
     let quote = rest.chars().next().filter(|first| matches!(first, '"' | '\''))?;
     let mut is_escaped = false;
     let (end, _) = rest.char_indices().skip(1).find(|&(_, character)| {

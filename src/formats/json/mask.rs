@@ -1,4 +1,4 @@
-//! JSON with comments and placeholders as YAML, and back.
+//! Disguises JSON with comments and placeholders as YAML, so that the YAML writer can edit it, and undoes that.
 
 use super::is_literal;
 use super::tokens::{self, TokenKind, tokens};
@@ -6,7 +6,7 @@ use crate::formats::Error;
 use crate::value::spelled;
 use crate::value::spelled::MARK;
 
-/// In `text`, each comment is one of YAML's that holds its number, and each placeholder is a marked string.
+/// In `text`, each comment is a YAML comment that holds its index in `comments`, and each placeholder a marked string.
 pub(super) struct Masked<'a> {
     pub(super) text: String,
     comments: Vec<Comment<'a>>,

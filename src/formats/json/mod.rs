@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use self::mask::Masked;
 use self::tokens::{Token, TokenKind, tokens};
-use super::settle::Scalar;
-use super::{Error, Written, settle, yaml};
+use super::scalars::Scalar;
+use super::{Error, WrittenText, scalars, yaml};
 use crate::diagnostics::Message;
 use crate::value::spelled;
 use crate::yaml::{Dialect, Quotes, Source};
@@ -22,7 +22,7 @@ fn is_literal(word: &str) -> bool {
     serde_json::from_str::<IgnoredAny>(word).is_ok()
 }
 
-/// Whether a text under a name of JSON's is that. Some such keys hold YAML.
+/// Whether a text under a name such as `a.json` is JSON. Some such keys hold YAML.
 pub(super) fn can_be(text: &str) -> bool {
     let tokens = tokens(text);
     is_bracketed(&tokens) && (tokens::check(&tokens).is_ok() || has_slash_comment(&tokens))
@@ -68,10 +68,10 @@ fn value_of(source: &Source) -> Result<Value, Error> {
     Ok(source.documents().next().map(|root| root.to_value(Dialect::Json)).transpose()?.unwrap_or_default())
 }
 
-pub(super) fn write(text: &str, wanted: &Value) -> Result<Written, Error> {
+pub(super) fn write(text: &str, wanted: &Value) -> Result<WrittenText, Error> {
     let masked = Masked::new(text)?;
     let source = Source::parse(masked.text.clone())?;
-    let wanted = settle::settle(&value_of(&source)?, wanted, NAME, scalar)?;
+    let wanted = scalars::convert_changed(&value_of(&source)?, wanted, NAME, scalar)?;
     let mut written = yaml::rewrite(&source, std::slice::from_ref(&wanted), Dialect::Json, &Quotes::default())?;
     written.text = masked.unmask(&written.text);
     if read(&written.text) == Ok(wanted) { Ok(written) } else { Err(Error::reads_back_otherwise()) }
@@ -86,5 +86,5 @@ fn scalar(Scalar { value, old, is_known }: Scalar<'_>) -> Result<Value, Message>
     if is_literal(text) || (is_known && !was_string) || (was_bare && is_one_word && is_placeholder(text)) {
         return Ok(value.clone());
     }
-    settle::foreign(text, NAME)
+    scalars::respell(text, NAME)
 }

@@ -29,7 +29,7 @@ impl Token<'_> {
 
 const SPACES: [char; 5] = [' ', '\t', '\n', '\r', '\u{feff}'];
 
-/// Together they are the whole text, whatever it is.
+/// Splits any text into tokens, which together are the whole text.
 pub(super) fn tokens(mut rest: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     loop {

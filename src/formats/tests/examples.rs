@@ -1,7 +1,7 @@
 //! A text, a merge patch, and exactly what comes of the two.
 
 use crate::diagnostics::{Remark, Rule};
-use crate::formats::{EmbeddedText, Syntax, judges};
+use crate::formats::{EmbeddedText, TextSyntax, judges};
 use crate::limits::NESTING;
 use crate::yaml::Source;
 
@@ -41,9 +41,9 @@ fn an_alias_means_the_last_anchor_of_its_name_which_the_judge_misses() {
     let text = "a: &x 1\nb: &x 2\nc: &z 3\nd: *x\n";
     let ours = EmbeddedText::read(text.to_owned(), "a.yaml", None).map_err(|error| error.0).unwrap();
     assert_eq!(ours.documents[0]["d"], 2);
-    assert_eq!(judges::read(text, Syntax::Yaml).unwrap()["d"], 3);
-    assert!(!judges::can_follow(text, Syntax::Yaml));
-    assert!(judges::can_follow("a: &x 1\nb: &x2 2\nc: sh && ls && ls\nd: *x\n", Syntax::Yaml));
+    assert_eq!(judges::read(text, TextSyntax::Yaml).unwrap()["d"], 3);
+    assert!(!judges::can_follow(text, TextSyntax::Yaml));
+    assert!(judges::can_follow("a: &x 1\nb: &x2 2\nc: sh && ls && ls\nd: *x\n", TextSyntax::Yaml));
 }
 
 #[test]

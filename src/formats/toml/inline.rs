@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use toml_edit::{Array, InlineTable};
 
 use super::pairing::pair;
-use crate::formats::lines::{BLANKS, Lines};
+use crate::formats::lines::{BLANKS, LineText};
 use crate::value::spelled;
 
 pub(super) fn key(name: &str) -> String {
@@ -35,7 +35,7 @@ fn fresh_field((name, value): (&String, &Value)) -> String {
 }
 
 /// The text of `wanted` in the place of `node`, whose value is `old`.
-pub(super) fn changed(lines: &Lines, node: &toml_edit::Value, old: &Value, wanted: &Value) -> String {
+pub(super) fn changed(lines: &LineText, node: &toml_edit::Value, old: &Value, wanted: &Value) -> String {
     let written = lines.slice(node.span().unwrap_or_default());
     let kept = match (node, wanted) {
         _ if old == wanted => Some(written.to_owned()),
@@ -62,7 +62,7 @@ fn string_like(old: &str, text: &str, line_break: &str) -> Option<String> {
     (!text.contains(needs_escape)).then(|| [quotes, opening_break, text, quotes].concat())
 }
 
-fn changed_array(lines: &Lines, array: &Array, old: &Value, wanted: &[Value]) -> Option<String> {
+fn changed_array(lines: &LineText, array: &Array, old: &Value, wanted: &[Value]) -> Option<String> {
     let members = wanted.iter().zip(pair(old.as_array()?, wanted)).map(|(value, place)| {
         let text = place.and_then(|place| Some(changed(lines, array.get(place)?, &old[place], value)));
         Member { place, text: text.unwrap_or_else(|| fresh(value)) }
@@ -72,7 +72,7 @@ fn changed_array(lines: &Lines, array: &Array, old: &Value, wanted: &[Value]) ->
 }
 
 /// A table with dotted keys is written afresh, as its values do not stand one after another.
-fn changed_table(lines: &Lines, table: &InlineTable, old: &Value, wanted: &Map<String, Value>) -> Option<String> {
+fn changed_table(lines: &LineText, table: &InlineTable, old: &Value, wanted: &Map<String, Value>) -> Option<String> {
     let (mut spans, mut members) = (Vec::new(), Vec::new());
     for (place, (name, node)) in table.iter().enumerate() {
         if node.as_inline_table().is_some_and(InlineTable::is_dotted) {
@@ -96,8 +96,8 @@ struct Member {
     text: String,
 }
 
-/// What stands around an old element or field.
-struct Surroundings<'a> {
+/// The white space, comma and comments around an old element or field.
+struct Trivia<'a> {
     /// Blanks, line breaks and the comments above it.
     before: &'a str,
     /// From it to its comma, if it has one.
@@ -107,7 +107,7 @@ struct Surroundings<'a> {
 }
 
 /// The text between a pair of brackets, with each member that stays among its own comments and spacing.
-fn rebuild(lines: &Lines, whole: Range<usize>, spans: &[Range<usize>], members: Vec<Member>) -> Option<String> {
+fn rebuild(lines: &LineText, whole: Range<usize>, spans: &[Range<usize>], members: Vec<Member>) -> Option<String> {
     let comment_at = |at: usize| {
         let rest = lines.slice(at..lines.next_line(at).min(whole.end)).trim_end_matches(['\r', '\n']);
         if rest.trim_start_matches(BLANKS).starts_with('#') { rest } else { "" }
@@ -120,12 +120,12 @@ fn rebuild(lines: &Lines, whole: Range<usize>, spans: &[Range<usize>], members: 
         let comma = comma_after(lines, span.end);
         let tail = comma.map_or(span.end, |comma| comma + 1);
         let to_comma = comma.map(|comma| lines.slice(span.end..comma));
-        old.push(Surroundings { before: lines.slice(from..span.start), to_comma, comment: comment_at(tail) });
+        old.push(Trivia { before: lines.slice(from..span.start), to_comma, comment: comment_at(tail) });
         from = tail + comment_at(tail).len();
     }
     let (first, last) = old.first().zip(old.last()).filter(|_| !members.is_empty())?;
     let on_own_line =
-        |it: &Surroundings<'_>| it.before.rsplit_once('\n').map(|(_, margin)| [lines.line_break, margin].concat());
+        |it: &Trivia<'_>| it.before.rsplit_once('\n').map(|(_, margin)| [lines.line_break, margin].concat());
     let first_spacing = on_own_line(first).unwrap_or_else(|| first.before.to_owned());
     let later_spacing = on_own_line(last).unwrap_or_else(|| if old.len() > 1 { last.before } else { " " }.to_owned());
 
@@ -153,7 +153,7 @@ fn rebuild(lines: &Lines, whole: Range<usize>, spans: &[Range<usize>], members: 
 }
 
 /// The place of the comma that comes next, past blanks, line breaks and comments.
-fn comma_after(lines: &Lines, mut at: usize) -> Option<usize> {
+fn comma_after(lines: &LineText, mut at: usize) -> Option<usize> {
     loop {
         at = match lines.text.as_bytes().get(at)? {
             b',' => return Some(at),

@@ -8,26 +8,26 @@ mod tables;
 use serde_json::Value;
 use toml_edit::{Document, Item, Table};
 
-use super::lines::Lines;
-use super::settle::Scalar;
-use super::{Error, settle};
+use super::lines::LineText;
+use super::scalars::Scalar;
+use super::{Error, scalars};
 use crate::diagnostics::Message;
 use crate::value::spelled;
 
 const NAME: &str = "TOML";
 
 pub(super) fn read(text: &str) -> Result<Value, Error> {
-    let lines = Lines::new(text);
+    let lines = LineText::new(text);
     Ok(table_value(parse(&lines)?.as_table(), &lines))
 }
 
-fn parse(lines: &Lines) -> Result<Document<&str>, Error> {
+fn parse(lines: &LineText) -> Result<Document<&str>, Error> {
     Document::parse(lines.text.as_str()).map_err(|error| {
         Error::unreadable(lines.number(error.span().map_or(0, |span| span.start)), NAME, error.message())
     })
 }
 
-fn table_value(table: &Table, lines: &Lines) -> Value {
+fn table_value(table: &Table, lines: &LineText) -> Value {
     let item_value = |item: &Item| match item {
         Item::None => Value::Null,
         Item::Value(value) => inline_value(value, lines),
@@ -37,7 +37,7 @@ fn table_value(table: &Table, lines: &Lines) -> Value {
     table.iter().map(|(key, item)| (key, item_value(item))).collect()
 }
 
-fn inline_value(value: &toml_edit::Value, lines: &Lines) -> Value {
+fn inline_value(value: &toml_edit::Value, lines: &LineText) -> Value {
     use toml_edit::Value::*;
     match value {
         String(text) => text.value().as_str().into(),
@@ -49,11 +49,11 @@ fn inline_value(value: &toml_edit::Value, lines: &Lines) -> Value {
 }
 
 pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
-    let lines = Lines::new(text);
+    let lines = LineText::new(text);
     let document = parse(&lines)?;
     let old = table_value(document.as_table(), &lines);
-    let wanted = settle::settle(&old, wanted, NAME, scalar)?;
-    let written = lines.spliced(tables::splices(&lines, document.as_table(), &old, settle::root(&wanted, NAME)?));
+    let wanted = scalars::convert_changed(&old, wanted, NAME, scalar)?;
+    let written = lines.spliced(tables::splices(&lines, document.as_table(), &old, scalars::root(&wanted, NAME)?));
     if read(&written) == Ok(wanted) { Ok(written) } else { Err(Error::reads_back_otherwise()) }
 }
 
@@ -75,7 +75,7 @@ fn scalar(Scalar { value, old, is_known }: Scalar<'_>) -> Result<Value, Message>
         Ok(_) => Ok(value.clone()),
         Err(_) => match text.to_ascii_lowercase().as_str() {
             special @ (".inf" | "+.inf" | "-.inf" | ".nan") => Ok(spelled::bare(&special.replace('.', ""))),
-            _ => settle::foreign(text, NAME),
+            _ => scalars::respell(text, NAME),
         },
     }
 }

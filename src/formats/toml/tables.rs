@@ -7,37 +7,37 @@ use toml_edit::{ArrayOfTables, Item, Table};
 
 use super::inline;
 use super::pairing::pair;
-use crate::formats::lines::{Lines, Splice};
+use crate::formats::lines::{LineText, Splice};
 
 type Fields = Map<String, Value>;
 
 /// What turns the text of `root`, whose value is `old`, into that of `wanted`.
-pub(super) fn splices(lines: &Lines, root: &Table, old: &Value, wanted: &Fields) -> Vec<Splice> {
+pub(super) fn splices(lines: &LineText, root: &Table, old: &Value, wanted: &Fields) -> Vec<Splice> {
     let mut writer =
         Writer { lines, keys: Vec::new(), tables_after: Vec::new(), tables_before: Vec::new(), others: Vec::new() };
-    writer.table(root, old, wanted, &Place::default());
+    writer.table(root, old, wanted, &TableName::default());
     [writer.keys, writer.tables_after, writer.tables_before, writer.others].into_iter().flatten().collect()
 }
 
 /// The splices are kept apart by the order that they must have where several meet at one place.
 struct Writer<'a> {
-    lines: &'a Lines,
+    lines: &'a LineText,
     keys: Vec<Splice>,
     tables_after: Vec<Splice>,
     tables_before: Vec<Splice>,
     others: Vec<Splice>,
 }
 
-/// How a table is named.
+/// A table's name, as the text has to spell it.
 #[derive(Default)]
-struct Place {
-    /// In a header. Empty for the root.
+struct TableName {
+    /// The name in a header, such as `a.b`. Empty for the root.
     path: String,
-    /// Before each of its keys, if it is made by dotted keys: `a.b.`.
+    /// What precedes each key of a table that is made of dotted keys: `a.b.`.
     prefix: String,
 }
 
-impl Place {
+impl TableName {
     fn path_of(&self, name: &str) -> String {
         if self.path.is_empty() { inline::key(name) } else { format!("{}.{}", self.path, inline::key(name)) }
     }
@@ -62,7 +62,7 @@ fn is_for_headers(value: &Value) -> bool {
 }
 
 impl Writer<'_> {
-    fn table(&mut self, table: &Table, old: &Value, wanted: &Fields, place: &Place) {
+    fn table(&mut self, table: &Table, old: &Value, wanted: &Fields, place: &TableName) {
         let mut added = Vec::new();
         for (name, value) in wanted {
             if !table.get(name).is_some_and(|item| self.change(item, &old[name], value, name, place)) {
@@ -85,7 +85,7 @@ impl Writer<'_> {
     }
 
     /// Returns whether the item can take the value in its present form.
-    fn change(&mut self, item: &Item, old: &Value, wanted: &Value, name: &str, place: &Place) -> bool {
+    fn change(&mut self, item: &Item, old: &Value, wanted: &Value, name: &str, place: &TableName) -> bool {
         match (item, wanted, as_tables(wanted)) {
             _ if old == wanted => {}
             (Item::Value(node), ..) => {
@@ -97,14 +97,14 @@ impl Writer<'_> {
                 self.table(table, old, fields, &place.of_child(name, table));
             }
             (Item::ArrayOfTables(tables), _, Some(wanted)) => {
-                self.array(tables, old, wanted, &Place { path: place.path_of(name), prefix: String::new() });
+                self.array(tables, old, wanted, &TableName { path: place.path_of(name), prefix: String::new() });
             }
             _ => return false,
         }
         true
     }
 
-    fn array(&mut self, tables: &ArrayOfTables, old: &Value, wanted: &[Value], place: &Place) {
+    fn array(&mut self, tables: &ArrayOfTables, old: &Value, wanted: &[Value], place: &TableName) {
         let partners = pair(old.as_array().map_or(&[], Vec::as_slice), wanted);
         let (mut waiting, mut stays) = (String::new(), vec![false; tables.len()]);
         for (value, partner) in wanted.iter().zip(partners) {
@@ -125,7 +125,7 @@ impl Writer<'_> {
         }
     }
 
-    fn add_keys(&mut self, table: &Table, keys: &[(&String, &Value)], place: &Place) {
+    fn add_keys(&mut self, table: &Table, keys: &[(&String, &Value)], place: &TableName) {
         let last = last_key(table);
         let margin = last.as_ref().map_or("", |last| self.lines.indentation(last.start));
         let lines: String =

@@ -3,17 +3,17 @@
 use serde_json::Value;
 
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
-use crate::value::{FieldPath, Segment, base64};
+use crate::value::{FieldPath, Segment, base64, pointer_step};
 
-pub(super) struct Field {
+pub(super) struct TextField {
     pub(super) place: FieldPath,
     pub(super) holder_kind: String,
-    /// Decoded.
+    /// The text, decoded if the field is in base64.
     pub(super) text: String,
     is_base64: bool,
 }
 
-impl Field {
+impl TextField {
     pub(super) fn read(resource: &Value, place: &FieldPath, remarks: &mut Remarks) -> Option<Self> {
         let holder_kind = resource["kind"].as_str().unwrap_or_default().to_owned();
         let is_secret_data = |map: &str| map == "data" && holder_kind == "Secret" && resource["apiVersion"] == "v1";
@@ -22,7 +22,7 @@ impl Field {
                 if resource["stringData"][key].is_string() {
                     remarks
                         .warn(Rule::EmbeddedText, "stringData has this key too, and wins")
-                        .help("point embedded at that");
+                        .help(format!("write `embedded: /stringData{}`", pointer_step(key)));
                 }
                 true
             }
@@ -34,7 +34,7 @@ impl Field {
             Value::String(text) => Ok(text.clone()),
             other => {
                 let text = format!("found {}, where there should be a string that holds a text", type_name(other));
-                Err(Message::new(text, "patch it without embedded"))
+                Err(Message::new(text, "patch it without `embedded`"))
             }
         };
         Some(Self { place: place.clone(), text: remarks.ok(Rule::EmbeddedText, text)?, holder_kind, is_base64 })
@@ -45,7 +45,7 @@ impl Field {
         if let Some(Segment::Key(key)) = self.place.0.last() { key } else { "" }
     }
 
-    /// An unchanged text is left as it was encoded.
+    /// Stores the text in the resource. An unchanged text keeps its original encoding.
     pub(super) fn write(&self, resource: &mut Value, text: String) {
         if let Some(field) = self.place.find_mut(resource).filter(|_| text != self.text) {
             *field = Value::String(if self.is_base64 { base64::encode(&text) } else { text });

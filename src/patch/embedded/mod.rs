@@ -5,9 +5,9 @@ mod open;
 mod patch;
 mod tagged_lists;
 
+use self::open::EntryPatch;
 pub(super) use self::open::OpenTexts;
-use self::open::Step;
-use self::patch::{EmbeddedPatch, Reading};
+use self::patch::{EmbeddedPatch, ReadMode};
 use super::Options;
 use super::config::{EntryType, PatchSpec};
 use super::entry::{Copied, read_documents};
@@ -18,6 +18,7 @@ use crate::function::selection::Expectation;
 use crate::function::{Loader, Run};
 use crate::krm::{Document, Target};
 
+/// Whether the entry is for embedded text.
 pub(super) fn is_meant(entry: &PatchSpec) -> bool {
     entry.embedded.is_some() || entry.format.is_some() || entry.patch_type == Some(EntryType::Text)
 }
@@ -26,7 +27,7 @@ pub(super) struct EmbeddedEntry {
     written: Document,
     target: Target,
     pointer: Pointer,
-    reading: Reading,
+    reading: ReadMode,
     options: Options,
     patches: Vec<EmbeddedPatch>,
 }
@@ -39,7 +40,7 @@ impl EmbeddedEntry {
         options: Options,
         loader: &mut Loader<'_>,
     ) -> Option<Self> {
-        // All parts are tried before any is given up on, so that their errors come together.
+        // Every part is loaded before any failure returns, so that all errors are reported together.
         let invalid = |message| written.error(Rule::InvalidConfig, message);
         let target = entry.target.clone().map(|spec| loader.target(written, spec));
         let place = loader.report.ok(place_and_reading(entry).map_err(invalid));
@@ -77,7 +78,7 @@ impl EmbeddedEntry {
             let expectation = Expectation::new(self.options.allow_no_target_match, self.options.expect_matches);
             for id in run.select(&self.target, expectation, &self.written) {
                 for patch in &self.patches {
-                    let step = Step { patch, pointer: &self.pointer, options: self.options };
+                    let step = EntryPatch { patch, pointer: &self.pointer, options: self.options };
                     texts.apply(step, id, run, copied.entry(id).or_default());
                 }
             }
@@ -85,7 +86,7 @@ impl EmbeddedEntry {
     }
 }
 
-fn place_and_reading(entry: &PatchSpec) -> Result<(Pointer, Reading), Message> {
+fn place_and_reading(entry: &PatchSpec) -> Result<(Pointer, ReadMode), Message> {
     let is_text = entry.patch_type == Some(EntryType::Text);
     let Some(pointer) = &entry.embedded else {
         let key = if is_text { "type: text" } else { "format" };
@@ -97,5 +98,5 @@ fn place_and_reading(entry: &PatchSpec) -> Result<(Pointer, Reading), Message> {
     if is_text && entry.format.is_some() {
         return Err(Message::new("type: text takes the text as it is, in no format", "remove format"));
     }
-    Ok((Pointer::parse(pointer)?, if is_text { Reading::Plain } else { Reading::Parsed(entry.format) }))
+    Ok((Pointer::parse(pointer)?, if is_text { ReadMode::Plain } else { ReadMode::Parsed(entry.format) }))
 }

@@ -1,13 +1,13 @@
-//! The texts that a run of embedded entries works on. Each is read at its first patch and written after its last, so that
-//! a patch costs no more for the size of the text.
+//! Keeps embedded texts parsed while consecutive entries patch them. Each text is read before its first patch and
+//! written after its last, so many patches on a large text cost one reading and one writing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::field::Field;
-use super::patch::{Content, EmbeddedPatch, Reading, Setting};
+use super::field::TextField;
+use super::patch::{EmbeddedPatch, PatchContext, ReadMode, TextContent};
 use crate::diagnostics::{Remark, Remarks};
 use crate::function::Run;
 use crate::function::describe;
@@ -15,11 +15,11 @@ use crate::function::schemas::Declarations;
 use crate::krm::{ResourceId, secrets, sops};
 use crate::patch::Options;
 use crate::patch::json::Pointer;
-use crate::value::{FieldPath, spelled};
+use crate::value::FieldPath;
 
-/// A patch, as an entry applies it.
+/// A patch with its entry's pointer and options.
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
+pub(super) struct EntryPatch<'a> {
     pub(super) patch: &'a EmbeddedPatch,
     pub(super) pointer: &'a Pointer,
     pub(super) options: Options,
@@ -27,7 +27,7 @@ pub(super) struct Step<'a> {
 
 #[derive(Default)]
 pub(in crate::patch) struct OpenTexts<'a> {
-    reading: Reading,
+    reading: ReadMode,
     /// In the order of their opening. `None` for one that could not be read.
     texts: Vec<Option<OpenText<'a>>>,
     positions: HashMap<(ResourceId, FieldPath), usize>,
@@ -35,7 +35,7 @@ pub(in crate::patch) struct OpenTexts<'a> {
 
 impl<'a> OpenTexts<'a> {
     /// Writes the open texts if the next entry would read them in another way, or could pick an element by one.
-    pub(super) fn prepare_for(&mut self, reading: Reading, pointer: &Pointer, run: &mut Run<'_>) {
+    pub(super) fn prepare_for(&mut self, reading: ReadMode, pointer: &Pointer, run: &mut Run<'_>) {
         let is_open = |text: &OpenText<'_>| pointer.written.contains(&format!("[{}=", text.field.name()));
         if reading != self.reading || (pointer.written.contains('[') && self.texts.iter().flatten().any(is_open)) {
             self.close(run);
@@ -43,13 +43,13 @@ impl<'a> OpenTexts<'a> {
         self.reading = reading;
     }
 
-    pub(super) fn apply(&mut self, step: Step<'a>, id: ResourceId, run: &mut Run<'_>, copied: &mut usize) {
+    pub(super) fn apply(&mut self, step: EntryPatch<'a>, id: ResourceId, run: &mut Run<'_>, copied: &mut usize) {
         let declarations = Arc::clone(run.schemas.declarations());
         let (explains, is_journaled) = (run.report.records_changes(), run.journal.is_kept());
         let is_secret = secrets::is_secret(run.resources[id].identity());
         let mut changes = Vec::new();
         run.edit(id, &step.patch.written, |resource, _, remarks| {
-            // Targets go by all but a resource's own fields, and the journal and SOPS's rule look at each edit's result.
+            // A later target may select by these fields, and the journal and the SOPS check need each edit's result.
             let can_select = step
                 .pointer
                 .steps
@@ -90,23 +90,23 @@ impl<'a> OpenTexts<'a> {
         &mut self.texts[position]
     }
 
-    /// Writes each text into its resource. What is to be said of that stands at the patch that caused it.
+    /// Writes each text into its resource. A problem in writing is reported at the patch that caused it.
     pub(in crate::patch) fn close(&mut self, run: &mut Run<'_>) {
         self.positions.clear();
         for text in self.texts.drain(..).flatten() {
             let outcome = run.resources.edit(text.id, |resource| text.write(resource));
             let Some(remark) = run.report.ok(outcome).flatten() else { continue };
-            let Some(culprit) = text.culprit(&remark, self.reading, run.schemas.declarations()) else { continue };
+            let Some(cause) = text.cause_of(&remark, self.reading, run.schemas.declarations()) else { continue };
             let mut remarks = Remarks::default();
             remarks.within_path(&text.field.place, |remarks| remarks.0.push(remark));
-            run.under(culprit.options.policy(), |run| run.tell(text.id, &culprit.patch.written, remarks));
+            run.under(cause.options.policy(), |run| run.tell(text.id, &cause.patch.written, remarks));
         }
     }
 }
 
 fn places(pointer: &Pointer, resource: &Value, remarks: &mut Remarks) -> Vec<FieldPath> {
     pointer.existing(resource).unwrap_or_else(|mut miss| {
-        miss.message.text.insert_str(0, &format!("embedded {}: ", pointer.written));
+        miss.help(format!("correct `embedded: {}`, which must lead to a text that exists", pointer.written));
         remarks.0.push(miss);
         Vec::new()
     })
@@ -114,10 +114,10 @@ fn places(pointer: &Pointer, resource: &Value, remarks: &mut Remarks) -> Vec<Fie
 
 struct OpenText<'a> {
     id: ResourceId,
-    field: Field,
-    content: Content,
-    steps: Vec<Step<'a>>,
-    /// Its content then means nothing, and is not written.
+    field: TextField,
+    content: TextContent,
+    steps: Vec<EntryPatch<'a>>,
+    /// Whether a patch failed. The content is then half patched, and is not written.
     is_refused: bool,
 }
 
@@ -126,26 +126,31 @@ impl<'a> OpenText<'a> {
         id: ResourceId,
         resource: &Value,
         place: &FieldPath,
-        reading: Reading,
+        reading: ReadMode,
         remarks: &mut Remarks,
     ) -> Option<Self> {
-        let field = Field::read(resource, place, remarks)?;
-        let content = Content::read(&field, reading).map_err(|error| remarks.0.push(*error.0)).ok()?;
+        let field = TextField::read(resource, place, remarks)?;
+        let content = TextContent::read(&field, reading).map_err(|error| remarks.0.push(*error.0)).ok()?;
         Some(Self { id, field, content, steps: Vec::new(), is_refused: false })
     }
 
-    fn apply(&mut self, step: Step<'a>, declarations: &Declarations, copied: &mut usize, remarks: &mut Remarks) {
+    fn apply(&mut self, step: EntryPatch<'a>, declarations: &Declarations, copied: &mut usize, remarks: &mut Remarks) {
         let mut own = Remarks::default();
-        let mut setting = self.setting(step, declarations, copied);
-        step.patch.apply(&mut self.content, &mut setting, &mut own);
+        let mut context = self.context(step, declarations, copied);
+        step.patch.apply(&mut self.content, &mut context, &mut own);
         self.is_refused |= own.has_errors();
         self.steps.push(step);
-        remarks.0.extend(own.0.into_iter().map(with_spellings_shown));
+        remarks.0.append(&mut own.0);
     }
 
-    fn setting<'s>(&self, step: Step<'s>, declarations: &'s Declarations, copied: &'s mut usize) -> Setting<'s> {
+    fn context<'s>(
+        &self,
+        step: EntryPatch<'s>,
+        declarations: &'s Declarations,
+        copied: &'s mut usize,
+    ) -> PatchContext<'s> {
         let holder_kind = self.field.holder_kind.clone();
-        Setting { declarations, holder_kind, pointer: step.pointer, options: step.options, copied }
+        PatchContext { declarations, holder_kind, pointer: step.pointer, options: step.options, copied }
     }
 
     fn changes_since(&self, before: &[Value], is_secret: bool) -> Vec<Remark> {
@@ -154,7 +159,7 @@ impl<'a> OpenText<'a> {
             before.iter().zip(&after).flat_map(|(before, after)| crate::value::changes::between(before, after));
         let described = changes.map(|mut change| {
             change.path.0.splice(0..0, self.field.place.0.iter().cloned());
-            with_spellings_shown(describe(change, is_secret))
+            describe(change, is_secret)
         });
         described.collect()
     }
@@ -168,22 +173,16 @@ impl<'a> OpenText<'a> {
         remark
     }
 
-    /// The first step after which writing gives this remark, found by halving.
-    fn culprit(&self, remark: &Remark, reading: Reading, declarations: &Declarations) -> Option<Step<'a>> {
-        let is_innocent = |last: &usize| {
-            let Ok(mut content) = Content::read(&self.field, reading) else { return true };
+    /// The first patch after which writing the text gives this remark, found by binary search.
+    fn cause_of(&self, remark: &Remark, reading: ReadMode, declarations: &Declarations) -> Option<EntryPatch<'a>> {
+        let is_before_cause = |last: &usize| {
+            let Ok(mut content) = TextContent::read(&self.field, reading) else { return true };
             for &step in self.steps.iter().take(last + 1) {
-                step.patch.apply(&mut content, &mut self.setting(step, declarations, &mut 0), &mut Remarks::default());
+                step.patch.apply(&mut content, &mut self.context(step, declarations, &mut 0), &mut Remarks::default());
             }
             content.write().1.as_ref() != Some(remark)
         };
         let all_but_last: Vec<usize> = (0..self.steps.len().saturating_sub(1)).collect();
-        self.steps.get(all_but_last.partition_point(is_innocent)).copied()
+        self.steps.get(all_but_last.partition_point(is_before_cause)).copied()
     }
-}
-
-fn with_spellings_shown(mut remark: Remark) -> Remark {
-    remark.message.text = spelled::revealed(&remark.message.text);
-    remark.quote = remark.quote.map(|quote| spelled::revealed(&quote).into());
-    remark
 }

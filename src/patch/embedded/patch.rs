@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::field::Field;
+use super::field::TextField;
 use super::tagged_lists;
 use crate::diagnostics::{Message, Remark, Remarks, Rule, Severity};
 use crate::formats;
@@ -12,30 +12,30 @@ use crate::function::schemas::Declarations;
 use crate::krm::{Document, Identity, sops};
 use crate::patch::config::EntryType;
 use crate::patch::json::Pointer;
-use crate::patch::text::Replacement;
+use crate::patch::text::TextEdit;
 use crate::patch::{Options, PatchDocument, PatchType, Role, Subject, text};
 use crate::schema::KindSchema;
 use crate::value::{FieldPath, spelled};
 use crate::yaml::Dialect;
 
-/// How an entry takes a text.
+/// How an entry reads a text: as it is for `type: text`, or parsed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum ReadMode {
     #[default]
     Plain,
     Parsed(Option<Format>),
 }
 
-pub(super) enum Content {
+pub(super) enum TextContent {
     Plain(String),
     Parsed(Box<EmbeddedText>),
 }
 
-impl Content {
-    pub(super) fn read(field: &Field, reading: Reading) -> Result<Self, formats::Error> {
+impl TextContent {
+    pub(super) fn read(field: &TextField, reading: ReadMode) -> Result<Self, formats::Error> {
         Ok(match reading {
-            Reading::Plain => Self::Plain(field.text.clone()),
-            Reading::Parsed(format) => {
+            ReadMode::Plain => Self::Plain(field.text.clone()),
+            ReadMode::Parsed(format) => {
                 Self::Parsed(Box::new(EmbeddedText::read(field.text.clone(), field.name(), format)?))
             }
         })
@@ -49,7 +49,7 @@ impl Content {
         }
     }
 
-    /// The text unless it cannot be written, and what is to be said of it.
+    /// Returns the new text, unless it cannot be written, and any error or warning.
     pub(super) fn write(&self) -> (Option<String>, Option<Remark>) {
         let layout_lost = || Remark::new(Severity::Warning, Rule::EmbeddedText, FieldPath::default(), LAYOUT_LOST);
         match self {
@@ -62,8 +62,8 @@ impl Content {
     }
 }
 
-/// Where and how a patch is applied.
-pub(super) struct Setting<'a> {
+/// What a patch needs to know about its entry and about the resource that holds the text.
+pub(super) struct PatchContext<'a> {
     pub(super) declarations: &'a Declarations,
     pub(super) holder_kind: String,
     pub(super) pointer: &'a Pointer,
@@ -73,12 +73,12 @@ pub(super) struct Setting<'a> {
 
 pub(super) struct EmbeddedPatch {
     pub(super) written: Document,
-    body: Body,
+    body: EmbeddedBody,
 }
 
-enum Body {
-    Replacements(Vec<Replacement>),
-    /// What its scalars mean depends on the text's format, so it is read again for each text.
+enum EmbeddedBody {
+    TextEdits(Vec<TextEdit>),
+    /// A strategic, merge or JSON patch. Its scalars depend on the text's format, so it is read again for each text.
     Values(PatchType),
 }
 
@@ -87,7 +87,7 @@ impl EmbeddedPatch {
         if stated == Some(EntryType::Text) {
             let (value, mut remarks) =
                 (loader.report.ok(written.unambiguous_value(Dialect::Text))?, Remarks::default());
-            let body = Body::Replacements(Replacement::parse_all(&value, &mut remarks));
+            let body = EmbeddedBody::TextEdits(TextEdit::parse_all(&value, &mut remarks));
             return loader.accept(&written, remarks).then_some(Self { written, body });
         }
         if stated.is_none() && written.elements().any(|edit| edit.get("old").is_some() && edit.get("op").is_none()) {
@@ -97,7 +97,7 @@ impl EmbeddedPatch {
             return None;
         }
         let parsed = PatchDocument::parse_in(Dialect::Spelled, written, stated.and_then(EntryType::of_values), loader)?;
-        Some(Self { body: Body::Values(parsed.patch_type()), written: parsed.written })
+        Some(Self { body: EmbeddedBody::Values(parsed.patch_type()), written: parsed.written })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -105,17 +105,18 @@ impl EmbeddedPatch {
     }
 
     pub(super) fn is_strategic(&self) -> bool {
-        matches!(self.body, Body::Values(PatchType::Strategic))
+        matches!(self.body, EmbeddedBody::Values(PatchType::Strategic))
     }
 
-    pub(super) fn apply(&self, content: &mut Content, setting: &mut Setting<'_>, remarks: &mut Remarks) {
+    pub(super) fn apply(&self, content: &mut TextContent, context: &mut PatchContext<'_>, remarks: &mut Remarks) {
         match (&self.body, content) {
-            (Body::Replacements(edits), Content::Plain(text)) => text::apply(text, edits, remarks),
-            (Body::Values(patch_type), Content::Parsed(text)) => {
-                self.apply_to_values(*patch_type, text, setting, remarks)
+            (EmbeddedBody::TextEdits(edits), TextContent::Plain(text)) => text::apply(text, edits, remarks),
+            (EmbeddedBody::Values(patch_type), TextContent::Parsed(text)) => {
+                self.apply_to_values(*patch_type, text, context, remarks)
             }
-            // The entry's type decides both.
-            (Body::Replacements(_), Content::Parsed(_)) | (Body::Values(_), Content::Plain(_)) => {}
+            // These cannot occur, since the entry's type decides both the body and the content.
+            (EmbeddedBody::TextEdits(_), TextContent::Parsed(_)) | (EmbeddedBody::Values(_), TextContent::Plain(_)) => {
+            }
         }
     }
 
@@ -123,24 +124,25 @@ impl EmbeddedPatch {
         &self,
         patch_type: PatchType,
         text: &mut EmbeddedText,
-        setting: &mut Setting<'_>,
+        context: &mut PatchContext<'_>,
         remarks: &mut Remarks,
     ) {
         let patch = text.read_patch(self.written.node());
         let Some(patch) = remarks.ok(Rule::InvalidPatch, patch.map_err(|error| error.message)) else { return };
-        let Some(value) = meant_document(&mut text.documents, &self.written, remarks) else { return };
-        let Setting { declarations, holder_kind, pointer, options, copied } = setting;
+        let Some(position) = target_document(text, &self.written, remarks) else { return };
+        let (has_tagged_lists, value) = (text.has_tagged_lists, &mut text.documents[position]);
+        let PatchContext { declarations, holder_kind, pointer, options, copied } = context;
         let schema = declarations.with_merge_keys(KindSchema::of(value), &Identity::of_value(value).kind, &[]);
         let schema = declarations.with_merge_keys(schema, holder_kind, &pointer.steps);
         let encrypted = sops::is_encrypted_file(value).then(|| value.clone());
         let mut apply = |value: &mut Value, written: Document, patch: Value, remarks: &mut Remarks| {
-            // What there is to say of the patch itself was said when it was loaded.
+            // Problems in the patch itself were reported when it was loaded.
             let patch = PatchDocument::of_value(written, patch, Some(patch_type), &mut Remarks::default());
             if let Some(patch) = patch {
                 patch.apply(Subject { value, schema: schema.root(), role: Role::Data, copied }, *options, remarks);
             }
         };
-        if text.has_tagged_lists {
+        if has_tagged_lists {
             tagged_lists::apply_within(value, &self.written, patch, remarks, apply);
         } else {
             apply(value, self.written.clone(), patch, remarks);
@@ -151,23 +153,20 @@ impl EmbeddedPatch {
     }
 }
 
-/// The only document of an embedded text, or the only one with the patch's kind and name.
-fn meant_document<'a>(documents: &'a mut [Value], patch: &Document, remarks: &mut Remarks) -> Option<&'a mut Value> {
-    let (count, wanted) = (documents.len(), Identity::of_document(patch));
-    let mut fitting = documents.iter_mut().filter(|document| {
-        let has = Identity::of_value(document);
-        count == 1
-            || (has.kind == wanted.kind && (wanted.name.is_empty() || spelled::unmarked(&has.name) == wanted.name))
-    });
-    let refusal = match (fitting.next(), fitting.next()) {
-        (Some(document @ (Value::Object(_) | Value::Array(_))), None) => return Some(document),
+/// The position of the document to patch: the only one, or the only one with the patch's kind and name.
+fn target_document(text: &EmbeddedText, patch: &Document, remarks: &mut Remarks) -> Option<usize> {
+    let (count, wanted) = (text.documents.len(), Identity::of_document(patch));
+    let is_named = |document: &Value| {
+        let found = Identity::of_value(document);
+        found.kind == wanted.kind && (wanted.name.is_empty() || spelled::unmarked(&found.name) == wanted.name)
+    };
+    let mut candidates = text.documents.iter().enumerate().filter(|(_, document)| count == 1 || is_named(document));
+    let refusal = match (candidates.next(), candidates.next()) {
+        (Some((position, Value::Object(_) | Value::Array(_))), None) => return Some(position),
         _ if count > 1 => {
             Message::new(format!("the text holds {count} documents"), "give the patch the kind and name of one of them")
         }
-        _ => Message::new(
-            "the text is not a YAML or JSON map or list",
-            "name its format, use type: text, or patch the field as a whole",
-        ),
+        _ => Message { text: "the text is not a YAML or JSON map or list".to_owned(), helps: text.other_formats() },
     };
     remarks.error(Rule::EmbeddedText, refusal);
     None

@@ -1,7 +1,7 @@
 //! Lets a patch reach into a list that has a tag, such as `!Join [a, b]`.
 //!
-//! To the engines such a list is one marked string. So the tag is taken off each list that the patch goes into, and put back
-//! afterwards.
+//! The patch engines see such a list as one marked string. So the tag is taken off each list that the patch goes
+//! into (the list is "opened"), and put back afterwards.
 
 use serde_json::Value;
 

@@ -1,14 +1,14 @@
-//! Whose flags an edit means.
+//! Where in a resource the flags of an edit are.
 
 use serde_json::Value;
 
 use super::config::EditSpec;
 use super::{components, containers};
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Message, Remarks, Rule};
 use crate::flags::Program;
 use crate::schema::Schema;
 
-pub(super) enum Owner {
+pub(super) enum FlagLocation {
     /// The flags are those of the command line, or of the environment variable if one is named.
     Container {
         name: Option<String>,
@@ -17,7 +17,7 @@ pub(super) enum Owner {
     Component(Program),
 }
 
-impl Owner {
+impl FlagLocation {
     pub(super) fn of(entry: &EditSpec, remarks: &mut Remarks) -> Self {
         if entry.env.as_deref().is_some_and(|name| name.is_empty() || name.contains('=')) {
             remarks
@@ -31,7 +31,7 @@ impl Owner {
         if entry.container.is_some() {
             remarks
                 .error(Rule::InvalidConfig, "the edit has both container and component")
-                .help("keep one, or make two edits")
+                .help("make an edit for each")
                 .at("component");
         }
         let for_containers =
@@ -55,21 +55,24 @@ impl Owner {
         }
     }
 
-    /// What to say of a resource that it is not in.
-    pub(super) fn absence(&self) -> String {
-        match self {
-            Self::Container { .. } => "it has no pod spec with a container".to_owned(),
-            Self::Component(component) => format!("it is no place for the flags of component {component}"),
-        }
-    }
-
-    pub(super) fn advice(&self) -> String {
-        let Self::Component(component) = self else {
-            return "correct the target, or name a `component` if it is a config of kubeadm's".to_owned();
+    /// Why a resource for which `is_in` is false cannot be edited.
+    pub(super) fn absence(&self) -> Message {
+        let (text, helps) = match self {
+            Self::Container { .. } => (
+                "it has no pod spec with a container".to_owned(),
+                ["correct the target".to_owned(), "for a config of kubeadm's, name a `component`".to_owned()],
+            ),
+            Self::Component(component) => (
+                format!("it is no place for the flags of component {component}"),
+                [
+                    format!(
+                        "target kubeadm's {}, or one of Cluster API's kubeadm kinds",
+                        component.document_kinds().join(" or ")
+                    ),
+                    "for a resource with a pod spec, name a `container` in place of `component`".to_owned(),
+                ],
+            ),
         };
-        let kinds = component.document_kinds().join(" or ");
-        format!(
-            "target kubeadm's {kinds} or one of Cluster API's kubeadm kinds, or name a `container` if it holds a pod spec"
-        )
+        Message { text, helps: helps.map(Help::from).into() }
     }
 }

@@ -1,4 +1,4 @@
-//! Turns the scalars that a patch spelled in YAML into those of another format.
+//! Converts the scalars that a patch spelled in YAML into those of another format.
 
 use std::collections::HashSet;
 
@@ -14,12 +14,12 @@ pub(super) struct Scalar<'a> {
     pub(super) value: &'a Value,
     /// What the text has at the same place, else null.
     pub(super) old: &'a Value,
-    /// Whether the text has it bare somewhere, which proves that the format can.
+    /// Whether the text already has this scalar without quotes, which shows that its reader accepts that.
     pub(super) is_known: bool,
 }
 
-/// `wanted`, with what `convert` makes of each scalar that `old` does not have there. Tags are refused.
-pub(super) fn settle(
+/// Applies `convert` to each scalar of `wanted` that differs from the one in `old`. Tags are refused.
+pub(super) fn convert_changed(
     old: &Value,
     wanted: &Value,
     format: &str,
@@ -27,7 +27,7 @@ pub(super) fn settle(
 ) -> Result<Value, Error> {
     let mut known = HashSet::new();
     collect_bare(old, &mut known);
-    Settler { format, known, convert }.value(old, wanted)
+    Converter { format, known, convert }.value(old, wanted)
 }
 
 fn collect_bare<'a>(value: &'a Value, known: &mut HashSet<&'a str>) {
@@ -38,29 +38,31 @@ fn collect_bare<'a>(value: &'a Value, known: &mut HashSet<&'a str>) {
     }
 }
 
-struct Settler<'a, F> {
+struct Converter<'a, F> {
     format: &'a str,
     known: HashSet<&'a str>,
     convert: F,
 }
 
-impl<F: Fn(Scalar<'_>) -> Result<Value, Message>> Settler<'_, F> {
+impl<F: Fn(Scalar<'_>) -> Result<Value, Message>> Converter<'_, F> {
     fn value(&self, old: &Value, wanted: &Value) -> Result<Value, Error> {
         match wanted {
             _ if spelled::tag(wanted).is_some() => {
                 let text = format!("the value has a tag, which {} cannot hold", self.format);
-                Err(Error::new(Message::new(text, "put it in quotes, or set format: yaml if the text is YAML")))
+                let helps =
+                    vec!["put it in quotes".into(), "if the text is YAML, give this entry `format: yaml`".into()];
+                Err(Error::new(Message { text, helps }))
             }
             Value::Array(list) => {
-                let settled =
+                let converted =
                     |(index, element)| self.value(&old[index], element).map_err(|it| it.under(Segment::Index(index)));
-                list.iter().enumerate().map(settled).collect()
+                list.iter().enumerate().map(converted).collect()
             }
             Value::Object(map) => {
-                let settled = |(key, field): (&String, _)| {
+                let converted = |(key, field): (&String, _)| {
                     Ok((key.clone(), self.value(&old[key], field).map_err(|error| error.under_key(key))?))
                 };
-                map.iter().map(settled).collect()
+                map.iter().map(converted).collect()
             }
             value if value == old && !value.is_null() => Ok(value.clone()),
             value => {
@@ -85,8 +87,8 @@ pub(super) fn old_booleans(value: &mut Value) {
     }
 }
 
-/// A plain scalar of YAML's whose spelling the format lacks: a number by its value, and anything else as a string.
-pub(super) fn foreign(text: &str, format: &str) -> Result<Value, Message> {
+/// Converts a plain YAML scalar that the format cannot spell: a number keeps its value, and anything else is a string.
+pub(super) fn respell(text: &str, format: &str) -> Result<Value, Message> {
     let has_leading_zero = matches!(text.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'0'..=b'9' | b'_', ..]);
     match Dialect::Kustomize.read_plain(text) {
         Some(Value::Number(_)) if has_leading_zero => Err(Message::new(
@@ -121,7 +123,7 @@ pub(super) fn flat_text<'a>(value: &'a Value, format: &str, hint_for_a_map: &str
     Err(Error::new(Message::new(format!("{format} cannot hold {found}"), hint)))
 }
 
-/// The whole of a text whose format has no other root.
+/// The top-level map, in a format whose texts are always maps.
 pub(super) fn root<'a>(value: &'a Value, format: &str) -> Result<&'a serde_json::Map<String, Value>, Error> {
     let map = value.as_object().filter(|_| spelled::tag(value).is_none());
     map.ok_or_else(|| Error::new(Message::new(format!("{format} is always a map of keys"), "patch its keys")))

@@ -6,16 +6,16 @@ use crate::kubeadm::config;
 
 const GROUP: &str = "kubeadm.k8s.io";
 
-/// What a target for ClusterConfigurations means beside those that are resources.
-pub(super) struct HeldConfig {
+/// The ConfigMaps that the target `kind: ClusterConfiguration` also selects.
+pub(super) struct ConfigMapTarget {
     config_maps: Target,
     /// What the text's `apiVersion` must begin with.
     api_version: String,
 }
 
-impl HeldConfig {
-    /// The target's name, namespace and selectors speak of the ConfigMap, as the text has none.
-    pub(super) fn meant_by(target: &TargetSpec) -> Option<Self> {
+impl ConfigMapTarget {
+    /// The target's name, namespace and selectors apply to the ConfigMap, since the text inside has none.
+    pub(super) fn of(target: &TargetSpec) -> Option<Self> {
         let is_kubeadms = target.group.as_deref().is_none_or(|group| group == GROUP);
         if target.kind.as_deref() != Some("ClusterConfiguration") || !is_kubeadms {
             return None;

@@ -2,26 +2,26 @@
 
 use std::collections::HashSet;
 
-use super::flag::{Flag, Placed};
+use super::flag::{Flag, Occurrence};
 use super::known::Program;
 use super::{items, keyed};
 use crate::diagnostics::{Remarks, Rule};
 
 /// An edit's entries for the flag of one name.
 #[derive(Default)]
-pub(super) struct FlagEdit<'a> {
+pub(super) struct Operations<'a> {
     pub(super) remove: Vec<&'a Flag>,
     pub(super) remove_items: Vec<&'a Flag>,
     pub(super) set: Vec<&'a Flag>,
     pub(super) prepend: Vec<&'a Flag>,
     pub(super) add: Vec<&'a Flag>,
     pub(super) add_items: Vec<&'a Flag>,
-    pub(super) setting: Setting,
+    pub(super) set_mode: SetMode,
 }
 
-/// What `set` makes of several occurrences.
+/// How `set` treats a flag that occurs several times.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Setting {
+pub(super) enum SetMode {
     /// Its values stand together, where the flag first stood.
     #[default]
     Gathered,
@@ -31,24 +31,24 @@ pub(super) enum Setting {
     ByKey,
 }
 
-impl FlagEdit<'_> {
-    pub(super) fn apply(&self, mut occurrences: Vec<Placed>) -> Vec<Placed> {
+impl Operations<'_> {
+    pub(super) fn apply(&self, mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
         let unwanted: HashSet<_> = self.remove.iter().map(|flag| &flag.value).collect();
-        occurrences.retain(|placed| !unwanted.contains(&None) && !unwanted.contains(&placed.flag.value));
-        if self.setting == Setting::ByKey {
+        occurrences.retain(|occurrence| !unwanted.contains(&None) && !unwanted.contains(&occurrence.flag.value));
+        if self.set_mode == SetMode::ByKey {
             keyed::remove(&mut occurrences, &self.remove_items);
         } else {
             let unwanted_items = self.unwanted_items(&occurrences);
             items::remove(&mut occurrences, &unwanted_items);
         }
 
-        match self.setting {
+        match self.set_mode {
             _ if self.set.is_empty() => {}
-            Setting::Gathered => {
-                occurrences = self.set.iter().map(|flag| Placed::beside(occurrences.first(), flag)).collect();
+            SetMode::Gathered => {
+                occurrences = self.set.iter().map(|flag| Occurrence::beside(occurrences.first(), flag)).collect();
             }
-            Setting::InPlace => occurrences = set_in_place(&occurrences, &self.set),
-            Setting::ByKey => keyed::set(&mut occurrences, &self.set),
+            SetMode::InPlace => occurrences = set_in_place(&occurrences, &self.set),
+            SetMode::ByKey => keyed::set(&mut occurrences, &self.set),
         }
 
         // Values that already lead the list in the order of `prepend` stay in front of its other values.
@@ -57,7 +57,7 @@ impl FlagEdit<'_> {
         occurrences.splice(leading..leading, prepended);
 
         occurrences.extend(missing(&self.add, &occurrences, occurrences.last()));
-        if self.setting == Setting::ByKey {
+        if self.set_mode == SetMode::ByKey {
             keyed::set(&mut occurrences, &self.add_items);
         } else {
             items::add(&mut occurrences, &self.add_items);
@@ -65,10 +65,10 @@ impl FlagEdit<'_> {
         occurrences
     }
 
-    /// An edit may remove an item in order to add it again at the end. Once the list ends so, that is done.
-    fn unwanted_items(&self, occurrences: &[Placed]) -> HashSet<&str> {
+    /// The items to remove. An edit may remove an item to add it again at the end; if it is already last, it stays.
+    fn unwanted_items(&self, occurrences: &[Occurrence]) -> HashSet<&str> {
         let mut unwanted: HashSet<&str> = self.remove_items.iter().flat_map(|flag| items::of(flag)).collect();
-        let present: Vec<&str> = occurrences.iter().flat_map(|placed| items::of(&placed.flag)).collect();
+        let present: Vec<&str> = occurrences.iter().flat_map(|occurrence| items::of(&occurrence.flag)).collect();
         let added: Vec<&str> = self.add_items.iter().flat_map(|flag| items::of(flag)).collect();
         if let Some(earlier) = present.strip_suffix(added.as_slice()) {
             let names: HashSet<&str> = earlier.iter().flat_map(|item| items::names_for(item)).collect();
@@ -77,17 +77,17 @@ impl FlagEdit<'_> {
         unwanted
     }
 
-    /// A flag that ends with the values that it had does not move, except that `set` may gather scattered ones.
-    pub(super) fn leaves_alone(&self, before: &[Placed], after: &[Placed]) -> bool {
-        let is_default = before.iter().any(|placed| placed.slot.is_none());
+    /// Whether the flag stays as it is: its values are unchanged, and `set` has no scattered occurrences to gather.
+    pub(super) fn leaves_alone(&self, before: &[Occurrence], after: &[Occurrence]) -> bool {
+        let is_default = before.iter().any(|occurrence| occurrence.slot.is_none());
         let only_removes = [&self.set, &self.prepend, &self.add, &self.add_items].iter().all(|list| list.is_empty());
         let scattered = before.windows(2).any(|pair| pair[0].slot.map(|slot| slot + 1) != pair[1].slot);
-        let gathers = scattered && !self.set.is_empty() && self.setting == Setting::Gathered;
+        let gathers = scattered && !self.set.is_empty() && self.set_mode == SetMode::Gathered;
         same_values(before, after) && (only_removes || !is_default) && !gathers
     }
 
-    pub(super) fn note_idle_removals(&self, before: &[Placed], remarks: &mut Remarks) {
-        let values: HashSet<_> = before.iter().map(|placed| &placed.flag.value).collect();
+    pub(super) fn note_absent_removals(&self, before: &[Occurrence], remarks: &mut Remarks) {
+        let values: HashSet<_> = before.iter().map(|occurrence| &occurrence.flag.value).collect();
         for flag in &self.remove {
             if before.is_empty() {
                 remarks.info(Rule::NoEffect, format!("nothing to remove: {flag} is not there"));
@@ -95,8 +95,8 @@ impl FlagEdit<'_> {
                 remarks.info(Rule::NoEffect, format!("nothing to remove: {flag} is there, but not with that value"));
             }
         }
-        let there = before.iter().map(|placed| &placed.flag);
-        let is_keyed = self.setting == Setting::ByKey;
+        let there = before.iter().map(|occurrence| &occurrence.flag);
+        let is_keyed = self.set_mode == SetMode::ByKey;
         let names: HashSet<&str> = if is_keyed {
             there.flat_map(keyed::names_for).collect()
         } else {
@@ -111,9 +111,9 @@ impl FlagEdit<'_> {
         }
     }
 
-    /// `after` is what the edit has made of the flag.
-    pub(super) fn warn_of_misuse(&self, after: &[Placed], program: Program, remarks: &mut Remarks) {
-        let Some(Placed { flag, .. }) = after.last() else { return };
+    /// Reports an operation that does not suit what a known program's flag takes. `after` is the edited flag.
+    pub(super) fn warn_of_misuse(&self, after: &[Occurrence], program: Program, remarks: &mut Remarks) {
+        let Some(Occurrence { flag, .. }) = after.last() else { return };
         let Some(kind) = program.flag_kind(&flag.name) else { return };
         let program = program.name();
         let instead = if kind.has_items() { "`set` or `addItems`" } else { "`set`" };
@@ -123,7 +123,7 @@ impl FlagEdit<'_> {
                 .warn(Rule::RepeatedFlag, format!("{program} takes one value for {flag} and ignores all but the last"))
                 .help(if adds { format!("use {instead}") } else { "give it once".to_owned() });
         }
-        if !kind.has_items() && !self.add_items.is_empty() && self.setting != Setting::ByKey {
+        if !kind.has_items() && !self.add_items.is_empty() && self.set_mode != SetMode::ByKey {
             let instead = if kind.last_wins() { "`set`" } else { "`add`" };
             remarks
                 .warn(Rule::FlagItems, format!("{program} does not split {flag} at commas"))
@@ -132,30 +132,31 @@ impl FlagEdit<'_> {
     }
 }
 
-/// A value that is not there takes the place of the next one that goes, or else follows its neighbour.
-fn set_in_place(occurrences: &[Placed], wanted: &[&Flag]) -> Vec<Placed> {
-    let present: HashSet<_> = occurrences.iter().map(|placed| &placed.flag.value).collect();
+/// Sets `wanted`, keeping each present value in its place. A new value replaces the next one that goes, or else
+/// follows the previous one.
+fn set_in_place(occurrences: &[Occurrence], wanted: &[&Flag]) -> Vec<Occurrence> {
+    let present: HashSet<_> = occurrences.iter().map(|occurrence| &occurrence.flag.value).collect();
     let staying: HashSet<_> = wanted.iter().map(|flag| &flag.value).collect();
-    let mut result: Vec<Placed> = Vec::new();
+    let mut result: Vec<Occurrence> = Vec::new();
     let mut rest = occurrences;
     for flag in wanted {
         let position = if present.contains(&flag.value) {
-            rest.iter().position(|placed| placed.flag.value == flag.value)
+            rest.iter().position(|occurrence| occurrence.flag.value == flag.value)
         } else {
             rest.first().is_some_and(|next| !staying.contains(&next.flag.value)).then_some(0)
         };
         let neighbour = position.map(|position| &rest[position]).or(result.last()).or(rest.first());
-        result.push(Placed::beside(neighbour, flag));
+        result.push(Occurrence::beside(neighbour, flag));
         rest = &rest[position.map_or(0, |position| position + 1)..];
     }
     result
 }
 
-pub(super) fn same_values(a: &[Placed], b: &[Placed]) -> bool {
-    a.iter().map(|placed| &placed.flag.value).eq(b.iter().map(|placed| &placed.flag.value))
+pub(super) fn same_values(a: &[Occurrence], b: &[Occurrence]) -> bool {
+    a.iter().map(|occurrence| &occurrence.flag.value).eq(b.iter().map(|occurrence| &occurrence.flag.value))
 }
 
-fn missing(wanted: &[&Flag], occurrences: &[Placed], neighbour: Option<&Placed>) -> Vec<Placed> {
-    let mut present: HashSet<_> = occurrences.iter().map(|placed| &placed.flag.value).collect();
-    wanted.iter().filter(|flag| present.insert(&flag.value)).map(|flag| Placed::beside(neighbour, flag)).collect()
+fn missing(wanted: &[&Flag], occurrences: &[Occurrence], neighbour: Option<&Occurrence>) -> Vec<Occurrence> {
+    let mut present: HashSet<_> = occurrences.iter().map(|occurrence| &occurrence.flag.value).collect();
+    wanted.iter().filter(|flag| present.insert(&flag.value)).map(|flag| Occurrence::beside(neighbour, flag)).collect()
 }
