@@ -15,6 +15,7 @@ use crate::flags::{Edit, FlagIntent, Placement, edit_container, edit_variable};
 use crate::function::selection::{Expectation, NoMatch};
 use crate::function::{Function, Kind, Load, Loader, Run};
 use crate::krm::{Document, ResourceId, Resources, Target};
+use crate::kubeadm;
 use crate::patch::flag_intent;
 
 pub(crate) const KIND: Kind = Kind {
@@ -141,9 +142,9 @@ impl TargetedEdit {
                 });
             }),
             FlagLocation::Component(component) => {
-                let version = components::version_beside(id, run.resources);
+                let version = kubeadm::config::version_beside(id, run.resources);
                 run.edit(id, &self.written, |resource, _, remarks| {
-                    components::edit(resource, *component, version.as_deref(), &self.edit, remarks);
+                    kubeadm::config::edit_flags(resource, *component, version.as_deref(), &self.edit, remarks);
                 });
             }
         }

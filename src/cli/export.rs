@@ -13,13 +13,13 @@ use super::manifests::{Manifest, read_manifests, resources_of};
 use super::{arguments, disk, terminal};
 use crate::diagnostics::{Finding, Lines, Policy, Report, Rule, Strictness};
 use crate::krm::{Input, Resources};
-use crate::kubeadm::export::{self as export, Export, Exporter, Origin, Output, StoredFile, Succession};
+use crate::kubeadm::export::{self, EditSource, ExportMode, Exporter, FolderUpdate, OutputFolder, StoredFile};
 use crate::kustomize::ChangeSet;
 
 pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let folder = arguments.output.as_path();
-    vet_folder(folder, arguments.manifests.iter().chain(&arguments.edited))?;
-    let output = Output { path: folder, files: read_folder(folder)? };
+    check_folder(folder, arguments.manifests.iter().chain(&arguments.edited))?;
+    let output = OutputFolder { path: folder, files: read_folder(folder)? };
     let strictness = if arguments.strict { Strictness::Warnings } else { Strictness::Lenient };
     let policy = Policy { strictness, ..Policy::default() };
     let mut configs = Configs::read(&arguments.configs, restrictor, report);
@@ -29,32 +29,32 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
 
     let Some(generated) = read_manifests(&arguments.manifests, &skipped, report) else { return Ok(()) };
     let flag_intent = |id, resources: &_| configs.pipeline.flag_intent(id, resources);
-    let origin = if arguments.configs.is_empty() { Origin::Files } else { Origin::Config(&flag_intent) };
-    let exporter = Exporter { origin, succession: succession(arguments), output: &output };
-    let edited = match origin {
-        Origin::Files => read_manifests(&arguments.edited, &skipped, report).map(|files| resources_of(&files)),
-        Origin::Config(_) => edit(&generated, &exporter, &configs, report),
+    let source = if arguments.configs.is_empty() { EditSource::Files } else { EditSource::Config(&flag_intent) };
+    let exporter = Exporter { source, mode: mode(arguments), output: &output };
+    let edited = match source {
+        EditSource::Files => read_manifests(&arguments.edited, &skipped, report).map(|files| resources_of(&files)),
+        EditSource::Config(_) => edit(&generated, &exporter, &configs, report),
     };
     let Some(edited) = edited else { return Ok(()) };
 
     let compare = |report: &mut Report| exporter.export(&resources_of(&generated), &edited, report);
-    let export = configs.pipeline.finish(report, |report| report.under(&policy, compare));
+    let update = configs.pipeline.finish(report, |report| report.under(&policy, compare));
     if report.has_errors() {
         return Ok(());
     }
-    write(&export, &output)?;
-    terminal::print(&summary(&export, &output))
+    write(&update, &output)?;
+    terminal::print(&summary(&update, &output))
 }
 
-fn succession(arguments: &arguments::Export) -> Succession {
+fn mode(arguments: &arguments::Export) -> ExportMode {
     match (arguments.keep, arguments.replace) {
-        (true, _) => Succession::Keep,
-        (_, true) => Succession::Replace,
-        _ => Succession::Restate,
+        (true, _) => ExportMode::Keep,
+        (_, true) => ExportMode::Replace,
+        _ => ExportMode::Restate,
     }
 }
 
-/// What the configs make of the generated objects.
+/// Applies the configs to the generated objects.
 fn edit(generated: &[Manifest], exporter: &Exporter<'_>, configs: &Configs, report: &mut Report) -> Option<Resources> {
     let mut start = resources_of(generated);
     exporter.prepare(&mut start, report);
@@ -71,11 +71,12 @@ fn with_texts(manifests: &[Manifest], texts: Vec<String>, suffix: &str, report: 
     manifests.iter().zip(texts).map(parse).collect()
 }
 
-fn in_the_way(message: String, hint: &str) -> Finding {
-    Finding::error(Rule::ExportFolder, message).help(hint)
+fn folder_error(message: String, help: &str) -> Finding {
+    Finding::error(Rule::ExportFolder, message).help(help)
 }
 
-fn vet_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), Finding> {
+/// Refuses an output folder in which patches would do harm, or that holds the inputs.
+fn check_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<(), Finding> {
     let Ok(real) = folder.canonicalize() else { return Ok(()) };
     let name = folder.display();
     if !real.is_dir() {
@@ -84,17 +85,17 @@ fn vet_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) 
     }
     if real.ends_with("kubernetes/manifests") {
         let message = format!("the kubelet takes each file in {name} for a Pod");
-        return Err(in_the_way(message, "export to another folder, such as /etc/kubernetes/patches"));
+        return Err(folder_error(message, "export to another folder, such as /etc/kubernetes/patches"));
     }
     let is_inside = |input: &&PathBuf| input.canonicalize().is_ok_and(|input| input.starts_with(&real));
     if let Some(input) = inputs.find(is_inside) {
         let message = format!("kubeadm would take {} for patches, as {name} holds it", input.display());
-        return Err(in_the_way(message, "export to another folder"));
+        return Err(folder_error(message, "export to another folder"));
     }
     Ok(())
 }
 
-/// The files that kubeadm would read.
+/// Reads the files of the output folder that kubeadm would take for patches.
 fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
     let mut files = Vec::new();
     if !folder.exists() {
@@ -107,10 +108,10 @@ fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
             continue;
         }
         if !found.path().is_file() {
-            bail!(in_the_way(format!("{} is not a file that kubeadm can read", found.path().display()), "remove it"));
+            bail!(folder_error(format!("{} is not a file that kubeadm can read", found.path().display()), "remove it"));
         }
         let mut text = disk::read_file(found.path())?;
-        // An export makes no links, so what one leads to must not pass for its own.
+        // An export writes no links. The extra line breaks the checksum, so that a linked file counts as the user's.
         if found.path_is_symlink() {
             text.push_str("\n#");
         }
@@ -119,7 +120,7 @@ fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
     Ok(files)
 }
 
-fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<()> {
+fn write(FolderUpdate { files, stale }: &FolderUpdate, output: &OutputFolder<'_>) -> Result<()> {
     let folder = output.path;
     let stored = |path: &str| output.files.iter().find(|old| old.path == path);
     let mut changes = ChangeSet::default();
@@ -128,7 +129,7 @@ fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<()> {
         match stored(&file.path) {
             Some(old) => changes.replace(&path, &old.text, &file.text),
             None if path.symlink_metadata().is_ok() => {
-                bail!(in_the_way(format!("{} is not from an export, and is in the way", path.display()), "move it"));
+                bail!(folder_error(format!("{} is not from an export, and is in the way", path.display()), "move it"));
             }
             None => changes.create(&path, &file.text, None),
         }
@@ -141,7 +142,7 @@ fn write(Export { files, stale }: &Export, output: &Output<'_>) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
-fn summary(Export { files, stale }: &Export, output: &Output<'_>) -> String {
+fn summary(FolderUpdate { files, stale }: &FolderUpdate, output: &OutputFolder<'_>) -> String {
     let line = |verb: &str, path: &str| format!("{verb} {}\n", output.path.join(path).display());
     let mut summary = String::new();
     for file in files {

@@ -27,6 +27,7 @@ mod presets;
 mod program_tests;
 mod refusals;
 mod shell;
+mod static_pods;
 #[cfg(test)]
 pub(crate) mod tests;
 mod variable;

@@ -7,7 +7,7 @@ use crate::flags::Program;
 use crate::value::scalar_text;
 
 /// The entries of a map or of a list, as names and values. A list's entry may lack either.
-pub(crate) fn entries(extra_args: &Value) -> Vec<(Option<&str>, &Value)> {
+pub(super) fn entries(extra_args: &Value) -> Vec<(Option<&str>, &Value)> {
     match extra_args {
         Value::Object(map) => map.iter().map(|(name, value)| (Some(name.as_str()), value)).collect(),
         Value::Array(list) => list.iter().map(|entry| (given(&entry["name"]), &entry["value"])).collect(),
@@ -15,8 +15,8 @@ pub(crate) fn entries(extra_args: &Value) -> Vec<(Option<&str>, &Value)> {
     }
 }
 
-/// Where kubeadm looks a flag up, the last entry counts.
-pub(crate) fn last_value(document: &Value, component: Program, name: &str) -> Option<String> {
+/// The value of the component's last entry of this name, which is the one that kubeadm looks up.
+pub(super) fn last_value(document: &Value, component: Program, name: &str) -> Option<String> {
     let entries = entries(lookup(document, &component.extra_args()));
     let (_, value) = entries.into_iter().rfind(|(other, _)| *other == Some(name))?;
     Some(scalar_text(value).unwrap_or_default())

@@ -2,26 +2,10 @@
 
 use std::fmt;
 
-use serde_json::Value;
-
 use crate::flags::Program;
 
 impl Program {
-    pub(crate) const STATIC_PODS: [Self; 4] = [Self::ApiServer, Self::ControllerManager, Self::Scheduler, Self::Etcd];
-
-    /// The component whose static Pod this is, by its name or by the labels that kubeadm gives it.
-    pub(crate) fn of_pod(resource: &Value) -> Option<Self> {
-        let metadata = &resource["metadata"];
-        let is_system = metadata["namespace"].as_str().is_none_or(|namespace| namespace == "kube-system");
-        let is_labelled =
-            |name| metadata["labels"]["tier"] == "control-plane" && metadata["labels"]["component"] == name;
-        Self::STATIC_PODS.into_iter().find(|component| {
-            let name = component.name();
-            resource["kind"] == "Pod" && is_system && (metadata["name"] == name || is_labelled(name))
-        })
-    }
-
-    /// The kinds of document that configure it.
+    /// The kinds of document that configure this component.
     pub(crate) fn document_kinds(self) -> &'static [&'static str] {
         match self {
             Self::Kubelet => &["InitConfiguration", "JoinConfiguration"],
@@ -29,7 +13,7 @@ impl Program {
         }
     }
 
-    /// The way from such a document to its settings.
+    /// The way from such a document to the component's settings.
     pub(crate) fn section(self) -> &'static [&'static str] {
         match self {
             Self::ApiServer => &["apiServer"],
@@ -40,8 +24,8 @@ impl Program {
         }
     }
 
-    /// The way from such a document to its flags.
-    pub(crate) fn extra_args(self) -> Vec<&'static str> {
+    /// The way from such a document to the component's flags.
+    pub(super) fn extra_args(self) -> Vec<&'static str> {
         let field = if self == Self::Kubelet { "kubeletExtraArgs" } else { "extraArgs" };
         [self.section(), &[field]].concat()
     }

@@ -13,7 +13,7 @@ use crate::flags::Program::{ApiServer, ControllerManager, Etcd, Kubelet, Schedul
 use crate::value::scalar_text;
 
 /// Settings of a ClusterConfiguration, and what kubeadm assumes where they are absent.
-pub(crate) const SETTINGS: [(&str, &str); 10] = [
+const SETTINGS: [(&str, &str); 10] = [
     ("apiServer.timeoutForControlPlane", "4m0s"),
     ("caCertificateValidityPeriod", "87600h0m0s"),
     ("certificateValidityPeriod", "8760h0m0s"),
@@ -26,6 +26,7 @@ pub(crate) const SETTINGS: [(&str, &str); 10] = [
     ("networking.serviceSubnet", "10.96.0.0/12"),
 ];
 
+/// The condition under which kubeadm generates a flag or a volume.
 #[derive(Clone, Copy)]
 enum When {
     Always,
@@ -47,7 +48,7 @@ use When::{Always, Before, EtcdBefore, EtcdSince, Given, LocalEtcd, Without};
 const EXTERNAL_ETCD_CLIENT: When = Given(&["etcd.external.certFile", "etcd.external.keyFile"]);
 const POD_SUBNET: When = Given(&["networking.podSubnet"]);
 
-/// In a value, `{...}` is a setting of the document, or one of the names in `Generator::placeholder`.
+/// In a value, `{...}` is a setting of the document, or one of the names in `KubeadmDefaults::placeholder`.
 const FLAGS: &[(Program, &str, &str, When)] = &[
     (ApiServer, "advertise-address", "{address}", Always),
     (ApiServer, "allow-privileged", "true", Always),
@@ -151,7 +152,7 @@ const fn kubeconfig(components: &'static [Program], path: &'static str) -> Defau
 pub(crate) const FLEX_VOLUME: &str = "flexvolume-dir";
 pub(crate) const FLEX_VOLUME_FLAG: &str = "flex-volume-plugin-dir";
 
-/// Those that `extraVolumes` can replace. etcd has no `extraVolumes`.
+/// The generated volumes that `extraVolumes` can replace. etcd has no `extraVolumes`.
 const VOLUMES: [DefaultVolume; 11] = [
     certificates("ca-certs", "/etc/ssl/certs"),
     certificates("etc-ca-certificates", "/etc/ca-certificates"),
@@ -172,12 +173,12 @@ const VOLUMES: [DefaultVolume; 11] = [
     },
 ];
 
-/// The API server has one for each folder of an external etcd's certificates, with a number after the name.
+/// The API server has one such volume for each folder of an external etcd's certificates, with a number after the name.
 static ETCD_CERTIFICATES: DefaultVolume = certificates("etcd-certs-", "");
 
-/// What kubeadm knows besides the document. What is None here is unknown to us.
+/// What kubeadm knows of the node and the cluster besides its config. A field that is None is unknown to us.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Surroundings {
+pub(crate) struct NodeContext {
     /// The node's advertise address and bind port.
     pub(crate) address: Option<String>,
     pub(crate) port: Option<String>,
@@ -185,7 +186,7 @@ pub(crate) struct Surroundings {
     pub(crate) name: Option<String>,
     pub(crate) members: Option<String>,
     pub(crate) etcd_version: Option<String>,
-    /// The one that counts if the document names none.
+    /// The release to assume if the document has no `kubernetesVersion`.
     pub(crate) release: Option<KubeadmVersion>,
     /// The flags that kind writes into the document before its patches apply.
     pub(crate) from_kind: Vec<DefaultFlag>,
@@ -193,10 +194,11 @@ pub(crate) struct Surroundings {
     pub(crate) has_other_subnets: bool,
 }
 
+/// Says what kubeadm generates from one document, before `extraArgs` and `extraVolumes` apply.
 #[derive(Clone, Copy)]
-pub(crate) struct Generator<'a> {
+pub(crate) struct KubeadmDefaults<'a> {
     pub(crate) document: &'a Value,
-    pub(crate) surroundings: &'a Surroundings,
+    pub(crate) context: &'a NodeContext,
 }
 
 /// A flag that kubeadm generates unless `extraArgs` has one of its name.
@@ -207,16 +209,16 @@ pub(crate) struct DefaultFlag {
     pub(crate) value: Option<String>,
 }
 
-impl Generator<'_> {
+impl KubeadmDefaults<'_> {
     pub(crate) fn flags(self, component: Program) -> Vec<DefaultFlag> {
         let generated = FLAGS.iter().filter(|(owner, _, _, when)| *owner == component && self.holds(*when, component));
         let generated = generated.map(|(_, name, template, _)| DefaultFlag { name, value: self.expand(template) });
-        generated.chain(self.surroundings.from_kind.iter().cloned()).collect()
+        generated.chain(self.context.from_kind.iter().cloned()).collect()
     }
 
     pub(crate) fn release(self) -> KubeadmVersion {
         let named = given(self.field("kubernetesVersion")).and_then(KubeadmVersion::parse);
-        named.or(self.surroundings.release).unwrap_or(KubeadmVersion::ASSUMED)
+        named.or(self.context.release).unwrap_or(KubeadmVersion::ASSUMED)
     }
 
     fn volumes(self, component: Program) -> impl Iterator<Item = &'static DefaultVolume> {
@@ -251,6 +253,7 @@ impl Generator<'_> {
         !self.field("etcd.external").is_null()
     }
 
+    /// The setting with this dotted name, or null.
     pub(crate) fn field(&self, path: &str) -> &Value {
         lookup(self.document, &path.split('.').collect::<Vec<_>>())
     }
@@ -273,7 +276,7 @@ impl Generator<'_> {
 
     /// kubeadm deploys etcd 3.6 from 1.34 on, and from 1.36 on writes its flags whatever the tag (PR 135701).
     fn etcd_minor(self) -> u32 {
-        let tag = self.surroundings.etcd_version.as_deref().or(given(self.field("etcd.local.imageTag")));
+        let tag = self.context.etcd_version.as_deref().or(given(self.field("etcd.local.imageTag")));
         let of_tag = tag.and_then(Version::parse).map(|version| version.minor);
         match self.release().minor {
             36.. => 6,
@@ -294,12 +297,12 @@ impl Generator<'_> {
     }
 
     fn placeholder(self, name: &str) -> Option<String> {
-        let Surroundings { address, port, members, has_other_subnets, .. } = self.surroundings;
+        let NodeContext { address, port, members, has_other_subnets, .. } = self.context;
         match name {
             "address" => address.clone(),
             "host" => address.as_ref().map(|ip| if ip.contains(':') { format!("[{ip}]") } else { ip.clone() }),
             "port" => port.clone(),
-            "name" => self.surroundings.name.clone(),
+            "name" => self.context.name.clone(),
             "members" => members.clone(),
             "loopback" => Some(if self.is_ipv6() { "[::1]" } else { "127.0.0.1" }.to_owned()),
             "pki" => Some(self.placeholder("certificatesDir")?.trim_end_matches('/').to_owned()),
@@ -316,13 +319,14 @@ impl Generator<'_> {
         }
     }
 
-    /// The API server needs its address and the first service subnet in one family, so either tells.
+    /// Whether the node's address or, if that is unknown, the first service subnet is IPv6. kubeadm needs them to agree.
     fn is_ipv6(self) -> bool {
         let subnet = given(self.field("networking.serviceSubnet")).and_then(|subnets| subnets.split(',').next());
-        self.surroundings.address.as_deref().or(subnet).is_some_and(|address| address.contains(':'))
+        self.context.address.as_deref().or(subnet).is_some_and(|address| address.contains(':'))
     }
 }
 
+/// The value that kubeadm assumes for an absent setting, such as `networking.dnsDomain`.
 pub(crate) fn assumed(setting: &str) -> Option<&'static str> {
     SETTINGS.iter().find(|(name, _)| *name == setting).map(|(_, value)| *value)
 }

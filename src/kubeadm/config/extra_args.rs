@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::arg_entries::entries;
-use super::defaults::{DefaultFlag, Generator, Surroundings};
+use super::defaults::{DefaultFlag, KubeadmDefaults, NodeContext};
 use super::lookup;
 use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::flags::{Edit, Edited, Flag, Program};
@@ -13,7 +13,7 @@ use crate::value::{FieldPath, scalar_text};
 
 /// How one version of one API holds `extraArgs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum ArgsShape {
     /// kubeadm up to v1beta3.
     KubeadmMap,
     KubeadmList,
@@ -26,10 +26,10 @@ pub(crate) enum Shape {
     KindList,
 }
 
-const KIND_PATCHES: &str = "mount a folder of kubeadm patches with the node's `extraMounts`, and name it in the \
+const USE_PATCHES_IN_KIND: &str = "mount a folder of kubeadm patches with the node's `extraMounts`, and name it in the \
                             InitConfiguration's `patches.directory`";
 
-impl Shape {
+impl ArgsShape {
     fn is_list(self) -> bool {
         matches!(self, Self::KubeadmList | Self::ClusterApiList | Self::KindList)
     }
@@ -38,11 +38,11 @@ impl Shape {
         matches!(self, Self::KindMap | Self::KindList)
     }
 
-    /// None where it can hold a flag twice.
+    /// The help for a user who needs a flag twice, or None if this shape can hold that.
     fn way_to_repeat(self, component: Program) -> Option<&'static str> {
         match (self, component) {
             (Self::KindMap | Self::KindList, Program::Kubelet) => Some("give it one value with `set`"),
-            (Self::KindMap | Self::KindList, _) => Some(KIND_PATCHES),
+            (Self::KindMap | Self::KindList, _) => Some(USE_PATCHES_IN_KIND),
             (Self::KubeadmList, _) => None,
             (Self::KubeadmMap, Program::Kubelet) => Some("move to v1beta4 with `kubeadm config migrate`"),
             (Self::KubeadmMap, _) => {
@@ -55,7 +55,7 @@ impl Shape {
         }
     }
 
-    /// What to do about a generated flag, besides giving it another value.
+    /// The help for a user who wants a generated flag gone.
     fn way_to_remove(self, component: Program) -> &'static str {
         match component {
             _ if self.is_for_kind() => "or, if kind builds it from a field of the Cluster, change that field",
@@ -65,8 +65,8 @@ impl Shape {
     }
 }
 
-/// One flag for each entry, unless it refuses.
-pub(crate) fn read(extra_args: &Value, shape: Shape, remarks: &mut Remarks) -> Option<Vec<Flag>> {
+/// Reads one flag from each entry. Returns None if kubeadm would refuse the shape or an entry.
+pub(crate) fn read(extra_args: &Value, shape: ArgsShape, remarks: &mut Remarks) -> Option<Vec<Flag>> {
     let entries = entries(extra_args);
     let fits = match extra_args {
         Value::Null => true,
@@ -99,16 +99,15 @@ pub(crate) fn not_strings(extra_args: &Value) -> impl Iterator<Item = &str> {
 
 /// Edits a ClusterConfiguration, InitConfiguration or JoinConfiguration, which may be null. Nothing is created
 /// unless there is a flag to hold.
-pub(crate) fn edit_document(
+pub(super) fn edit_document(
     document: &mut Value,
     component: Program,
-    shape: Shape,
-    surroundings: &Surroundings,
+    shape: ArgsShape,
+    context: &NodeContext,
     edit: &Edit,
     remarks: &mut Remarks,
 ) {
-    let generator = Generator { document, surroundings };
-    if component == Program::Etcd && generator.has_external_etcd() {
+    if component == Program::Etcd && (KubeadmDefaults { document, context }).has_external_etcd() {
         let message = "etcd is external, and kubeadm refuses `etcd.local` beside it";
         remarks.error(Rule::KubeadmConfig, message).help("set the flags where etcd runs").at("etcd").at("external");
         return;
@@ -118,8 +117,8 @@ pub(crate) fn edit_document(
         let old = lookup(document, &keys).clone();
         let Some(existing) = read(&old, shape, remarks) else { return };
         let edit = with_values(edit);
-        let generator = Generator { document, surroundings };
-        let (defaults, release) = (generator.flags(component), generator.release());
+        let kubeadm = KubeadmDefaults { document, context };
+        let (defaults, release) = (kubeadm.flags(component), kubeadm.release());
         let starts = starting_values(&edit, &existing, &defaults, shape, remarks);
         let edited = edit.apply(&existing, &starts, Some(component), remarks);
 
@@ -138,12 +137,12 @@ pub(crate) fn edit_document(
             store(document, &keys, if entries(&new).is_empty() { Value::Null } else { new }, shape, remarks);
         }
         // What kubeadm generates depends on the edited flags: `authorization-config` ends `authorization-mode`.
-        let defaults = Generator { document, surroundings }.flags(component);
+        let defaults = KubeadmDefaults { document, context }.flags(component);
         refuse_removed_defaults(&edit, &existing, &edited, &defaults, shape.way_to_remove(component), remarks);
     });
 }
 
-/// kubeadm always writes `--name=value`, and the programs refuse a switch with an empty one.
+/// Gives each bare switch the value `true`. kubeadm always writes `--name=value`, and programs refuse `--switch=`.
 fn with_values(edit: &Edit) -> Edit {
     let mut edit = edit.clone();
     for flag in [&mut edit.set, &mut edit.prepend, &mut edit.add].into_iter().flatten() {
@@ -156,12 +155,12 @@ fn has<'a>(flags: impl IntoIterator<Item = &'a Flag>, name: &str) -> bool {
     flags.into_iter().any(|flag| flag.name == name)
 }
 
-/// One entry erases kubeadm's default for its flag, so an edit that builds on the flag starts from that default.
+/// The defaults that `add` and `addItems` start from, since one entry erases kubeadm's default for its flag.
 fn starting_values(
     edit: &Edit,
     existing: &[Flag],
     defaults: &[DefaultFlag],
-    shape: Shape,
+    shape: ArgsShape,
     remarks: &mut Remarks,
 ) -> Vec<Flag> {
     let mut starts = Vec::new();
@@ -207,7 +206,7 @@ fn refuse_removed_defaults(
     }
 }
 
-fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: Shape, component: Program, remarks: &mut Remarks) {
+fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: ArgsShape, component: Program, remarks: &mut Remarks) {
     let Some(way_out) = shape.way_to_repeat(component) else { return };
     let limit = if shape.is_for_kind() { "kind keeps only the last" } else { "this apiVersion holds a flag only once" };
     let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
@@ -220,7 +219,7 @@ fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: Shape, componen
     }
 }
 
-/// Of several, the first signs the tokens.
+/// The flag whose first value signs service account tokens.
 pub(crate) const ISSUER: &str = "service-account-issuer";
 
 pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, remarks: &mut Remarks) {
@@ -235,8 +234,8 @@ pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, re
     }
 }
 
-/// An entry that the edit does not name stays as it is, whatever it holds.
-fn write(old: &Value, edited: &Edited, named: &HashSet<&str>, shape: Shape) -> Value {
+/// Builds the new `extraArgs`. An entry that the edit does not name stays as it is, whatever it holds.
+fn write(old: &Value, edited: &Edited, named: &HashSet<&str>, shape: ArgsShape) -> Value {
     let (mut list, mut map) = (Vec::new(), Map::new());
     let old_entries = entries(old);
     for (slot, flags) in edited.slots.iter().chain([&edited.new]).enumerate() {
@@ -253,7 +252,7 @@ fn write(old: &Value, edited: &Edited, named: &HashSet<&str>, shape: Shape) -> V
 }
 
 /// Puts `new` at the end of `keys`, or drops what is there if `new` is null.
-pub(crate) fn store(holder: &mut Value, keys: &[&str], new: Value, shape: Shape, remarks: &mut Remarks) {
+pub(super) fn store(holder: &mut Value, keys: &[&str], new: Value, shape: ArgsShape, remarks: &mut Remarks) {
     let Some((&key, rest)) = keys.split_first() else {
         *holder = new;
         return;
@@ -272,7 +271,7 @@ pub(crate) fn store(holder: &mut Value, keys: &[&str], new: Value, shape: Shape,
         map.shift_remove(key);
     }
     // Cluster API v1beta2 refuses an empty map as it does an empty list.
-    if map.is_empty() && shape == Shape::ClusterApiList {
+    if map.is_empty() && shape == ArgsShape::ClusterApiList {
         *holder = Value::Null;
     }
 }

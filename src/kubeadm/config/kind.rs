@@ -3,23 +3,25 @@
 use serde_json::{Value, json};
 
 use super::arg_entries::last_value;
-use super::defaults::{DefaultFlag, Surroundings};
-use super::extra_args::{Shape, edit_document};
-use super::places::shape_of;
+use super::defaults::{DefaultFlag, NodeContext};
+use super::documents::shape_of;
+use super::embedded::edit_only_document;
+use super::extra_args::{ArgsShape, edit_document};
 use super::version::{KubeadmVersion, tag_of};
 use super::{group_and_version, lookup};
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::flags::{Edit, Program};
 use crate::value::{FieldPath, Segment, scalar_text};
 
-pub(crate) struct KindPatch {
+/// One element of a `kubeadmConfigPatches`, parsed.
+struct KindPatch {
     /// The way to its text in the Cluster.
-    pub(crate) path: FieldPath,
-    pub(crate) document: Value,
+    path: FieldPath,
+    document: Value,
 }
 
 impl KindPatch {
-    /// The index of its node. Nothing if it is for every node.
+    /// The index of the node that has this patch, or None if the patch is for every node.
     fn node(&self) -> Option<usize> {
         match self.path.0.as_slice() {
             [Segment::Key(key), Segment::Index(node), ..] if key == "nodes" => Some(*node),
@@ -32,20 +34,56 @@ impl KindPatch {
     }
 }
 
-/// A patch to add to one node's, or to the Cluster's own.
-pub(crate) struct NewKindPatch {
-    pub(crate) node: Option<usize>,
-    pub(crate) document: Value,
+/// A patch to append to a node's `kubeadmConfigPatches` or, without a node, to the Cluster's.
+struct NewKindPatch {
+    node: Option<usize>,
+    document: Value,
 }
 
+const PATCHES_KEY: &str = "kubeadmConfigPatches";
 const NODE_LABELS: &str = "node-labels";
 
-pub(crate) fn is_kind_cluster(resource: &Value) -> bool {
+pub(super) fn is_kind_cluster(resource: &Value) -> bool {
     group_and_version(resource).0 == "kind.x-k8s.io" && resource["kind"] == "Cluster"
 }
 
-/// Edits the patches that configure the component. Returns those that the Cluster needs besides.
-pub(crate) fn edit_kind_patches(
+/// Edits the component's flags in a Cluster. Which patches to edit depends on all of them, so all are read first.
+pub(super) fn edit_kind_cluster(cluster: &mut Value, component: Program, edit: &Edit, remarks: &mut Remarks) {
+    let length = |list: &Value| list.as_array().map_or(0, Vec::len);
+    let nodes = (0..length(&cluster["nodes"])).map(|index| FieldPath::of_keys(&["nodes"]).join(Segment::Index(index)));
+    let mut patches = Vec::new();
+    for list in [FieldPath::default()].into_iter().chain(nodes).map(|owner| owner.join(Segment::key(PATCHES_KEY))) {
+        for path in (0..list.find(cluster).map_or(0, length)).map(|index| list.join(Segment::Index(index))) {
+            edit_only_document(cluster, &path, remarks, |document, _| {
+                patches.push(KindPatch { path: path.clone(), document: document.clone() });
+            });
+        }
+    }
+    let created = edit_kind_patches(cluster, &mut patches, component, edit, remarks);
+    for KindPatch { path, document } in patches {
+        edit_only_document(cluster, &path, remarks, |old, _| *old = document);
+    }
+    for NewKindPatch { node, document } in created {
+        let mut text = json!(format!("kind: {}\n", document["kind"].as_str().unwrap_or_default()));
+        edit_only_document(&mut text, &FieldPath::default(), remarks, |start, _| *start = document);
+        let owner = match node {
+            Some(index) => &mut cluster["nodes"][index],
+            None => &mut *cluster,
+        };
+        match &mut owner[PATCHES_KEY] {
+            Value::Array(list) => list.push(text),
+            absent @ Value::Null => *absent = json!([text]),
+            other => {
+                remarks
+                    .error(Rule::WrongType, format!("found {} where a list belongs", type_name(other)))
+                    .at(PATCHES_KEY);
+            }
+        }
+    }
+}
+
+/// Edits the patches that configure the component. Returns the further patches that the Cluster needs.
+fn edit_kind_patches(
     cluster: &Value,
     patches: &mut [KindPatch],
     component: Program,
@@ -66,14 +104,14 @@ pub(crate) fn edit_kind_patches(
             new.extend(patches_for_labelled_nodes(cluster, &chosen, kind));
         }
         for patch in chosen {
-            let surroundings = surroundings(cluster, patch.node(), component);
+            let context = node_context(cluster, patch.node(), component);
             let KindPatch { path, document } = patch;
-            remarks.within_path(path, |remarks| edit_patch(document, component, &surroundings, edit, remarks));
+            remarks.within_path(path, |remarks| edit_patch(document, component, &context, edit, remarks));
         }
     }
     new.retain_mut(|NewKindPatch { node, document }| {
         let start = document.clone();
-        edit_patch(document, component, &surroundings(cluster, *node, component), edit, remarks);
+        edit_patch(document, component, &node_context(cluster, *node, component), edit, remarks);
         *document != start
     });
     new
@@ -112,7 +150,7 @@ fn patches_for_labelled_nodes(cluster: &Value, chosen: &[&mut KindPatch], kind: 
 }
 
 /// What kind puts into the documents of one node, or of all, before it patches them.
-fn surroundings(cluster: &Value, node: Option<usize>, component: Program) -> Surroundings {
+fn node_context(cluster: &Value, node: Option<usize>, component: Program) -> NodeContext {
     let own_node = node.and_then(|index| nodes(cluster).get(index));
     let fields = match component {
         Program::ApiServer => {
@@ -124,11 +162,11 @@ fn surroundings(cluster: &Value, node: Option<usize>, component: Program) -> Sur
     };
     let flags = fields.into_iter().map(|(name, field)| DefaultFlag { name, value: comma_list(field) });
     let image = own_node.or(nodes(cluster).first()).and_then(|node| tag_of(&node["image"]));
-    Surroundings {
+    NodeContext {
         release: image.and_then(KubeadmVersion::parse),
         from_kind: flags.filter(|flag| flag.value.is_some()).collect(),
         has_other_subnets: true,
-        ..Surroundings::default()
+        ..NodeContext::default()
     }
 }
 
@@ -140,8 +178,8 @@ fn comma_list(map: &Value) -> Option<String> {
     Some(items.collect::<Vec<_>>().join(","))
 }
 
-/// Each patch that has flags for the component, as it could override the edit. Unless one of those is for
-/// every node, also the others that reach the most nodes.
+/// Picks the patches to edit. Each patch with flags for the component is picked, as it could override the edit. If none
+/// of those is for every node, the patches that reach the most nodes are picked too.
 fn choose<'a>(patches: &'a mut [KindPatch], kind: &str, component: Program) -> Vec<&'a mut KindPatch> {
     let has_flags = |patch: &KindPatch| !lookup(&patch.document, &component.extra_args()).is_null();
     let mut chosen: Vec<_> = patches.iter_mut().filter(|patch| patch.document["kind"] == kind).collect();
@@ -153,7 +191,7 @@ fn choose<'a>(patches: &'a mut [KindPatch], kind: &str, component: Program) -> V
     chosen
 }
 
-/// A new entry in one patch would hide the values that another gives the same flag.
+/// Refuses an edit whose new entry in one patch would hide the values that another gives the same flag.
 fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &Edit, remarks: &mut Remarks) {
     for name in edit.extended() {
         let has_flag = |patch: &KindPatch| last_value(&patch.document, component, name).is_some();
@@ -169,20 +207,14 @@ fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &Edit, rem
     }
 }
 
-/// kind converts the map in a patch without a version to the version that it uses.
-fn edit_patch(
-    document: &mut Value,
-    component: Program,
-    surroundings: &Surroundings,
-    edit: &Edit,
-    remarks: &mut Remarks,
-) {
+/// Edits one patch. Without an `apiVersion` it may hold a map or a list, since kind converts it.
+fn edit_patch(document: &mut Value, component: Program, context: &NodeContext, edit: &Edit, remarks: &mut Remarks) {
     let is_list = match document.get("apiVersion") {
-        Some(_) => shape_of(document, remarks).map(|shape| shape == Shape::KubeadmList),
+        Some(_) => shape_of(document, remarks).map(|shape| shape == ArgsShape::KubeadmList),
         None => Some(lookup(document, &component.extra_args()).is_array()),
     };
     if let Some(is_list) = is_list {
-        let shape = if is_list { Shape::KindList } else { Shape::KindMap };
-        edit_document(document, component, shape, surroundings, edit, remarks);
+        let shape = if is_list { ArgsShape::KindList } else { ArgsShape::KindMap };
+        edit_document(document, component, shape, context, edit, remarks);
     }
 }

@@ -1,22 +1,23 @@
-//! What kubeadm makes of its configuration.
+//! kubeadm's configuration: what kubeadm generates from it, and how to edit the flags in it.
 
-pub(super) mod arg_entries;
-pub(super) mod component;
+mod arg_entries;
+mod component;
 pub(super) mod defaults;
-pub(crate) mod embedded;
+pub(super) mod documents;
+pub(super) mod embedded;
 pub(super) mod extra_args;
-pub(super) mod kind;
-pub(super) mod parts;
-pub(super) mod places;
+pub(super) mod flag_parts;
+mod kind;
+mod resources;
 #[cfg(test)]
 pub(super) mod tests;
 pub(super) mod version;
 
-pub(crate) use self::kind::{KindPatch, NewKindPatch, edit_kind_patches, is_kind_cluster};
-pub(crate) use self::places::{config_map_field, configures, edit_component, is_cluster_configuration};
-use crate::schema::split_api_version;
-
 use serde_json::Value;
+
+pub(crate) use self::documents::config_map_field;
+pub(crate) use self::resources::{edit_flags, holds_flags, version_beside};
+use crate::schema::split_api_version;
 
 /// The value at the end of `keys`, or null.
 pub(super) fn lookup<'a>(value: &'a Value, keys: &[&str]) -> &'a Value {

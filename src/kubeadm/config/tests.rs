@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::edit_component;
+use super::documents::edit_component;
 use crate::diagnostics::{Remarks, Severity};
 use crate::flags::Program;
 use crate::flags::Program::{ApiServer, ControllerManager, Etcd, Kubelet};

@@ -2,32 +2,23 @@
 
 use serde_json::Value;
 
-use super::folder::Output;
+use super::folder::OutputFolder;
+use super::normalized::Normalized;
 use super::stored::StoredFile;
 use crate::diagnostics::{Finding, Rule};
 use crate::flags::FlagIntent;
-use crate::kubeadm::patches::{Meaning, PatchTarget};
-
-/// What an export does with the earlier ones in its folder.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Succession {
-    /// It takes their place, if it has all their edits.
-    Restate,
-    /// Their files stay, and its own follow them.
-    Keep,
-    Replace,
-}
+use crate::kubeadm::patches::PatchTarget;
 
 /// The files that earlier exports wrote for one target.
-pub(super) struct Earlier<'a> {
+pub(super) struct EarlierExports<'a> {
     pub(super) files: Vec<&'a StoredFile>,
     target: PatchTarget,
-    output: &'a Output<'a>,
+    output: &'a OutputFolder<'a>,
 }
 
-impl<'a> Earlier<'a> {
-    pub(super) fn of(target: PatchTarget, output: &'a Output<'a>) -> Self {
-        Self { files: output.files_for(target).0, target, output }
+impl<'a> EarlierExports<'a> {
+    pub(super) fn of(target: PatchTarget, output: &'a OutputFolder<'a>) -> Self {
+        Self { files: output.exported_files(target), target, output }
     }
 
     /// The files of each export, oldest first.
@@ -39,12 +30,13 @@ impl<'a> Earlier<'a> {
         self.files.iter().map(|file| file.round(self.target) + 1).max().unwrap_or_default()
     }
 
+    /// Whether the object has the edits of these files already.
     fn is_in_effect(&self, files: &[&StoredFile], object: &Value) -> bool {
-        let meaning = |object: &Value| Meaning::without_repeats(object, self.target);
+        let meaning = |object: &Value| Normalized::without_repeats(object, self.target);
         self.output.applied(object, files.iter().copied()).is_ok_and(|outcome| meaning(&outcome) == meaning(object))
     }
 
-    /// The object with the earlier edits, whether it has none of them, all, or those of the first few exports.
+    /// Applies the earlier exports that the object lacks. It may have none of them, all, or the first few.
     pub(super) fn applied_to(&self, object: &Value) -> Result<Value, Finding> {
         let (mut seen, mut done) = (0, 0);
         for round in self.rounds() {
@@ -56,8 +48,8 @@ impl<'a> Earlier<'a> {
         self.output.applied(object, self.files[done..].iter().copied())
     }
 
-    /// Manifests that kubeadm has already patched would make the patches look needless, and the next upgrade
-    /// would lose them.
+    /// Refuses manifests that kubeadm has already patched. They make the earlier patches look needless, and the next
+    /// upgrade would lose those edits.
     pub(super) fn refuse_patched(&self, generated: &Value, new: &[StoredFile]) -> Result<(), Finding> {
         let is_rewritten = |round: &[&StoredFile]| round.iter().all(|file| new.contains(file));
         let Some(first) = self.rounds().next().filter(|first| !is_rewritten(first)) else { return Ok(()) };
@@ -74,6 +66,7 @@ impl<'a> Earlier<'a> {
         ))
     }
 
+    /// Names each earlier edit that `edited` lacks.
     pub(super) fn losses(
         &self,
         generated: &Value,
@@ -81,7 +74,7 @@ impl<'a> Earlier<'a> {
         intent: &FlagIntent,
     ) -> Result<Vec<String>, Finding> {
         let earlier = self.applied_to(generated).map_err(|error| error.help("pass --replace to drop this patch"))?;
-        let [generated, earlier, edited] = [generated, &earlier, edited].map(|it| Meaning::of(it, self.target));
+        let [generated, earlier, edited] = [generated, &earlier, edited].map(|it| Normalized::of(it, self.target));
         Ok(edited.losses_since(&earlier, &generated, self.target, intent))
     }
 
@@ -91,7 +84,7 @@ impl<'a> Earlier<'a> {
             .help("pass --keep to add the new edits to the earlier ones, or --replace to drop those")
     }
 
-    /// A file that was edited by hand, with the earlier edits. It may have been made from a file with or without them.
+    /// Adds the earlier edits to a file that was edited by hand, unless it has them already.
     pub(super) fn added_to_file(&self, generated: &Value, edited: &Value) -> Result<Value, Finding> {
         let intent = FlagIntent::default();
         let losses = self.losses(generated, edited, &intent)?;

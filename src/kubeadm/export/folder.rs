@@ -4,32 +4,40 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::pairs::Pair;
+use super::normalized::Normalized;
+use super::pairs::TargetPair;
 use super::stored::StoredFile;
 use crate::diagnostics::{Finding, Lines, Remarks, Report, Rule, Severity};
 use crate::krm::Input;
-use crate::kubeadm::patches::function::comment_for_patch;
-use crate::kubeadm::patches::names::Reading;
-use crate::kubeadm::patches::{Meaning, PatchTarget, names};
+use crate::kubeadm::patches::PatchTarget;
+use crate::kubeadm::patches::file_name::{self, FileRole};
+use crate::kubeadm::patches::folder::only_a_comment;
+use crate::kubeadm::patches::stock::StockPatch;
 
-pub(crate) struct Output<'a> {
+/// The folder that `-o` names, as it is before the export.
+pub(crate) struct OutputFolder<'a> {
     pub(crate) path: &'a Path,
-    /// Those that kubeadm reads.
+    /// The files in it that kubeadm reads.
     pub(crate) files: Vec<StoredFile>,
 }
 
 pub(crate) fn is_read_by_kubeadm(path: &str) -> bool {
-    names::read(names::base_name(path)) != Reading::Skipped
+    file_name::role_of(path) != FileRole::Skipped
 }
 
-impl Output<'_> {
-    /// The files for a target that an export wrote, and the others.
-    pub(super) fn files_for(&self, target: PatchTarget) -> (Vec<&StoredFile>, Vec<&StoredFile>) {
-        let reading = |file: &StoredFile| names::read(names::base_name(&file.path));
-        let files = self.files.iter().filter(|file| matches!(reading(file), Reading::Patch(its, _) if its == target));
-        files.partition(|file| file.is_ours())
+impl OutputFolder<'_> {
+    /// The files for a target that an export wrote and nobody has changed since.
+    pub(super) fn exported_files(&self, target: PatchTarget) -> Vec<&StoredFile> {
+        self.files_for(target).filter(|file| file.is_ours()).collect()
     }
 
+    fn files_for(&self, target: PatchTarget) -> impl Iterator<Item = &StoredFile> {
+        self.files
+            .iter()
+            .filter(move |file| matches!(file_name::role_of(&file.path), FileRole::Patch(its, _) if its == target))
+    }
+
+    /// The paths of some files, for a message.
     pub(super) fn list(&self, files: &[&StoredFile]) -> String {
         files.iter().map(|file| self.path.join(&file.path).display().to_string()).collect::<Vec<_>>().join(", ")
     }
@@ -38,7 +46,7 @@ impl Output<'_> {
         Input::parse(&self.list(&[file]), file.text.clone(), Lines::OWN)
     }
 
-    /// What stock kubeadm makes of an object, given these files for it.
+    /// Applies these files to an object as stock kubeadm does, in its order.
     pub(super) fn applied<'a>(
         &self,
         object: &Value,
@@ -48,69 +56,60 @@ impl Output<'_> {
         files.sort_by_key(|file| Path::new(&file.path));
         let mut object = object.clone();
         for file in files {
-            let Reading::Patch(_, patch_type) = names::read(names::base_name(&file.path)) else { continue };
+            let FileRole::Patch(_, patch_type) = file_name::role_of(&file.path) else { continue };
             let input = self.parse(file)?;
-            if let Some(problem) = comment_for_patch(&file.text, patch_type) {
-                return Err(Finding::error(Rule::KubeadmPatch, problem).at(input.location(1)));
+            if let Some(problem) = only_a_comment(input.name(), &file.text, patch_type) {
+                return Err(Finding::error(Rule::KubeadmPatch, problem));
             }
             for document in input.documents() {
                 let mut remarks = Remarks::default();
-                names::stock_patch(patch_type, document.value()?).apply(&mut object, &mut remarks);
+                StockPatch::new(patch_type, document.value()?).apply(&mut object, &mut remarks);
                 if let Some(error) = remarks.0.into_iter().find(|remark| remark.severity == Severity::Error) {
-                    let message = format!("kubeadm cannot use this patch: {}", error.message);
-                    return Err(document.error(Rule::KubeadmPatch, message).field(error.path));
+                    return Err(document.error(Rule::KubeadmPatch, error.message).field(error.path));
                 }
             }
         }
         Ok(object)
     }
 
-    /// One such file stops kubeadm for every target.
+    /// Refuses a file with an unknown type or broken YAML, as one such file stops kubeadm for every target.
     pub(super) fn refuse_unreadable(&self, report: &mut Report) {
         for file in &self.files {
-            let name = names::base_name(&file.path);
-            if names::read(name) == Reading::UnknownType {
-                let mut message = names::unknown_type(name);
-                message.text.insert_str(0, &format!("{}: ", self.list(&[file])));
-                report.add(Finding::error(Rule::PatchFileName, message));
+            if file_name::role_of(&file.path) == FileRole::UnknownType {
+                report.add(Finding::error(Rule::PatchFileName, file_name::unknown_type(&self.list(&[file]))));
             } else if !file.was_ours() {
                 report.ok(self.parse(file));
             }
         }
     }
 
-    /// kubeadm applies the whole folder, so other people's files must leave the edits standing.
-    pub(super) fn vet_foreign(
-        &self,
-        pair: &Pair<'_>,
-        foreign: &[&StoredFile],
-        files: &[StoredFile],
-    ) -> Result<Option<Finding>, Finding> {
-        let Pair { target, generated, .. } = pair;
-        if let Some(taken) = foreign.iter().find(|old| files.iter().any(|new| new.path == old.path)) {
+    /// Checks that the user's own files for the target leave the edits standing, since kubeadm applies the whole folder.
+    pub(super) fn check_foreign_files(&self, pair: &TargetPair<'_>, new: &[StoredFile], report: &mut Report) {
+        let TargetPair { target, generated, .. } = pair;
+        let foreign: Vec<&StoredFile> = self.files_for(*target).filter(|file| !file.is_ours()).collect();
+        if foreign.is_empty() {
+            return;
+        }
+        if let Some(taken) = foreign.iter().find(|old| new.iter().any(|new| new.path == old.path)) {
             let cause =
                 if taken.was_ours() { "has been edited since it was exported" } else { "is not from an export" };
-            let taken = self.list(&[taken]);
-            return Err(Finding::error(Rule::ExportFolder, format!("{taken} {cause}, so it is not overwritten"))
-                .help("rename or delete it"));
+            let message = format!("{} {cause}, so it is not overwritten", self.list(&[taken]));
+            return report.add(Finding::error(Rule::ExportFolder, message).help("rename or delete it"));
         }
-        if foreign.is_empty() {
-            return Ok(None);
-        }
-        let (names, advice) = (self.list(foreign), "move it away, or export to another folder");
-        let outcome = self.applied(&generated.value, foreign.iter().copied().chain(files)).map_err(|error| {
-            Finding::error(Rule::ExportFolder, format!("the patches for {target} would fail beside {names}"))
-                .help(format!("{advice} ({error})"))
-        })?;
-        let [before, wanted, outcome] = [&generated.value, pair.wanted(), &outcome].map(|it| Meaning::of(it, *target));
+        let names = self.list(&foreign);
+        let refusal = |message: String| {
+            Finding::error(Rule::ExportFolder, message).help("move it away").help("or export to another folder")
+        };
+        let Some(outcome) = report.ok(self.applied(&generated.value, foreign.iter().copied().chain(new))) else {
+            return report.add(refusal(format!("the patches for {target} would fail beside {names}")));
+        };
+        let [before, wanted, outcome] =
+            [&generated.value, pair.wanted(), &outcome].map(|it| Normalized::of(it, *target));
         if let Some(path) = wanted.first_undone(&before, &outcome) {
-            return Err(Finding::error(Rule::ExportFolder, format!("{names} would spoil this edit of {target}"))
-                .help(advice)
-                .field(path));
-        }
-        Ok(wanted.first_difference(&outcome).map(|path| {
+            report.add(refusal(format!("{names} would spoil this edit of {target}")).field(path));
+        } else if let Some(path) = wanted.first_difference(&outcome) {
             let message = format!("kubeadm also applies {names}, so {target} will differ from the edited one here");
-            Finding::new(Severity::Warning, Rule::ExportFolder, message).field(path)
-        }))
+            report.add(Finding::new(Severity::Warning, Rule::ExportFolder, message).field(path));
+        }
     }
 }

@@ -1,10 +1,10 @@
-//! Each generated object beside what was made of it.
+//! Pairs each generated object with its edited counterpart.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::earlier::Succession;
+use super::mode::ExportMode;
 use crate::diagnostics::{Finding, Remarks, Report, Rule, Severity};
 use crate::flags::FlagIntent;
 use crate::krm::{Identity, Resource, ResourceId, Resources};
@@ -15,32 +15,40 @@ use crate::yaml::Dialect;
 
 /// Where the edited objects come from, which says what it means for one to be missing.
 #[derive(Clone, Copy)]
-pub(crate) enum Origin<'a> {
+pub(crate) enum EditSource<'a> {
     /// Configs that ran on all the generated objects.
     Config(&'a dyn Fn(ResourceId, &Resources) -> FlagIntent),
     /// Files that may hold only the objects that someone changed.
     Files,
 }
 
-impl Origin<'_> {
-    pub(super) fn intent(self, pair: &Pair<'_>, generated: &Resources) -> FlagIntent {
+impl EditSource<'_> {
+    pub(super) fn intent(self, pair: &TargetPair<'_>, generated: &Resources) -> FlagIntent {
         match self {
             Self::Config(flag_intent) => flag_intent(pair.generated.id, generated),
-            Self::Files => FlagIntent::of_files(&pair.generated.value, pair.wanted(), pair.target),
+            Self::Files => intent_of_hand_edit(&pair.generated.value, pair.wanted(), pair.target),
         }
     }
 }
 
-pub(super) struct Object<'a> {
+/// Guesses what a hand edit meant. Its flags were removed one by one, unless most of them are gone.
+pub(super) fn intent_of_hand_edit(generated: &Value, edited: &Value, target: PatchTarget) -> FlagIntent {
+    let [before, after] = [generated, edited].map(|it| target.flag_names(it).into_iter().collect::<HashSet<_>>());
+    let removes_by_position = before.difference(&after).count() * 2 <= before.len();
+    FlagIntent { extended: before, removes_by_position, ..FlagIntent::default() }
+}
+
+/// A resource among the generated or the edited files.
+pub(super) struct InputObject<'a> {
     id: ResourceId,
     resource: &'a Resource,
     /// The target itself, also where the resource is a ConfigMap that holds it.
     pub(super) value: Value,
-    /// The rest of that ConfigMap.
+    /// The other keys of `data`, if a ConfigMap holds the target.
     holder: Option<Value>,
 }
 
-impl Object<'_> {
+impl InputObject<'_> {
     fn finding(&self, severity: Severity, rule: Rule, message: &str) -> Finding {
         Finding::new(severity, rule, message).at(self.resource.document().location()).about(self.resource)
     }
@@ -53,47 +61,50 @@ impl Object<'_> {
         self.finding(Severity::Warning, Rule::NotExportable, message)
     }
 
-    fn gone(&self) -> Finding {
+    fn deletion_error(&self) -> Finding {
         self.error(Rule::NotExportable, "the config deletes or renames it, which a kubeadm patch must not")
             .help("keep it as it is named")
     }
 
-    pub(super) fn tell(&self, remarks: Remarks, report: &mut Report) {
+    pub(super) fn report_remarks(&self, remarks: Remarks, report: &mut Report) {
         report.extend(remarks.0.into_iter().map(|remark| self.resource.document().locate_about(remark, self.resource)));
     }
 }
 
-pub(super) struct Pair<'a> {
+/// One target before and after the edits.
+pub(super) struct TargetPair<'a> {
     pub(super) target: PatchTarget,
-    pub(super) generated: Object<'a>,
-    /// Nothing if it was left as it is.
-    pub(super) edited: Option<Object<'a>>,
+    pub(super) generated: InputObject<'a>,
+    /// None if the edited files leave this target out.
+    pub(super) edited: Option<InputObject<'a>>,
 }
 
-impl Pair<'_> {
+impl TargetPair<'_> {
+    /// The object that kubeadm should end with.
     pub(super) fn wanted(&self) -> &Value {
         &self.edited.as_ref().unwrap_or(&self.generated).value
     }
 }
 
+/// All the generated objects, or all the edited ones.
 #[derive(Default)]
-struct Side<'a> {
-    targets: BTreeMap<PatchTarget, Object<'a>>,
-    others: Vec<Object<'a>>,
+struct InputObjects<'a> {
+    targets: BTreeMap<PatchTarget, InputObject<'a>>,
+    others: Vec<InputObject<'a>>,
 }
 
-impl<'a> Side<'a> {
+impl<'a> InputObjects<'a> {
     fn of(resources: &'a Resources, report: &mut Report) -> Self {
         let mut side = Self::default();
         for (id, resource) in resources.iter() {
             let Some(value) = report.ok(resource.value()) else { continue };
-            let object = Object { id, resource, value: value.into_owned(), holder: None };
+            let object = InputObject { id, resource, value: value.into_owned(), holder: None };
             let Some(target) = PatchTarget::of(&object.value) else {
                 side.others.push(object);
                 continue;
             };
             let Some(object) = report.ok(unwrapped(object)) else { continue };
-            // Of a repeated key only the last would be exported.
+            // This refuses a repeated key, of which only the last value would be exported.
             report.ok(resource.document().unambiguous_value(Dialect::Kubectl));
             if let Some(first) = side.targets.get(&target) {
                 let first = first.resource.document().location();
@@ -106,7 +117,8 @@ impl<'a> Side<'a> {
     }
 }
 
-fn unwrapped(mut object: Object<'_>) -> Result<Object<'_>, Finding> {
+/// For the ConfigMap `kubelet-config`, returns the KubeletConfiguration in it. Any other object stays as it is.
+fn unwrapped(mut object: InputObject<'_>) -> Result<InputObject<'_>, Finding> {
     let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
     let text = object.resource.document().get("data").and_then(|data| data.get(KUBELET_CONFIG_MAP_KEY));
     let Some(text) = text.filter(|_| object.value["kind"] == "ConfigMap") else { return Ok(object) };
@@ -119,7 +131,7 @@ fn unwrapped(mut object: Object<'_>) -> Result<Object<'_>, Finding> {
     };
     place.find_mut(&mut object.value).map(Value::take);
     let data = std::mem::replace(&mut object.value, document.unambiguous_value(Dialect::Kubectl)?)["data"].take();
-    Ok(Object { holder: Some(data), ..object })
+    Ok(InputObject { holder: Some(data), ..object })
 }
 
 /// Replaces each target among the resources, also one that a ConfigMap holds.
@@ -128,7 +140,7 @@ pub(super) fn edit_targets(
     report: &mut Report,
     edit: impl Fn(PatchTarget, &Value) -> Result<Value, Finding>,
 ) {
-    let targets = Side::of(resources, report).targets.into_iter();
+    let targets = InputObjects::of(resources, report).targets.into_iter();
     let edits: Vec<_> = targets.map(|(target, it)| (it.id, it.holder.is_some(), edit(target, &it.value))).collect();
     for (id, is_held, edited) in edits {
         let Some(edited) = report.ok(edited) else { continue };
@@ -145,32 +157,32 @@ pub(super) fn edit_targets(
 pub(super) fn pair<'a>(
     generated: &'a Resources,
     edited: &'a Resources,
-    origin: Origin<'_>,
-    succession: Succession,
+    source: EditSource<'_>,
+    mode: ExportMode,
     report: &mut Report,
-) -> Vec<Pair<'a>> {
-    let (generated, mut edited) = (Side::of(generated, report), Side::of(edited, report));
+) -> Vec<TargetPair<'a>> {
+    let (generated, mut edited) = (InputObjects::of(generated, report), InputObjects::of(edited, report));
     if generated.targets.is_empty() {
         report.add(
             Finding::error(Rule::InvalidInput, "the manifests hold nothing that kubeadm patches")
                 .help("give its static Pods, the KubeletConfiguration, or the CoreDNS Deployment"),
         );
     }
-    if edited.targets.is_empty() && matches!(origin, Origin::Files) {
+    if edited.targets.is_empty() && matches!(source, EditSource::Files) {
         report.add(
             Finding::error(Rule::InvalidInput, "the edited files hold nothing that kubeadm patches")
                 .help("give edited copies of the manifests"),
         );
     }
-    vet_others(&generated.others, &edited.others, origin, report);
+    check_other_objects(&generated.others, &edited.others, source, report);
 
     let mut pairs = Vec::new();
     for (target, generated) in generated.targets {
         let edited = edited.targets.remove(&target);
-        match (&edited, origin) {
-            (None, Origin::Config(_)) => report.add(generated.gone()),
-            (None, Origin::Files) if succession == Succession::Keep => {}
-            (None, Origin::Files) => {
+        match (&edited, source) {
+            (None, EditSource::Config(_)) => report.add(generated.deletion_error()),
+            (None, EditSource::Files) if mode == ExportMode::Keep => {}
+            (None, EditSource::Files) => {
                 let message = "it is not among the edited files, so it counts as unedited and keeps no exported patch";
                 report.add(generated.warning(message).help("add it there"));
             }
@@ -180,7 +192,7 @@ pub(super) fn pair<'a>(
             }
             (Some(_), _) => {}
         }
-        pairs.push(Pair { target, generated, edited });
+        pairs.push(TargetPair { target, generated, edited });
     }
     for object in edited.targets.values() {
         let error = object.error(Rule::InvalidInput, "the generated files have nothing to compare it with");
@@ -189,9 +201,14 @@ pub(super) fn pair<'a>(
     pairs
 }
 
-/// No patch can carry a change to an object that is not a target.
-fn vet_others(generated: &[Object<'_>], edited: &[Object<'_>], origin: Origin<'_>, report: &mut Report) {
-    let mut unpaired: HashMap<&Identity, Vec<&Object<'_>>> = HashMap::new();
+/// Reports the changes to objects that are not targets, as no patch can carry those.
+fn check_other_objects(
+    generated: &[InputObject<'_>],
+    edited: &[InputObject<'_>],
+    source: EditSource<'_>,
+    report: &mut Report,
+) {
+    let mut unpaired: HashMap<&Identity, Vec<&InputObject<'_>>> = HashMap::new();
     for object in generated.iter().rev() {
         unpaired.entry(object.resource.identity()).or_default().push(object);
     }
@@ -205,8 +222,9 @@ fn vet_others(generated: &[Object<'_>], edited: &[Object<'_>], origin: Origin<'_
             None => object.warning("kubeadm does not patch it, so it is left out").help("put it on the node yourself"),
         });
     }
-    if matches!(origin, Origin::Config(_)) {
-        let is_gone = |object: &&Object<'_>| unpaired.get(object.resource.identity()).is_some_and(|it| !it.is_empty());
-        report.extend(generated.iter().filter(is_gone).map(Object::gone));
+    if matches!(source, EditSource::Config(_)) {
+        let is_gone =
+            |object: &&InputObject<'_>| unpaired.get(object.resource.identity()).is_some_and(|it| !it.is_empty());
+        report.extend(generated.iter().filter(is_gone).map(InputObject::deletion_error));
     }
 }

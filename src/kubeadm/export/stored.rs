@@ -5,18 +5,20 @@
 
 use serde_json::Value;
 
-use crate::kubeadm::patches::names::type_name;
-use crate::kubeadm::patches::{PatchTarget, Plan};
+use super::plan::PatchPlan;
+use crate::kubeadm::patches::PatchTarget;
+use crate::kubeadm::patches::file_name::type_name;
 use crate::patch::PatchType;
 use crate::value::checksum;
 use crate::yaml;
 
 const SEAL: &str = "# krm-patch export v1 ";
 
+/// What follows the target in the name of a file that `--keep` added.
 const LATER: &str = "1_";
 
 const HEADER: &str = "\
-# Written by `krm-patch kubeadm export`. Export again to change it: once edited, it is no longer replaced.
+# Written by `krm-patch kubeadm export`. FolderUpdate again to change it: once edited, it is no longer replaced.
 ";
 
 const DELETES_BY_VALUE: &str = "\
@@ -26,14 +28,14 @@ const DELETES_BY_VALUE: &str = "\
 /// A file in a patches folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct StoredFile {
-    /// From the folder.
+    /// The path relative to the folder.
     pub(crate) path: String,
     pub(crate) text: String,
 }
 
 impl StoredFile {
     /// The files of a target's first export are numbered 0 and 1. Those that `--keep` adds come in later rounds.
-    pub(super) fn of_plan(plan: &Plan, target: PatchTarget, round: usize) -> Result<Vec<Self>, yaml::Error> {
+    pub(super) fn of_plan(plan: &PatchPlan, target: PatchTarget, round: usize) -> Result<Vec<Self>, yaml::Error> {
         let patches = [(&plan.strategic, PatchType::Strategic), (&plan.json, PatchType::Json)];
         let files = patches.into_iter().enumerate().filter_map(|(order, (patch, patch_type))| {
             // kubeadm applies them in byte order, in which `1_` follows `1+`.
@@ -43,12 +45,13 @@ impl StoredFile {
         files.collect()
     }
 
+    /// The number of the export that wrote this file: 0 for the first, and one more for each `--keep`.
     pub(super) fn round(&self, target: PatchTarget) -> usize {
         let number = self.path.strip_prefix(&format!("{target}{LATER}")).and_then(|rest| rest.split_once('-'));
         number.and_then(|(round, _)| round.parse().ok()).unwrap_or_default()
     }
 
-    /// The seal also keeps a final block scalar's line break, which kubeadm would trim.
+    /// Makes a file whose last line is the seal. That line also keeps a final block scalar's line break, which kubeadm would trim.
     fn sealed(path: String, patch: &Value) -> Result<Self, yaml::Error> {
         let body = yaml::to_text(patch)?;
         let note = if body.contains("$deleteFromPrimitiveList/") { DELETES_BY_VALUE } else { "" };
@@ -57,11 +60,13 @@ impl StoredFile {
         Ok(Self { path, text: format!("{text}{seal}\n") })
     }
 
+    /// Whether an export wrote this file, and nobody has changed or renamed it since.
     pub(super) fn is_ours(&self) -> bool {
         let mut lines = checksum::lines(&self.text);
         lines.next_back().is_some_and(|last| last == seal(&self.path, lines))
     }
 
+    /// Whether an export wrote this file once, even if it has been changed since.
     pub(super) fn was_ours(&self) -> bool {
         self.text.contains(SEAL)
     }

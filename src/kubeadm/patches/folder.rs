@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use super::names::Reading;
-use super::{PatchTarget, names};
+use super::PatchTarget;
+use super::file_name::{self, FileRole};
 use crate::diagnostics::{Finding, Message, Rule, Severity};
 use crate::function::{LastLine, Loader};
 use crate::krm::Document;
 use crate::patch::{PatchDocument, PatchType};
 use crate::yaml::Dialect;
 
+/// A file that kubeadm applies, with one patch for each of its documents.
 pub(crate) struct PatchFile {
     pub(super) path: String,
     /// The place in the config that has the file or its folder.
@@ -28,6 +29,7 @@ pub(crate) fn in_directory(directory: &str, named_by: &Document, loader: &mut Lo
     paths.iter().filter_map(read).collect()
 }
 
+/// Loads the `files` of a KubeadmPatches.
 pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
     paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     let read = |path: &String| {
@@ -40,42 +42,39 @@ pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Load
     paths.iter().filter_map(read).collect()
 }
 
-/// `read` gives the file's documents and, unless kpt has rewritten it, its text.
+/// Loads one file, unless kubeadm would skip or refuse it. `read` gives
+/// the file's documents and, unless kpt has rewritten it, its text.
 fn load(
     path: &str,
     named_by: &Document,
     loader: &mut Loader<'_>,
     read: impl FnOnce(&mut Loader<'_>) -> Result<(Vec<Document>, Option<String>), Finding>,
 ) -> Option<PatchFile> {
-    let name = names::base_name(path);
-    let finding = |severity, Message { text, helps }| {
-        let message = Message { text: format!("{path}: {text}"), helps };
-        Finding::new(severity, Rule::PatchFileName, message).at(named_by.location())
-    };
-    let (target, patch_type) = match names::read(name) {
-        Reading::Patch(target, patch_type) => (target, patch_type),
-        Reading::Skipped => {
-            loader.report.add(finding(Severity::Warning, names::skipped(name)));
+    let finding = |severity, message| Finding::new(severity, Rule::PatchFileName, message).at(named_by.location());
+    let (target, patch_type) = match file_name::role_of(path) {
+        FileRole::Patch(target, patch_type) => (target, patch_type),
+        FileRole::Skipped => {
+            loader.report.add(finding(Severity::Warning, file_name::skipped(path)));
             return None;
         }
-        Reading::UnknownType => {
-            loader.report.add(finding(Severity::Error, names::unknown_type(name)));
+        FileRole::UnknownType => {
+            loader.report.add(finding(Severity::Error, file_name::unknown_type(path)));
             return None;
         }
     };
     let content = read(loader);
     let (documents, text) = loader.report.ok(content)?;
-    if let Some(problem) = documents.iter().find_map(|document| misfit(document, name, patch_type)) {
+    if let Some(problem) = documents.iter().find_map(|document| wrong_type(document, path, patch_type)) {
         loader.report.add(finding(Severity::Error, problem));
         return None;
     }
-    if let Some(problem) = text.and_then(|text| comment_for_patch(&text, patch_type)) {
+    if let Some(problem) = text.and_then(|text| only_a_comment(path, &text, patch_type)) {
         loader.report.add(finding(Severity::Error, problem));
     }
-    if let Some(hidden) = names::apparent_type(name).filter(|apparent| *apparent != patch_type) {
-        let working = names::with_type(name, hidden);
+    if let Some(hidden) = file_name::apparent_type(path).filter(|apparent| *apparent != patch_type) {
+        let working = file_name::with_type(path, hidden);
         let message = Message::new(
-            "the dot hides the type from kubeadm, so this is a strategic patch",
+            format!("{path}: the dot hides the type from kubeadm, so this is a strategic patch"),
             format!("name it {working}"),
         );
         loader.report.add(finding(Severity::Warning, message));
@@ -86,28 +85,28 @@ fn load(
     Some(PatchFile { path: path.to_owned(), named_by: named_by.clone(), target, documents })
 }
 
-/// kubeadm never infers the type from the content.
-fn misfit(document: &Document, name: &str, patch_type: PatchType) -> Option<Message> {
+/// Refuses a patch that is not of the type in its file's name, since kubeadm never infers the type from the content.
+fn wrong_type(document: &Document, path: &str, patch_type: PatchType) -> Option<Message> {
     let node = document.node();
     let (found, fitting) = match patch_type {
         PatchType::Json if node.is_map() && node.get("op").is_none() => ("a map", PatchType::Strategic),
         PatchType::Strategic | PatchType::Merge if node.is_list() => ("a list of operations", PatchType::Json),
         _ => return None,
     };
-    let (read_as, working) = (names::type_name(patch_type), names::with_type(name, fitting));
+    let (read_as, working) = (file_name::type_name(patch_type), file_name::with_type(path, fitting));
     Some(Message::new(
-        format!("it holds {found}, but its name makes it a {read_as} patch"),
+        format!("{path}: it holds {found}, but its name makes it a {read_as} patch"),
         format!("name it {working}"),
     ))
 }
 
-/// kubeadm passes over a document of comments, except as a merge patch.
-pub(crate) fn comment_for_patch(text: &str, patch_type: PatchType) -> Option<Message> {
+/// Refuses a document that is only comments, if it is a merge patch. kubeadm passes over one of another type.
+pub(crate) fn only_a_comment(path: &str, text: &str, patch_type: PatchType) -> Option<Message> {
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty()).collect();
     let is_comment = |lines: &[&str]| !lines.is_empty() && lines.iter().all(|line| line.trim_start().starts_with('#'));
     (patch_type == PatchType::Merge && lines.split(|line| line.starts_with("---")).any(is_comment)).then(|| {
         Message::new(
-            "kubeadm stops at a merge patch that is only a comment",
+            format!("{path}: kubeadm stops at a merge patch that is only a comment"),
             "remove the comment, or the `---` that sets it apart",
         )
     })

@@ -6,10 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use super::folder::comment_for_patch;
 use super::folder::{self, PatchFile};
-use super::losses::Essentials;
-use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, match_ports_by_number};
+use super::ports::match_ports_by_number;
+use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags};
 use crate::diagnostics::{Finding, Remarks, Rule, Severity};
 use crate::flags::FlagIntent;
 use crate::function::selection::twins_refusal;
@@ -93,7 +92,7 @@ impl Function for KubeadmPatches {
 
 impl KubeadmPatches {
     fn apply_files(&self, run: &mut Run<'_>) {
-        // Found once, since a patch may change the name and labels that they were found by.
+        // The targets are found once, since a patch may change the name and labels that they were found by.
         let targets = find_targets(run);
         let mut copied: HashMap<ResourceId, usize> = HashMap::new();
         for file in self.files.iter().filter(|file| !file.documents.is_empty()) {
@@ -119,19 +118,8 @@ impl KubeadmPatches {
             }
         }
     }
-}
 
-fn find_targets(run: &mut Run<'_>) -> BTreeMap<PatchTarget, Vec<ResourceId>> {
-    let mut targets: BTreeMap<PatchTarget, Vec<ResourceId>> = BTreeMap::new();
-    for id in PatchTarget::KINDS.into_iter().flat_map(|kind| run.resources.of_kind(kind)) {
-        let target = run.report.ok(run.resources[id].value()).and_then(|value| PatchTarget::of(&value));
-        target.into_iter().for_each(|target| targets.entry(target).or_default().push(id));
-    }
-    targets
-}
-
-impl KubeadmPatches {
-    /// Whether the resources that a file would go to are the expected ones.
+    /// Whether to apply a file to the resources that are its target. Reports why not.
     fn accepts(&self, found: &[ResourceId], file: &PatchFile, run: &mut Run<'_>) -> bool {
         if let Some((first, second)) = found.iter().find_map(|&id| Some((id, run.resources.twin_of(id)?))) {
             run.report.add(twins_refusal(&run.resources[first], &run.resources[second]).at(file.named_by.location()));
@@ -167,8 +155,7 @@ impl KubeadmPatches {
         copied: &mut usize,
         remarks: &mut Remarks,
     ) {
-        let (identity, endpoint) = (Identity::of_value(object), object[RUNTIME_ENDPOINT].clone());
-        let essentials = Essentials::of(object, file.target);
+        let before = object.clone();
         let restated = patch.strategic().cloned().map(|mut fields| {
             match_ports_by_number(&mut fields, object, file.target, remarks);
             patch.restated(fields)
@@ -177,20 +164,20 @@ impl KubeadmPatches {
         let schema = KindSchema::of(object);
         let subject = Subject { value: object, schema: schema.root(), role, copied };
         restated.as_ref().unwrap_or(patch).apply(subject, self.options, remarks);
-        // Its cures are ours, which kubeadm does not obey, and the losses that matter are warned of below.
+        // That advice offers directives which kubeadm does not obey. `lost_flags` reports the losses that matter.
         remarks.0.retain(|remark| (remark.rule, remark.severity) != (Rule::ListReplaced, Severity::Advice));
 
         if !remarks.has_errors() {
-            self.vet_identity(&identity, &Identity::of_value(object), remarks);
-            essentials.warn_of_loss(object, patch, &file.path, remarks);
+            self.check_identity(&Identity::of_value(&before), &Identity::of_value(object), remarks);
+            lost_flags::check_patch(&before, object, file.target, patch, &file.path, remarks);
             if file.target == PatchTarget::KUBELET {
-                keep_runtime_endpoint(object, endpoint, remarks);
+                keep_runtime_endpoint(object, before[RUNTIME_ENDPOINT].clone(), remarks);
             }
         }
     }
 
-    /// The file's name alone picks the object, so a kind or name that differs is most often left from a copy.
-    fn vet_identity(&self, old: &Identity, new: &Identity, remarks: &mut Remarks) {
+    /// Reports a changed kind or name. The file's name picks the object, so a differing one is most often left from a copy.
+    fn check_identity(&self, old: &Identity, new: &Identity, remarks: &mut Remarks) {
         let Identity { api_version, kind, .. } = old;
         if (api_version, kind) != (&new.api_version, &new.kind) {
             remarks
@@ -212,7 +199,7 @@ impl KubeadmPatches {
     }
 }
 
-/// The copy in the ConfigMap has no endpoint of a node to keep.
+/// Undoes a patch to the runtime endpoint, as kubeadm does. The copy in the ConfigMap has no endpoint to restore.
 fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &mut Remarks) {
     let Some(fields) = configuration.as_object_mut() else { return };
     if fields.get(RUNTIME_ENDPOINT).unwrap_or(&Value::Null) == &endpoint {
@@ -223,4 +210,14 @@ fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &m
     if endpoint.as_str().is_some_and(|endpoint| !endpoint.is_empty()) {
         fields.insert(RUNTIME_ENDPOINT.to_owned(), endpoint);
     }
+}
+
+/// The resources that are, or hold, each target.
+fn find_targets(run: &mut Run<'_>) -> BTreeMap<PatchTarget, Vec<ResourceId>> {
+    let mut targets: BTreeMap<PatchTarget, Vec<ResourceId>> = BTreeMap::new();
+    for id in PatchTarget::KINDS.into_iter().flat_map(|kind| run.resources.of_kind(kind)) {
+        let target = run.report.ok(run.resources[id].value()).and_then(|value| PatchTarget::of(&value));
+        target.into_iter().for_each(|target| targets.entry(target).or_default().push(id));
+    }
+    targets
 }

@@ -9,7 +9,7 @@ use crate::diagnostics::{Remarks, Rule};
 
 /// Gives each port of a strategic patch that has no protocol those of the ports that kubeadm would apply it to:
 /// the first of that number, or all of them for a delete.
-pub(crate) fn match_ports_by_number(patch: &mut Value, base: &Value, target: PatchTarget, remarks: &mut Remarks) {
+pub(super) fn match_ports_by_number(patch: &mut Value, base: &Value, target: PatchTarget, remarks: &mut Remarks) {
     let containers: HashMap<&Value, &Value> = target.containers(base).iter().map(|it| (&it["name"], it)).collect();
     for container in target.containers_mut(patch) {
         let mut protocols: HashMap<&Value, Vec<&str>> = HashMap::new();

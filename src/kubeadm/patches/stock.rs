@@ -6,12 +6,13 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use crate::diagnostics::{Remarks, Rule};
+use crate::patch::PatchType;
 use crate::patch::json::{JsonPatcher, MissingParents, MissingPath, Operation};
 use crate::schema::{KeyedBy, KindSchema, ListRule, Schema};
 
 const PATCH: &str = "$patch";
-pub(super) const SET_ELEMENT_ORDER: &str = "$setElementOrder/";
-pub(super) const DELETE_FROM_LIST: &str = "$deleteFromPrimitiveList/";
+pub(crate) const SET_ELEMENT_ORDER: &str = "$setElementOrder/";
+pub(crate) const DELETE_FROM_LIST: &str = "$deleteFromPrimitiveList/";
 
 type Fields = Map<String, Value>;
 
@@ -24,6 +25,14 @@ pub(crate) enum StockPatch {
 }
 
 impl StockPatch {
+    pub(crate) fn new(patch_type: PatchType, document: Value) -> Self {
+        match patch_type {
+            PatchType::Merge => Self::Merge(document),
+            PatchType::Json => Self::Json(document),
+            _ => Self::Strategic(document),
+        }
+    }
+
     pub(crate) fn apply(&self, object: &mut Value, remarks: &mut Remarks) {
         let kind_of = |object: &Value| ["apiVersion", "kind"].map(|key| object[key].clone());
         let kind = kind_of(object);
@@ -38,7 +47,7 @@ impl StockPatch {
     }
 }
 
-pub(super) fn apply_strategic(object: &mut Value, patch: &Value, remarks: &mut Remarks) {
+fn apply_strategic(object: &mut Value, patch: &Value, remarks: &mut Remarks) {
     let schema = KindSchema::of(object);
     match patch {
         Value::Object(patch) => merge_map(object, patch, schema.root(), remarks),
@@ -48,7 +57,7 @@ pub(super) fn apply_strategic(object: &mut Value, patch: &Value, remarks: &mut R
     }
 }
 
-pub(super) fn apply_json(object: &mut Value, patch: &Value, remarks: &mut Remarks) {
+fn apply_json(object: &mut Value, patch: &Value, remarks: &mut Remarks) {
     let Value::Array(operations) = patch else {
         remarks.error(Rule::KubeadmPatch, "a JSON Patch must be a list");
         return;
@@ -74,7 +83,7 @@ pub(super) fn apply_json(object: &mut Value, patch: &Value, remarks: &mut Remark
 }
 
 /// The one field by which kubeadm tells a list's elements apart.
-pub(super) fn merge_key(list: Schema<'_>) -> Option<&str> {
+pub(crate) fn merge_key(list: Schema<'_>) -> Option<&str> {
     match list.list_rule() {
         ListRule::Keyed(keys) if keys.keyed_by == KeyedBy::Kubernetes => keys.names.first().copied(),
         _ => None,
@@ -114,7 +123,7 @@ fn merge_map(base: &mut Value, patch: &Fields, schema: Schema<'_>, remarks: &mut
     }
 }
 
-pub(super) fn elements(list: &Value) -> &[Value] {
+pub(crate) fn elements(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
@@ -147,9 +156,9 @@ fn merge_list(base: &mut Value, patch: &[Value], order: Option<&[Value]>, schema
     *base = arrange(existing, &listed, merged.len()).into_iter().map(|position| merged[position].take()).collect();
 }
 
-/// The order of `count` elements, of which the first `existing` are the base's. One that the patch does not list
-/// goes ahead only of a listed one that it stood before.
-pub(super) fn arrange(existing: usize, listed: &[usize], count: usize) -> Vec<usize> {
+/// Orders the positions of a merged list as kubeadm does. Of its `count` elements, the first `existing` are the base's.
+/// An element that the patch does not list goes ahead of a listed one only if it stood before it in the base.
+pub(crate) fn arrange(existing: usize, listed: &[usize], count: usize) -> Vec<usize> {
     let is_listed: HashSet<&usize> = listed.iter().collect();
     let mut unlisted = (0..count).filter(|position| !is_listed.contains(position)).peekable();
     let mut order = Vec::new();

@@ -1,5 +1,6 @@
 //! The objects that kubeadm patches.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use serde_json::Value;
@@ -14,6 +15,7 @@ pub(crate) const KUBELET_CONFIG_MAP_KEY: &str = "kubelet";
 /// The field of a KubeletConfiguration that kubeadm sets after the last patch.
 pub(crate) const RUNTIME_ENDPOINT: &str = "containerRuntimeEndpoint";
 
+/// An object that kubeadm patches. The start of a patch file's name says which: `etcd0+json.yaml`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum PatchTarget {
     /// A static Pod or, for the kubelet, its KubeletConfiguration.
@@ -51,7 +53,7 @@ impl PatchTarget {
         }
     }
 
-    pub(super) fn program(self) -> Option<Program> {
+    pub(crate) fn program(self) -> Option<Program> {
         match self {
             Self::Program(program) => Some(program),
             Self::CoreDns | Self::KubeProxy => None,
@@ -78,12 +80,12 @@ impl PatchTarget {
         }
     }
 
-    pub(super) fn is_static_pod(self) -> bool {
+    pub(crate) fn is_static_pod(self) -> bool {
         self.program().is_some_and(|program| program != Program::Kubelet)
     }
 
     /// The way to its list of containers. A KubeletConfiguration has nothing there.
-    pub(super) fn containers_path(self) -> &'static [&'static str] {
+    pub(crate) fn containers_path(self) -> &'static [&'static str] {
         match self {
             Self::CoreDns | Self::KubeProxy => &["spec", "template", "spec", "containers"],
             _ => &["spec", "containers"],
@@ -91,7 +93,7 @@ impl PatchTarget {
     }
 
     /// The containers of the target, or of a strategic patch to it.
-    pub(super) fn containers(self, object: &Value) -> &[Value] {
+    pub(crate) fn containers(self, object: &Value) -> &[Value] {
         lookup(object, self.containers_path()).as_array().map_or(&[], Vec::as_slice)
     }
 
@@ -109,6 +111,13 @@ impl PatchTarget {
     /// The flags of the container that kubeadm generates.
     pub(crate) fn flags(self, object: &Value) -> Vec<Flag> {
         self.container(object).as_object().map(flags_of_container).unwrap_or_default()
+    }
+
+    /// The names of those flags, each once, with dashes for underscores as the programs read them.
+    pub(crate) fn flag_names(self, object: &Value) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let names = self.flags(object).into_iter().map(|flag| flag.name.replace('_', "-"));
+        names.filter(|name| seen.insert(name.clone())).collect()
     }
 
     /// The container that kubeadm generates, or null.

@@ -1,100 +1,164 @@
-//! Finding the ClusterConfiguration, in a file or among the resources.
+//! What a ClusterConfiguration says about the static Pods, read as kubeadm reads it.
+
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::ClusterConfig;
-use crate::diagnostics::{Finding, Remarks, Rule};
-use crate::function::{Loader, Run};
-use crate::krm::{Document, Resource, ResourceId};
-use crate::kubeadm::config;
-use crate::kubeadm::config::embedded;
+use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::flags::{Flag, Program};
+use crate::kubeadm::config::documents::shape_of;
+use crate::kubeadm::config::extra_args::ArgsShape;
+use crate::kubeadm::config::{extra_args, given, lookup};
+use crate::value::{FieldPath, Segment};
 
-const CONFIG_MAP: &str = "kubeadm-config";
-
-pub(super) struct ConfigFile {
-    /// The ClusterConfiguration, or the ConfigMap that holds it.
-    holder: Value,
-    pub(super) config: ClusterConfig,
-    /// The file's other documents too.
-    pub(super) documents: Vec<Document>,
+pub(super) struct ClusterConfig {
+    pub(super) document: Value,
+    sections: [(Program, ComponentSettings); 4],
 }
 
-impl ConfigFile {
-    /// `named_by` is the place in the config that has the file's path.
-    pub(super) fn load(
-        read: Result<Vec<Document>, Finding>,
-        named_by: &Document,
-        loader: &mut Loader<'_>,
-    ) -> Option<Self> {
-        let documents: Vec<_> = loader.report.ok(read)?.into_iter().flat_map(Document::flatten).collect();
-        let mut found = Vec::new();
-        for document in &documents {
-            let value = loader.report.ok(document.value())?;
-            if holds_config(&value) {
-                found.push((value, document));
+/// One component's `extraArgs`, `extraEnvs` and `extraVolumes`. Of several variables or volumes of one name, the last counts.
+#[derive(PartialEq)]
+pub(super) struct ComponentSettings {
+    pub(super) flags: Vec<Flag>,
+    pub(super) env: BTreeMap<String, Value>,
+    pub(super) volumes: BTreeMap<String, HostMount>,
+}
+
+pub(super) static NO_SETTINGS: ComponentSettings =
+    ComponentSettings { flags: Vec::new(), env: BTreeMap::new(), volumes: BTreeMap::new() };
+
+/// An entry of `extraVolumes`.
+#[derive(Clone, PartialEq)]
+pub(super) struct HostMount {
+    pub(super) host_path: String,
+    pub(super) mount_path: String,
+    pub(super) path_type: String,
+    pub(super) read_only: bool,
+}
+
+impl ClusterConfig {
+    /// Refuses what kubeadm would refuse, and warns of what it would ignore.
+    pub(super) fn read(document: Value, remarks: &mut Remarks) -> Option<Self> {
+        let shape = shape_of(&document, remarks)?;
+        if !document["etcd"]["local"].is_null() && !document["etcd"]["external"].is_null() {
+            remarks
+                .error(Rule::KubeadmConfig, "kubeadm refuses `local` beside `external`")
+                .help("keep one of them")
+                .at("etcd");
+        }
+        let sections = Program::STATIC_PODS.map(|component| {
+            let section = lookup(&document, component.section());
+            let path = FieldPath::of_keys(component.section());
+            (
+                component,
+                remarks.within_path(&path, |remarks| ComponentSettings::read(section, component, shape, remarks)),
+            )
+        });
+        (!remarks.has_errors()).then_some(Self { document, sections })
+    }
+
+    /// Whether it has any flag, variable or volume for the component.
+    pub(super) fn customises(&self, component: Program) -> bool {
+        let ComponentSettings { flags, env, volumes } = self.section(component);
+        !(flags.is_empty() && env.is_empty() && volumes.is_empty())
+    }
+
+    /// Whether both give the Pods the same flags, variables and volumes.
+    pub(super) fn agrees_with(&self, other: &Self) -> bool {
+        self.sections == other.sections
+    }
+
+    pub(super) fn section(&self, component: Program) -> &ComponentSettings {
+        self.sections.iter().find(|(owner, _)| *owner == component).map_or(&NO_SETTINGS, |(_, section)| section)
+    }
+}
+
+impl ComponentSettings {
+    pub(super) fn has_flag(&self, name: &str) -> bool {
+        self.last_value(name).is_some()
+    }
+
+    pub(super) fn last_value(&self, name: &str) -> Option<&str> {
+        self.flags.iter().rfind(|flag| flag.name == name)?.value.as_deref()
+    }
+
+    fn read(section: &Value, component: Program, shape: ArgsShape, remarks: &mut Remarks) -> Self {
+        if !(section.is_object() || section.is_null()) {
+            remarks.error(Rule::KubeadmConfig, format!("found {} where a map belongs", type_name(section)));
+        }
+        let flags = remarks.within_key("extraArgs", |remarks| read_flags(&section["extraArgs"], shape, remarks));
+        let mut env = by_name(section, "extraEnvs", read_variable, remarks);
+        if shape == ArgsShape::KubeadmMap && !std::mem::take(&mut env).is_empty() {
+            remarks
+                .warn(Rule::KubeadmConfig, "kubeadm ignores extraEnvs before v1beta4")
+                .help("run `kubeadm config migrate`")
+                .at("extraEnvs");
+        }
+        let mut volumes = by_name(section, "extraVolumes", read_volume, remarks);
+        if component == Program::Etcd && !std::mem::take(&mut volumes).is_empty() {
+            remarks
+                .warn(Rule::KubeadmConfig, "kubeadm ignores extraVolumes for etcd")
+                .help("add the volume with a patch")
+                .at("extraVolumes");
+        }
+        Self { flags, env, volumes }
+    }
+}
+
+fn read_flags(extra_args: &Value, shape: ArgsShape, remarks: &mut Remarks) -> Vec<Flag> {
+    for name in extra_args::not_strings(extra_args) {
+        remarks
+            .error(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
+            .help("put it in quotes");
+    }
+    let flags = extra_args::read(extra_args, shape, remarks).unwrap_or_default();
+    for flag in flags.iter().filter(|flag| !flag.has_plain_name()) {
+        remarks
+            .error(Rule::KubeadmConfig, format!("kubeadm would write the name as {:?}", flag.to_string()))
+            .help("give it without dashes or a value");
+    }
+    flags
+}
+
+fn by_name<T>(
+    section: &Value,
+    key: &str,
+    read: fn(&Value) -> Result<T, Message>,
+    remarks: &mut Remarks,
+) -> BTreeMap<String, T> {
+    let mut found = BTreeMap::new();
+    if !(section[key].is_array() || section[key].is_null()) {
+        remarks.error(Rule::KubeadmConfig, format!("found {} where a list belongs", type_name(&section[key]))).at(key);
+    }
+    for (index, entry) in section[key].as_array().into_iter().flatten().enumerate() {
+        let name = given(&entry["name"]).ok_or_else(|| Message::from("it needs a name"));
+        match name.and_then(|name| Ok((name, read(entry)?))) {
+            Ok((name, value)) => found.extend([(name.to_owned(), value)]),
+            Err(problem) => {
+                let element = Segment::element(entry, &["name"], index);
+                remarks.error(Rule::KubeadmConfig, problem).at(key).path.0.push(element);
             }
         }
-        let count = found.len();
-        let Ok([(holder, document)]) = <[_; 1]>::try_from(found) else {
-            let path = named_by.text(&[]).unwrap_or("the file");
-            let message = format!("{path} holds {count} ClusterConfigurations or kubeadm-config ConfigMaps");
-            loader.report.add(named_by.error(Rule::InvalidInput, message).help("name a file with exactly one"));
-            return None;
-        };
-        let mut remarks = Remarks::default();
-        let config = read_config(&holder, &mut remarks);
-        loader.accept(document, remarks);
-        Some(Self { holder, config: config?, documents })
     }
-
-    /// Whether the resource is this file's config, and an earlier config of the run has edited it.
-    fn is_edited_as(&self, resource: &Resource) -> bool {
-        resource.is_opened() && resource.original_value().is_ok_and(|old| old == self.holder)
-    }
+    found
 }
 
-fn holds_config(resource: &Value) -> bool {
-    config::is_cluster_configuration(resource)
-        || (config::config_map_field(resource).is_some() && resource["metadata"]["name"] == CONFIG_MAP)
+fn read_variable(entry: &Value) -> Result<Value, Message> {
+    let is_text = entry["value"].is_string() || entry["value"].is_null();
+    is_text
+        .then(|| entry.clone())
+        .ok_or_else(|| Message::new("its value is no string, which kubeadm refuses", "put it in quotes"))
 }
 
-fn read_config(holder: &Value, remarks: &mut Remarks) -> Option<ClusterConfig> {
-    let Some(path) = config::config_map_field(holder) else { return ClusterConfig::read(holder.clone(), remarks) };
-    let mut config = None;
-    embedded::edit_only_document(&mut holder.clone(), &path, remarks, |document, remarks| {
-        config = ClusterConfig::read(document.clone(), remarks);
-    });
-    config
-}
-
-/// The report has the reason.
-pub(super) struct Refused;
-
-/// The config that the resources hold, if any. Beside a `file`, only its edited self counts.
-pub(super) fn among_resources(file: Option<&ConfigFile>, run: &mut Run<'_>) -> Result<Option<ClusterConfig>, Refused> {
-    let mut first: Option<(ResourceId, ClusterConfig)> = None;
-    for id in ["ClusterConfiguration", "ConfigMap"].map(|kind| run.resources.of_kind(kind)).concat() {
-        let resource = &run.resources[id];
-        let is_other_map = resource.identity().kind == "ConfigMap" && resource.identity().name != CONFIG_MAP;
-        if is_other_map || file.is_some_and(|file| !file.is_edited_as(resource)) {
-            continue;
-        }
-        let holder = run.report.ok(resource.value()).ok_or(Refused)?;
-        if !holds_config(&holder) {
-            continue;
-        }
-        let (written, mut remarks) = (resource.as_written(), Remarks::default());
-        let config = read_config(&holder, &mut remarks);
-        if let (Some((other, earlier)), Some(config)) = (&first, &config)
-            && !config.agrees_with(earlier)
-        {
-            let other = run.resources[*other].as_written().location();
-            let refusal = remarks.error(Rule::InvalidInput, format!("it disagrees with the config at {other}"));
-            refusal.help("name the one to follow in `config`");
-        }
-        let config = config.filter(|_| !remarks.has_errors());
-        run.tell(id, &written, remarks);
-        first.get_or_insert((id, config.ok_or(Refused)?));
-    }
-    Ok(first.map(|(_, config)| config))
+fn read_volume(entry: &Value) -> Result<HostMount, Message> {
+    let text = |key| given(&entry[key]).map(str::to_owned);
+    Ok(HostMount {
+        host_path: text("hostPath").ok_or("it needs a hostPath, which is a path here and not a map")?,
+        mount_path: text("mountPath").ok_or("it needs a mountPath")?,
+        path_type: text("pathType").unwrap_or_default(),
+        read_only: match &entry["readOnly"] {
+            Value::Null => false,
+            value => value.as_bool().ok_or("its readOnly must be true or false")?,
+        },
+    })
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Change, ClusterConfig, Object};
+use super::{ClusterConfig, ConfigChange, Fields};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::{Edit, Flag, Placement, Program, edit_container};
 use crate::kubeadm::config::extra_args::{ISSUER, warn_of_issuer_order};
-use crate::kubeadm::config::parts::Parts;
+use crate::kubeadm::config::flag_parts::FlagParts;
 
 /// The API server's generated flags that another entry decides, and whose entry that is.
 const DEPENDENT: [(&str, Program, &str); 2] = [
@@ -17,15 +17,15 @@ const DEPENDENT: [(&str, Program, &str); 2] = [
 /// The occurrences that each flag should end with. Those of a flag that goes away are empty.
 pub(super) type WantedFlags = BTreeMap<String, Vec<Flag>>;
 
-/// The flags that either config speaks of, as kubeadm would generate them.
+/// Finds the values that kubeadm would generate for each flag that either config names.
 pub(super) fn wanted(
     found: &[Flag],
-    change: &Change<'_>,
+    change: &ConfigChange<'_>,
     configs: [Option<&ClusterConfig>; 2],
     remarks: &mut Remarks,
 ) -> WantedFlags {
     let mut wanted = by_name(&change.now.flags);
-    if !change.generator.release().keeps_order() {
+    if !change.kubeadm.release().keeps_order() {
         sort_values(&mut wanted, &by_name(found), remarks);
     }
 
@@ -35,7 +35,7 @@ pub(super) fn wanted(
         .filter(|(_, owner, entry)| change.component == Program::ApiServer && is_decided(*owner, entry))
         .map(|(name, ..)| *name);
     let released: BTreeSet<&str> = change.before.flags.iter().map(|flag| flag.name.as_str()).chain(dependent).collect();
-    let defaults = change.generator.flags(change.component);
+    let defaults = change.kubeadm.flags(change.component);
     for name in released.into_iter().filter(|name| !change.now.has_flag(name)) {
         let flags = match defaults.iter().find(|default| default.name == name).map(|default| &default.value) {
             Some(Some(value)) => vec![Flag::new(name, value)],
@@ -54,7 +54,7 @@ pub(super) fn wanted(
     wanted
 }
 
-/// The node's kubeadm may be newer than the config says, so values that are in the config's order already stay so.
+/// Sorts each flag's values, as older releases do. Values in the config's order stay, as the node's kubeadm may be newer.
 fn sort_values(wanted: &mut WantedFlags, found: &WantedFlags, remarks: &mut Remarks) {
     for (name, flags) in wanted.iter_mut().filter(|(name, flags)| !has_values(found.get(*name), flags)) {
         let in_config = flags.clone();
@@ -66,14 +66,14 @@ fn sort_values(wanted: &mut WantedFlags, found: &WantedFlags, remarks: &mut Rema
 }
 
 pub(super) fn sync(
-    container: &mut Object,
+    container: &mut Fields,
     found: &[Flag],
     wanted: &WantedFlags,
-    change: &Change<'_>,
+    change: &ConfigChange<'_>,
     remarks: &mut Remarks,
 ) {
     let found = by_name(found);
-    let placement = if change.generator.release().keeps_order() { Placement::Last } else { Placement::ByName };
+    let placement = if change.kubeadm.release().keeps_order() { Placement::Last } else { Placement::ByName };
     let mut edit = Edit { placement, ..Edit::default() };
     let mut differing: Vec<_> = wanted.iter().filter(|(name, flags)| !has_values(found.get(*name), flags)).collect();
     differing.sort_by_key(|(name, _)| change.now.flags.iter().position(|flag| flag.name == **name));
@@ -88,12 +88,12 @@ pub(super) fn sync(
     }
 }
 
-/// Without the patches, an item or a further value that no config and no default has may well be a patch's.
-pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &Change<'_>, remarks: &mut Remarks) {
-    let defaults = change.generator.flags(change.component);
+/// Warns of a lost item or value that no config and no default has, as a patch that we were not given may have added it.
+pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &ConfigChange<'_>, remarks: &mut Remarks) {
+    let defaults = change.kubeadm.flags(change.component);
     let defaults: Vec<Flag> = defaults.iter().filter_map(|it| Some(Flag::new(it.name, it.value.as_ref()?))).collect();
     for (name, occurrences) in by_name(found).into_iter().filter(|(name, _)| wanted.contains_key(name)) {
-        let parts = Parts::of_flag(change.component, &name);
+        let parts = FlagParts::of_flag(change.component, &name);
         if occurrences.len() == 1 && !parts.accumulate() {
             continue;
         }

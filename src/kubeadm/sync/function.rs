@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Sources;
-use super::cluster_config::{self, ConfigFile};
-use super::patch_files::Patches;
+use super::SyncSources;
+use super::config_file::{self, ConfigFile};
+use super::patch_files::StockPatches;
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::Program;
 use crate::function::{Function, Kind, LastLine, Load, Loader, Run};
@@ -35,7 +35,7 @@ struct KubeadmSync {
     written: Document,
     config: Option<ConfigFile>,
     previous: Option<ConfigFile>,
-    patches: Option<Patches>,
+    patches: Option<StockPatches>,
 }
 
 fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
@@ -56,15 +56,15 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     }
     let (config, previous) = (config.flatten(), previous.flatten());
     let patches = match paths.patches {
-        Some(directory) => Some(Patches::load(&directory, &place("patches"), loader)),
-        None => config.as_ref().and_then(|file| Patches::named_in(&file.documents, loader)),
+        Some(directory) => Some(StockPatches::load(&directory, &place("patches"), loader)),
+        None => config.as_ref().and_then(|file| StockPatches::named_in(&file.documents, loader)),
     };
     Some(Box::new(KubeadmSync { written, config, previous, patches }))
 }
 
 impl Function for KubeadmSync {
     fn apply(&self, run: &mut Run<'_>) {
-        let Ok(among_resources) = cluster_config::among_resources(self.config.as_ref(), run) else { return };
+        let Ok(among_resources) = config_file::among_resources(self.config.as_ref(), run) else { return };
         let Some(config) = among_resources.as_ref().or(self.config.as_ref().map(|file| &file.config)) else {
             let message = "no ClusterConfiguration and no kubeadm-config ConfigMap is among the resources";
             let refusal = self.written.error(Rule::InvalidInput, message);
@@ -89,7 +89,7 @@ impl Function for KubeadmSync {
         run.report.extend(remarks.0.into_iter().map(|remark| self.written.locate(remark)));
         for (id, component) in pods {
             let patches = self.patches.as_ref().map(|patches| patches.of(PatchTarget::Program(component)));
-            let sources = Sources { config, previous, patches };
+            let sources = SyncSources { config, previous, patches };
             run.edit(id, &self.written, |pod, _, remarks| super::sync(pod, component, sources, remarks));
         }
     }

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::config::HostMount;
-use super::{Change, Object};
+use super::cluster_config::HostMount;
+use super::{ConfigChange, Fields};
 use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::kubeadm::config::defaults::{FLEX_VOLUME, FLEX_VOLUME_FLAG};
 
-/// What each name that a config speaks of should have. None is for one that goes away.
+/// The wanted element for each name that either config has, or None if the element should go.
 pub(super) type Wanted<'a, T> = BTreeMap<&'a str, Option<T>>;
 
-pub(super) fn sync_env(container: &mut Object, change: &Change<'_>, remarks: &mut Remarks) {
+pub(super) fn sync_env(container: &mut Fields, change: &ConfigChange<'_>, remarks: &mut Remarks) {
     let names = change.before.env.keys().chain(change.now.env.keys());
     let wanted = names.map(|name| (name.as_str(), change.now.env.get(name).map(as_generated))).collect();
     sync_list(container, "env", &wanted, remarks, |variable, wanted| {
@@ -39,18 +39,18 @@ fn as_generated(variable: &Value) -> Value {
     variable
 }
 
-pub(super) fn wanted_volumes<'a>(change: &Change<'a>) -> Wanted<'a, HostMount> {
+pub(super) fn wanted_volumes<'a>(change: &ConfigChange<'a>) -> Wanted<'a, HostMount> {
     let default = |name| {
-        let (volume, path) = change.generator.volume(change.component, name)?;
+        let (volume, path) = change.kubeadm.volume(change.component, name)?;
         let (path_type, read_only) = (volume.path_type.to_owned(), volume.read_only);
         Some(HostMount { host_path: path.clone(), mount_path: path, path_type, read_only })
     };
-    let follows_flag = change.speaks_of(FLEX_VOLUME_FLAG).then_some(FLEX_VOLUME);
+    let follows_flag = change.names_flag(FLEX_VOLUME_FLAG).then_some(FLEX_VOLUME);
     let names = change.before.volumes.keys().chain(change.now.volumes.keys()).map(String::as_str).chain(follows_flag);
     names.map(|name| (name, change.now.volumes.get(name).cloned().or_else(|| default(name)))).collect()
 }
 
-pub(super) fn sync_mounts(container: &mut Object, wanted: &Wanted<'_, HostMount>, remarks: &mut Remarks) {
+pub(super) fn sync_mounts(container: &mut Fields, wanted: &Wanted<'_, HostMount>, remarks: &mut Remarks) {
     // A volume may have been mounted a second time by hand. Ours is the mount at the wanted path, else the first.
     let mounts = container.get("volumeMounts").and_then(Value::as_array).into_iter().flatten();
     let in_place: HashSet<(String, String)> = mounts
@@ -71,7 +71,7 @@ pub(super) fn sync_mounts(container: &mut Object, wanted: &Wanted<'_, HostMount>
     });
 }
 
-pub(super) fn sync_volumes(spec: &mut Object, wanted: &Wanted<'_, HostMount>, remarks: &mut Remarks) {
+pub(super) fn sync_volumes(spec: &mut Fields, wanted: &Wanted<'_, HostMount>, remarks: &mut Remarks) {
     let lists = ["containers", "initContainers"].iter().filter_map(|key| spec.get(*key)?.as_array());
     let mounts = lists.flatten().filter_map(|container| container["volumeMounts"].as_array()).flatten();
     let mounted: HashSet<&str> = mounts.map(name_of).collect();
@@ -99,7 +99,7 @@ fn name_of(element: &Value) -> &str {
 
 /// Updates elements in place. A new one starts as its name alone, before the first element with a greater name.
 fn sync_list<T>(
-    holder: &mut Object,
+    holder: &mut Fields,
     key: &str,
     wanted: &Wanted<'_, T>,
     remarks: &mut Remarks,

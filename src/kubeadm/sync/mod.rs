@@ -1,57 +1,57 @@
 //! Makes a static Pod reflect a ClusterConfiguration, as if kubeadm had generated it from that.
 
 mod cluster_config;
-mod config;
+mod config_file;
 mod flags;
 pub(crate) mod function;
 mod lists;
 mod node;
+mod other_settings;
 mod patch_files;
 mod patched;
 mod probes;
-mod settings;
 #[cfg(test)]
 mod tests;
 
 use serde_json::{Map, Value};
 
-pub(crate) use self::config::ClusterConfig;
-use self::config::{NOTHING, Section};
-use super::config::defaults::Generator;
+use self::cluster_config::{ClusterConfig, ComponentSettings, NO_SETTINGS};
+use super::config::defaults::KubeadmDefaults;
 use super::patches::PatchTarget;
 use super::patches::stock::StockPatch;
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::{Program, flags_of_container};
 
-type Object = Map<String, Value>;
+type Fields = Map<String, Value>;
 
-/// One component in the two configs. With no previous config, its section is empty.
-struct Change<'a> {
+/// One component's settings in the config and in the previous one. Without a previous config, `before` is empty.
+struct ConfigChange<'a> {
     component: Program,
-    now: &'a Section,
-    before: &'a Section,
-    generator: Generator<'a>,
+    now: &'a ComponentSettings,
+    before: &'a ComponentSettings,
+    kubeadm: KubeadmDefaults<'a>,
 }
 
-impl Change<'_> {
+impl ConfigChange<'_> {
     /// Whether either config has an entry for this flag.
-    fn speaks_of(&self, name: &str) -> bool {
+    fn names_flag(&self, name: &str) -> bool {
         self.now.has_flag(name) || self.before.has_flag(name)
     }
 }
 
 /// What a static Pod should follow.
 #[derive(Clone, Copy)]
-pub(crate) struct Sources<'a> {
-    pub(crate) config: &'a ClusterConfig,
-    /// What it had and `config` lacks goes away, or back to its default.
-    pub(crate) previous: Option<&'a ClusterConfig>,
-    /// Those that kubeadm applies to this Pod, in order. Nothing if the folder is unknown.
-    pub(crate) patches: Option<&'a [StockPatch]>,
+struct SyncSources<'a> {
+    config: &'a ClusterConfig,
+    /// The config as it was. What it had and `config` lacks goes away, or back to its default.
+    previous: Option<&'a ClusterConfig>,
+    /// The patches that kubeadm applies to this Pod, in order, or None if the folder is unknown.
+    patches: Option<&'a [StockPatch]>,
 }
 
-pub(crate) fn sync(pod: &mut Value, component: Program, sources: Sources<'_>, remarks: &mut Remarks) {
-    let Sources { config, previous, patches } = sources;
+/// Makes one static Pod follow the config.
+fn sync(pod: &mut Value, component: Program, sources: SyncSources<'_>, remarks: &mut Remarks) {
+    let SyncSources { config, previous, patches } = sources;
     let name = component.name();
     let containers = pod["spec"]["containers"].as_array().map_or(&[][..], Vec::as_slice);
     let Some((index, container)) = containers.iter().enumerate().find(|(_, container)| container["name"] == name)
@@ -62,12 +62,12 @@ pub(crate) fn sync(pod: &mut Value, component: Program, sources: Sources<'_>, re
         return;
     };
     let mut container = container.as_object().cloned().unwrap_or_default();
-    let before = previous.map_or(&NOTHING, |previous| previous.section(component));
+    let before = previous.map_or(&NO_SETTINGS, |previous| previous.section(component));
     let found = flags_of_container(&container);
-    let surroundings = node::surroundings(pod, &container, &found, component, [config.section(component), before]);
-    let generator = Generator { document: &config.document, surroundings: &surroundings };
-    let change = Change { component, now: config.section(component), before, generator };
-    if component == Program::Etcd && generator.has_external_etcd() {
+    let context = node::context_of(pod, &container, &found, component, [config.section(component), before]);
+    let kubeadm = KubeadmDefaults { document: &config.document, context: &context };
+    let change = ConfigChange { component, now: config.section(component), before, kubeadm };
+    if component == Program::Etcd && kubeadm.has_external_etcd() {
         let message = "the config has `etcd.external`, for which kubeadm generates no Pod; this one is left as it is";
         remarks.warn(Rule::NotSynced, message).help("take the Pod out of the resources");
         return;
@@ -77,7 +77,7 @@ pub(crate) fn sync(pod: &mut Value, component: Program, sources: Sources<'_>, re
     let volumes = lists::wanted_volumes(&change);
     let mut wanted = remarks.within_path(&path, |remarks| {
         if previous.is_none() {
-            settings::warn_of_drift(&container, &found, &change, remarks);
+            other_settings::warn_of_drift(&container, &found, &change, remarks);
         }
         let wanted = flags::wanted(&found, &change, [Some(config), previous], remarks);
         probes::sync(&mut container, &change);

@@ -2,28 +2,28 @@
 
 use serde_json::Value;
 
-use super::Object;
-use super::config::Section;
+use super::Fields;
+use super::cluster_config::ComponentSettings;
 use crate::flags::{Flag, Program};
-use crate::kubeadm::config::defaults::Surroundings;
+use crate::kubeadm::config::defaults::NodeContext;
 use crate::kubeadm::config::version::{KubeadmVersion, tag_of};
 
 /// kubeadm writes these from the node's address, whatever `extraArgs` say.
 const API_SERVER_ENDPOINT: &str = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint";
 const ETCD_URL: &str = "kubeadm.kubernetes.io/etcd.advertise-client-urls";
 
-pub(super) fn surroundings(
+pub(super) fn context_of(
     pod: &Value,
-    container: &Object,
+    container: &Fields,
     found: &[Flag],
     component: Program,
-    sections: [&Section; 2],
-) -> Surroundings {
+    sections: [&ComponentSettings; 2],
+) -> NodeContext {
     let annotation = |key| pod["metadata"]["annotations"][key].as_str();
     if component != Program::Etcd {
         let endpoint = annotation(API_SERVER_ENDPOINT).map(host_and_port);
         let (address, port) = endpoint.map_or((None, None), |(host, port)| (Some(host), port));
-        return Surroundings {
+        return NodeContext {
             address: address.map(str::to_owned),
             port: port.map(str::to_owned),
             release: image_tag(container).and_then(KubeadmVersion::parse),
@@ -41,7 +41,7 @@ pub(super) fn surroundings(
     let own_member = peer_url.as_ref().and_then(|url| members.find_map(|m| m.strip_suffix(url)?.strip_suffix('=')));
     let name = generated("name").or(own_member);
     let founded_cluster = generated("initial-cluster-state").is_none();
-    Surroundings {
+    NodeContext {
         address: url.and_then(|url| url.strip_prefix("https://")).map(|rest| host_and_port(rest).0.to_owned()),
         name: name.map(str::to_owned),
         members: name.zip(peer_url).filter(|_| founded_cluster).map(|(name, url)| format!("{name}={url}")),
@@ -50,7 +50,7 @@ pub(super) fn surroundings(
     }
 }
 
-pub(super) fn image_tag(container: &Object) -> Option<&str> {
+pub(super) fn image_tag(container: &Fields) -> Option<&str> {
     tag_of(container.get("image")?)
 }
 

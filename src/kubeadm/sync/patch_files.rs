@@ -6,21 +6,21 @@ use crate::diagnostics::Report;
 use crate::function::Loader;
 use crate::krm::Document;
 use crate::kubeadm::patches::stock::StockPatch;
-use crate::kubeadm::patches::{PatchTarget, folder, names};
+use crate::kubeadm::patches::{PatchTarget, folder};
 
 /// Where kubeadm's documents name the folder.
 const DIRECTORY_FIELDS: [&[&str]; 3] =
     [&["patches", "directory"], &["apply", "patches", "directory"], &["node", "patches", "directory"]];
 
-pub(super) struct Patches(BTreeMap<PatchTarget, Vec<StockPatch>>);
+pub(super) struct StockPatches(BTreeMap<PatchTarget, Vec<StockPatch>>);
 
-impl Patches {
+impl StockPatches {
     pub(super) fn load(directory: &str, named_by: &Document, loader: &mut Loader<'_>) -> Self {
         let mut patches: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for file in folder::in_directory(directory, named_by, loader) {
             for document in file.documents {
                 let patch = loader.report.ok(document.written.value());
-                let patch = patch.map(|value| names::stock_patch(document.patch_type(), value));
+                let patch = patch.map(|value| StockPatch::new(document.patch_type(), value));
                 patches.entry(file.target).or_default().extend(patch);
             }
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Change;
+use super::ConfigChange;
 use super::flags::{WantedFlags, by_name, has_values};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::Flag;
@@ -15,12 +15,12 @@ use crate::kubeadm::patches::PatchTarget;
 use crate::kubeadm::patches::stock::StockPatch;
 use crate::schema::COMMAND_LINE;
 
-/// Patches all of `pod` but its command line, and corrects `wanted` for that.
+/// StockPatches all of `pod` but its command line, and corrects `wanted` for that.
 pub(super) fn apply(
     pod: &mut Value,
     patches: &[StockPatch],
     found: &[Flag],
-    change: &Change<'_>,
+    change: &ConfigChange<'_>,
     wanted: &mut WantedFlags,
     remarks: &mut Remarks,
 ) {
@@ -60,21 +60,21 @@ pub(super) fn apply(
     *pod = patched;
 }
 
-fn is_default_unknown(name: &str, change: &Change<'_>) -> bool {
-    let defaults = change.generator.flags(change.component);
+fn is_default_unknown(name: &str, change: &ConfigChange<'_>) -> bool {
+    let defaults = change.kubeadm.flags(change.component);
     defaults.iter().any(|default| default.name == name && default.value.is_none())
 }
 
-/// In kubeadm's order, for a patch that goes by position. A default that is unknown to us is taken from the Pod.
-fn generated_flags(found: &[Flag], change: &Change<'_>, wanted: &WantedFlags) -> Vec<Flag> {
-    let defaults = change.generator.flags(change.component).into_iter();
+/// The flags that kubeadm generates, in its order, as a patch may go by position. An unknown default is taken from the Pod.
+fn generated_flags(found: &[Flag], change: &ConfigChange<'_>, wanted: &WantedFlags) -> Vec<Flag> {
+    let defaults = change.kubeadm.flags(change.component).into_iter();
     let defaults = defaults.filter(|default| !change.now.has_flag(default.name)).filter_map(|default| {
         let in_pod = || found.iter().find(|flag| flag.name == default.name).cloned();
         default.value.as_ref().map(|value| Flag::new(default.name, value)).or_else(in_pod)
     });
     let mut flags: Vec<Flag> = defaults.collect();
     flags.sort_by(|a, b| a.name.cmp(&b.name));
-    if change.generator.release().keeps_order() {
+    if change.kubeadm.release().keeps_order() {
         flags.extend(change.now.flags.iter().cloned());
     } else {
         flags.extend(wanted.iter().filter(|(name, _)| change.now.has_flag(name)).flat_map(|(_, all)| all.clone()));
@@ -83,7 +83,7 @@ fn generated_flags(found: &[Flag], change: &Change<'_>, wanted: &WantedFlags) ->
     flags
 }
 
-/// A strategic or merge patch can be applied again. Of a JSON Patch, what the Pod may have already is left out.
+/// Applies a patch to a Pod that may have it already. Only a JSON Patch is not safe to repeat, so it goes by operation.
 fn apply_once(patch: &StockPatch, pod: &mut Value, remarks: &mut Remarks) {
     let StockPatch::Json(Value::Array(operations)) = patch else { return patch.apply(pod, remarks) };
     for operation in operations {
@@ -112,7 +112,7 @@ fn is_still_to_do(operation: &Value, pod: &Value, remarks: &mut Remarks) -> bool
     }
 }
 
-/// kubeadm's types add fields to what a patch gives, and drop its empty ones.
+/// Whether a list's element is the one that a patch gives. kubeadm's types add fields to that, and drop empty ones.
 fn holds(element: &Value, given: &Value) -> bool {
     element == given
         || (given["name"].is_string() && ["name", "mountPath"].iter().all(|key| element[key] == given[key]))

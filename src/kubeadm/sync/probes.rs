@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::flags::WantedFlags;
 use super::node::host_and_port;
-use super::{Change, Object};
+use super::{ConfigChange, Fields};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::Program;
 use crate::schema::PROBES;
@@ -13,9 +13,9 @@ const PROBE_PORT: &str = "probe-port";
 const ETCD_METRICS: &str = "listen-metrics-urls";
 const ETCD_METRICS_PORT: u16 = 2381;
 
-pub(super) fn sync(container: &mut Object, change: &Change<'_>) {
+pub(super) fn sync(container: &mut Fields, change: &ConfigChange<'_>) {
     match change.component {
-        Program::ControllerManager | Program::Scheduler if change.speaks_of("bind-address") => {
+        Program::ControllerManager | Program::Scheduler if change.names_flag("bind-address") => {
             // A probe without a host goes to the Pod's address, where a program bound to every address listens.
             let address = change.now.last_value("bind-address").unwrap_or("127.0.0.1");
             for request in requests(container) {
@@ -26,12 +26,12 @@ pub(super) fn sync(container: &mut Object, change: &Change<'_>) {
                 }
             }
         }
-        Program::Etcd if change.speaks_of(ETCD_METRICS) => follow_metrics_url(container, change),
+        Program::Etcd if change.names_flag(ETCD_METRICS) => follow_metrics_url(container, change),
         _ => {}
     }
 }
 
-pub(super) fn warn_of_other_port(container: &mut Object, wanted: &WantedFlags, remarks: &mut Remarks) {
+pub(super) fn warn_of_other_port(container: &mut Fields, wanted: &WantedFlags, remarks: &mut Remarks) {
     let flag = wanted.get("secure-port").and_then(|flags| flags.last());
     if let Some(port) = flag.and_then(|flag| flag.value.as_ref()?.parse::<u16>().ok())
         && probe_port(container).is_some_and(|probed| *probed != port)
@@ -42,8 +42,8 @@ pub(super) fn warn_of_other_port(container: &mut Object, wanted: &WantedFlags, r
 }
 
 /// etcd's probes follow the first URL, if kubeadm can read it.
-fn follow_metrics_url(container: &mut Object, change: &Change<'_>) {
-    let defaults = change.generator.flags(Program::Etcd);
+fn follow_metrics_url(container: &mut Fields, change: &ConfigChange<'_>) {
+    let defaults = change.kubeadm.flags(Program::Etcd);
     let default = defaults.iter().find(|default| default.name == ETCD_METRICS).and_then(|flag| flag.value.as_deref());
     let Some((scheme, host, port)) =
         change.now.last_value(ETCD_METRICS).and_then(first_url).or(default.and_then(first_url))
@@ -72,12 +72,12 @@ fn first_url(urls: &str) -> Option<(&'static str, &str, u16)> {
     (!host.is_empty()).then_some((if scheme.eq_ignore_ascii_case("https") { "HTTPS" } else { "HTTP" }, host, port))
 }
 
-fn requests(container: &mut Object) -> impl Iterator<Item = &mut Object> {
+fn requests(container: &mut Fields) -> impl Iterator<Item = &mut Fields> {
     let probes = container.iter_mut().filter(|(key, _)| PROBES.contains(&key.as_str()));
     probes.filter_map(|(_, probe)| probe.get_mut("httpGet")?.as_object_mut())
 }
 
-fn probe_port(container: &mut Object) -> Option<&mut Value> {
+fn probe_port(container: &mut Fields) -> Option<&mut Value> {
     let ports = container.get_mut("ports")?.as_array_mut()?;
     ports.iter_mut().find(|port| port["name"] == PROBE_PORT)?.get_mut("containerPort")
 }

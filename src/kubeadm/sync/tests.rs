@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ClusterConfig, Sources, sync};
+use super::{ClusterConfig, SyncSources, sync};
 use crate::diagnostics::{Remarks, Severity};
 use crate::flags::Program;
 use crate::kubeadm::config::tests::{V4, assert_only, document};
@@ -20,7 +20,7 @@ fn synced(mut pod: Value, previous: Option<&str>, config: &str) -> (Value, Remar
         config.warn_of_other_changes(previous, &mut remarks);
     }
     let component = Program::of_pod(&pod).unwrap();
-    let sources = Sources { config: &config, previous: previous.as_ref(), patches: None };
+    let sources = SyncSources { config: &config, previous: previous.as_ref(), patches: None };
     sync(&mut pod, component, sources, &mut remarks);
     let mut again = pod.clone();
     sync(&mut again, component, sources, &mut Remarks::default());

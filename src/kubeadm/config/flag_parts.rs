@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use crate::flags::{FlagKind, Program};
 
+/// How one flag's values divide: `--feature-gates=A=true,B=false` has the parts `A=true` and `B=false`.
 #[derive(Clone, Copy)]
-pub(crate) struct Parts(Option<FlagKind>);
+pub(crate) struct FlagParts(Option<FlagKind>);
 
-impl Parts {
+impl FlagParts {
     pub(crate) fn of_flag(program: Program, name: &str) -> Self {
         Self(program.flag_kind(name))
     }
@@ -32,6 +33,7 @@ impl Parts {
         values.flat_map(|value| self.split(value)).filter(|part| !there.contains(self.subject(part))).collect()
     }
 
+    /// What a part is about: `A` for the items `A=true` and `-A`.
     fn subject(self, part: &str) -> &str {
         if !self.0.is_some_and(FlagKind::has_items) {
             return part;

@@ -2,9 +2,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::{Meaning, NodeMarks, PatchTarget, Plan, stock};
+use super::{NodeIdentifiers, PatchPlan};
 use crate::diagnostics::Remarks;
 use crate::flags::{FlagIntent, Program};
+use crate::kubeadm::export::normalized::Normalized;
+use crate::kubeadm::export::pairs::intent_of_hand_edit;
+use crate::kubeadm::patches::PatchTarget;
+use crate::kubeadm::patches::stock::StockPatch;
 
 const TARGET: PatchTarget = PatchTarget::Program(Program::ApiServer);
 
@@ -17,10 +21,10 @@ fn pod(flags: &[&str], volumes: Value) -> Value {
 fn exported_onto(mut object: Value, generated: &Value, edited: &Value) -> Value {
     let mut remarks = Remarks::default();
     // These short command lines often lose most of their flags, which would be refused as a slip.
-    let intent = FlagIntent { removes_by_position: true, ..FlagIntent::of_files(generated, edited, TARGET) };
-    let plan = Plan::between(generated, edited, TARGET, &NodeMarks::default(), &intent, &mut remarks);
-    plan.strategic.iter().for_each(|patch| stock::apply_strategic(&mut object, patch, &mut remarks));
-    plan.json.iter().for_each(|patch| stock::apply_json(&mut object, patch, &mut remarks));
+    let intent = FlagIntent { removes_by_position: true, ..intent_of_hand_edit(generated, edited, TARGET) };
+    let plan = PatchPlan::between(generated, edited, TARGET, &NodeIdentifiers::default(), &intent, &mut remarks);
+    let patches = [plan.strategic.map(StockPatch::Strategic), plan.json.map(StockPatch::Json)];
+    patches.iter().flatten().for_each(|patch| patch.apply(&mut object, &mut remarks));
     assert!(!remarks.has_errors(), "{remarks:?}");
     object
 }
@@ -29,14 +33,14 @@ fn exported_onto(mut object: Value, generated: &Value, edited: &Value) -> Value 
 fn the_stock_merge_keeps_a_volumes_old_source_and_puts_new_volumes_first() {
     let mut object = pod(&[], json!([{"name": "a", "hostPath": {"path": "/a"}}, {"name": "b", "emptyDir": {}}]));
     let patch = json!({"spec": {"volumes": [{"name": "c", "emptyDir": {}}, {"name": "a", "emptyDir": {}}]}});
-    stock::apply_strategic(&mut object, &patch, &mut Remarks::default());
+    StockPatch::Strategic(patch).apply(&mut object, &mut Remarks::default());
     let both = json!({"name": "a", "hostPath": {"path": "/a"}, "emptyDir": {}});
     assert_eq!(object["spec"]["volumes"], json!([{"name": "c", "emptyDir": {}}, both, {"name": "b", "emptyDir": {}}]));
 }
 
 #[test]
 fn the_order_of_one_flags_values_has_meaning_and_that_of_flags_has_none() {
-    let meaning = |flags: &[&str]| Meaning::of(&pod(flags, Value::Null), TARGET);
+    let meaning = |flags: &[&str]| Normalized::of(&pod(flags, Value::Null), TARGET);
     assert_eq!(
         meaning(&["--a=1", "--api-audiences=x,y"]),
         meaning(&["--api-audiences=x", "--a=1", "--api-audiences=y"])
@@ -88,7 +92,7 @@ proptest! {
         for others in [&[][..], &["--first", "--second=2"]] {
             let result = exported_onto(pod(&[others, &old].concat(), old_volumes.clone()), &generated, &edited);
             let wanted = pod(&[others, &new].concat(), new_volumes.clone());
-            prop_assert_eq!(Meaning::of(&result, TARGET), Meaning::of(&wanted, TARGET));
+            prop_assert_eq!(Normalized::of(&result, TARGET), Normalized::of(&wanted, TARGET));
         }
     }
 }

@@ -4,15 +4,16 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde_json::Value;
 
-use super::stock::elements;
-use super::{Meaning, PatchTarget};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::{Flag, Program};
 use crate::kubeadm::config::version::{KubeadmVersion, tag_of};
+use crate::kubeadm::export::normalized::Normalized;
+use crate::kubeadm::patches::PatchTarget;
+use crate::kubeadm::patches::stock::elements;
 use crate::value::Segment;
 use crate::value::changes::{Change, ChangeKind};
 
-/// The flags whose generated values tell the node's address.
+/// The flags whose generated values report_remarks the node's address.
 const ADVERTISED: [&str; 3] = ["advertise-address", "advertise-client-urls", "initial-advertise-peer-urls"];
 
 /// Flags, and fields of the KubeletConfiguration, that have another value on each node.
@@ -27,7 +28,7 @@ const PER_NODE: [&str; 8] = [
     "providerID",
 ];
 
-/// Likewise for those in which an address must be one of the node's.
+/// Flags and fields in which an address must be one of the node's.
 const LISTENING: [&str; 6] = [
     "--bind-address",
     "--listen-client-urls",
@@ -43,9 +44,9 @@ const REFERENCES: [&str; 7] =
 
 /// The addresses and the name of the node that some static Pods were generated for.
 #[derive(Default)]
-pub(crate) struct NodeMarks(Vec<String>);
+pub(crate) struct NodeIdentifiers(Vec<String>);
 
-impl NodeMarks {
+impl NodeIdentifiers {
     pub(crate) fn learn_from(&mut self, generated: &Value, target: PatchTarget) {
         for Flag { name, value, .. } in target.flags(generated) {
             if ADVERTISED.contains(&name.as_str()) {
@@ -56,7 +57,7 @@ impl NodeMarks {
         }
     }
 
-    /// 192.0.2.1 is not in 192.0.2.10.
+    /// Finds an identifier that stands in the text as a whole word, so that 192.0.2.1 is not found in 192.0.2.10.
     fn find_in(&self, text: &str) -> Option<&str> {
         let stands_in = |mark: &&String| {
             text.match_indices(mark.as_str()).any(|(start, _)| {
@@ -84,8 +85,15 @@ fn parts<'a>(key: &'a str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
     [(key, value)].into_iter().chain(inner).collect()
 }
 
-pub(super) fn warn(generated: &Value, edited: &Value, target: PatchTarget, node: &NodeMarks, remarks: &mut Remarks) {
-    let (before, after) = (Meaning::of(generated, target), Meaning::of(edited, target));
+/// Warns of each change that would not work on every node, or on any.
+pub(super) fn warn(
+    generated: &Value,
+    edited: &Value,
+    target: PatchTarget,
+    node: &NodeIdentifiers,
+    remarks: &mut Remarks,
+) {
+    let (before, after) = (Normalized::of(generated, target), Normalized::of(edited, target));
     let changes = before.changes_to(&after);
     let release = tag_of(&target.container(generated)["image"])
         .and_then(KubeadmVersion::parse)
@@ -117,7 +125,8 @@ pub(super) fn warn(generated: &Value, edited: &Value, target: PatchTarget, node:
     }
 }
 
-fn tie_to_node(key: &str, text: &str, node: &NodeMarks) -> Option<String> {
+/// The part of a value that ties it to one node, if any.
+fn tie_to_node(key: &str, text: &str, node: &NodeIdentifiers) -> Option<String> {
     let listening = || own_addresses(text).next().filter(|_| LISTENING.contains(&key)).map(|it| it.to_string());
     let known = || PER_NODE.contains(&key).then(|| "this value".to_owned());
     node.find_in(text).map(str::to_owned).or_else(listening).or_else(known)

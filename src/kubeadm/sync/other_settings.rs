@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::config::ClusterConfig;
+use super::cluster_config::ClusterConfig;
 use super::node::image_tag;
-use super::{Change, Object};
+use super::{ConfigChange, Fields};
 use crate::diagnostics::{Remark, Remarks, Rule};
 use crate::flags::{Flag, Program};
 use crate::kubeadm::config::defaults::assumed;
@@ -25,7 +25,7 @@ const WITNESSES: [(&str, Program, &str); 7] = [
 
 impl ClusterConfig {
     /// Names each setting that differs from `previous` and that syncing does not carry over.
-    pub(crate) fn warn_of_other_changes(&self, previous: &Self, remarks: &mut Remarks) {
+    pub(super) fn warn_of_other_changes(&self, previous: &Self, remarks: &mut Remarks) {
         let (mut before, mut now) = (BTreeMap::new(), BTreeMap::new());
         collect(&previous.document, "", &mut before);
         collect(&self.document, "", &mut now);
@@ -61,16 +61,16 @@ fn collect<'a>(value: &'a Value, name: &str, found: &mut BTreeMap<String, &'a Va
     }
 }
 
-/// With no previous config to compare, the Pod itself shows that a setting has changed.
-pub(super) fn warn_of_drift(container: &Object, found: &[Flag], change: &Change<'_>, remarks: &mut Remarks) {
-    let Change { component, generator, now, .. } = *change;
-    let defaults = generator.flags(component);
+/// Warns of each setting that the Pod does not reflect. This is for a run without a previous config to compare.
+pub(super) fn warn_of_drift(container: &Fields, found: &[Flag], change: &ConfigChange<'_>, remarks: &mut Remarks) {
+    let ConfigChange { component, kubeadm, now, .. } = *change;
+    let defaults = kubeadm.flags(component);
     for (setting, _, name) in
         WITNESSES.into_iter().filter(|(_, owner, name)| *owner == component && !now.has_flag(name))
     {
         let default = defaults.iter().find(|default| default.name == name && default.value.is_some());
         let is_there = |value| found.iter().any(|flag| flag.name == name && flag.value == value);
-        if !generator.field(setting).is_null() && default.is_some_and(|default| !is_there(default.value.clone())) {
+        if !kubeadm.field(setting).is_null() && default.is_some_and(|default| !is_there(default.value.clone())) {
             warn_not_carried(&format!("--{name} does not reflect the config's {setting}"), remarks);
         }
     }
@@ -79,13 +79,12 @@ pub(super) fn warn_of_drift(container: &Object, found: &[Flag], change: &Change<
     let tag_setting = if is_etcd { "etcd.local.imageTag" } else { "kubernetesVersion" };
     // A label such as `stable-1` stands for a version that we cannot look up.
     let tag = |version: &str| version.trim_start_matches('v').replace('+', "_");
-    let wanted =
-        given(generator.field(tag_setting)).map(tag).filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()));
+    let wanted = given(kubeadm.field(tag_setting)).map(tag).filter(|tag| tag.starts_with(|c: char| c.is_ascii_digit()));
     if wanted.zip(image_tag(container).map(tag)).is_some_and(|(wanted, found)| wanted != found) {
         warn_not_carried(&format!("the tag is not the config's {tag_setting}"), remarks).at("image");
     }
-    let own_repository = given(generator.field("etcd.local.imageRepository")).filter(|_| is_etcd);
-    let repository = own_repository.or(given(generator.field("imageRepository")));
+    let own_repository = given(kubeadm.field("etcd.local.imageRepository")).filter(|_| is_etcd);
+    let repository = own_repository.or(given(kubeadm.field("imageRepository")));
     if repository.zip(container.get("image").and_then(given)).is_some_and(|(start, image)| !image.starts_with(start)) {
         warn_not_carried("it is not from the config's imageRepository", remarks).at("image");
     }

@@ -1,10 +1,9 @@
-//! Stock kubeadm's merge, as the differ must know it.
+//! Stock kubeadm's merge, as `strategic_diff` must know it.
 
 use serde_json::Value;
 
-use super::stock;
-use super::stock::SET_ELEMENT_ORDER;
 use crate::diagnostics::{Remarks, Rule};
+use crate::kubeadm::patches::stock::{self, SET_ELEMENT_ORDER};
 use crate::patch::strategic_diff::{Fields, MergeRules};
 use crate::schema::Schema;
 

@@ -1,15 +1,21 @@
-//! The patches with which stock kubeadm turns what it generates into what someone made of that.
+//! Finds the patches with which stock kubeadm turns a generated object into the edited one.
+
+mod cautions;
+mod merge_rules;
+#[cfg(test)]
+mod tests;
 
 use serde_json::{Value, json};
 
+pub(super) use self::cautions::NodeIdentifiers;
+use self::merge_rules::StockKubeadm;
 use super::command_line::{COMMAND, LISTS, WordChanges};
-use super::meaning::without_blanks;
-use super::merge_rules::StockKubeadm;
-use super::stock::DELETE_FROM_LIST;
-use super::{NodeMarks, PatchTarget, RUNTIME_ENDPOINT, cautions};
+use super::normalized::without_blanks;
 use crate::check;
 use crate::diagnostics::{Remarks, Rule, Severity};
 use crate::flags::FlagIntent;
+use crate::kubeadm::patches::stock::DELETE_FROM_LIST;
+use crate::kubeadm::patches::{PatchTarget, RUNTIME_ENDPOINT, lost_flags};
 use crate::patch::strategic_diff;
 use crate::schema::KindSchema;
 use crate::value::{FieldPath, Segment};
@@ -17,24 +23,24 @@ use crate::value::{FieldPath, Segment};
 /// Two patches, to be applied in this order. A strategic patch cannot append a word, and a JSON Patch cannot
 /// find one by its value.
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
-    pub(crate) strategic: Option<Value>,
-    pub(crate) json: Option<Value>,
+pub(super) struct PatchPlan {
+    pub(super) strategic: Option<Value>,
+    pub(super) json: Option<Value>,
 }
 
-impl Plan {
-    pub(crate) fn between(
+impl PatchPlan {
+    pub(super) fn between(
         generated: &Value,
         edited: &Value,
         target: PatchTarget,
-        node: &NodeMarks,
+        node: &NodeIdentifiers,
         intent: &FlagIntent,
         remarks: &mut Remarks,
     ) -> Self {
         let (generated, mut edited) = (without_blanks(generated), without_blanks(edited));
         let schema = KindSchema::of(&generated);
         refuse_fixed_fields(&generated, &edited, target, remarks);
-        intent.refuse_unnamed_loss(&generated, &edited, target, remarks);
+        lost_flags::check_export(&generated, &edited, target, intent, remarks);
         if remarks.has_errors() {
             return Self::default();
         }
@@ -50,16 +56,17 @@ impl Plan {
 }
 
 /// What Check finds in the edited object and not in the generated one.
-pub(crate) fn check_edit(generated: &Value, edited: &Value, target: PatchTarget) -> Remarks {
+pub(super) fn check_edit(generated: &Value, edited: &Value, target: PatchTarget) -> Remarks {
     let schema = KindSchema::of(generated);
     let mut faults = check::new_violations(|| without_blanks(generated), &without_blanks(edited), schema.root());
-    // kubeadm would drop the field without a word. The kubelet's it passes on, and that may be newer than we are.
+    // kubeadm silently drops an unknown field of a Pod. It keeps one of the kubelet's, which may be newer than our table.
     for fault in faults.iter_mut().filter(|fault| fault.rule == Rule::UnknownField && target != PatchTarget::KUBELET) {
         fault.severity = Severity::Error;
     }
     Remarks(faults)
 }
 
+/// Refuses changes to the fields that a patch cannot, or must not, change.
 fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, remarks: &mut Remarks) {
     // Each is what was found, and what to try.
     const IDENTITY: (&str, &str) =

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::defaults::Surroundings;
-use super::extra_args::{Shape, edit_document, store};
+use super::defaults::NodeContext;
+use super::extra_args::{ArgsShape, edit_document, store};
 use super::version::KubeadmVersion;
 use super::{given, group_and_version, lookup};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::{Edit, Program};
 use crate::value::FieldPath;
 
-pub(crate) const KUBEADM: &str = "kubeadm.k8s.io";
+const KUBEADM: &str = "kubeadm.k8s.io";
 const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io";
 const BOOTSTRAP: &str = "bootstrap.cluster.x-k8s.io";
 
@@ -33,7 +33,7 @@ pub(crate) fn config_map_field(resource: &Value) -> Option<FieldPath> {
 }
 
 /// Whether `edit_component` can reach the component's flags in this resource.
-pub(crate) fn configures(resource: &Value, component: Program) -> bool {
+pub(super) fn configures(resource: &Value, component: Program) -> bool {
     let is_its_kind = component.document_kinds().iter().any(|kind| resource["kind"] == *kind);
     (group_and_version(resource).0 == KUBEADM && is_its_kind) || config_spec_keys(resource).is_some()
 }
@@ -43,12 +43,13 @@ fn config_spec_keys(resource: &Value) -> Option<&'static [&'static str]> {
     CLUSTER_API.iter().find(|(other, kind, _)| *other == group && resource["kind"] == *kind).map(|(.., keys)| *keys)
 }
 
-pub(crate) fn shape_of(resource: &Value, remarks: &mut Remarks) -> Option<Shape> {
+/// The form of `extraArgs` that the resource's `apiVersion` takes. An unknown version is refused.
+pub(crate) fn shape_of(resource: &Value, remarks: &mut Remarks) -> Option<ArgsShape> {
     match group_and_version(resource) {
-        (KUBEADM, "v1beta1" | "v1beta2" | "v1beta3") => Some(Shape::KubeadmMap),
-        (KUBEADM, "v1beta4") => Some(Shape::KubeadmList),
-        (CONTROL_PLANE | BOOTSTRAP, "v1alpha3" | "v1alpha4" | "v1beta1") => Some(Shape::ClusterApiMap),
-        (CONTROL_PLANE | BOOTSTRAP, "v1beta2") => Some(Shape::ClusterApiList),
+        (KUBEADM, "v1beta1" | "v1beta2" | "v1beta3") => Some(ArgsShape::KubeadmMap),
+        (KUBEADM, "v1beta4") => Some(ArgsShape::KubeadmList),
+        (CONTROL_PLANE | BOOTSTRAP, "v1alpha3" | "v1alpha4" | "v1beta1") => Some(ArgsShape::ClusterApiMap),
+        (CONTROL_PLANE | BOOTSTRAP, "v1beta2") => Some(ArgsShape::ClusterApiList),
         _ => {
             let message = "the shape of extraArgs is known for kubeadm up to v1beta4 and for Cluster API up to \
                            v1beta2, but not for this version";
@@ -60,7 +61,7 @@ pub(crate) fn shape_of(resource: &Value, remarks: &mut Remarks) -> Option<Shape>
 
 /// Edits the flags of a component in one of kubeadm's documents or of Cluster API's resources. `version` is that
 /// of the ClusterConfiguration beside it, since an InitConfiguration has none of its own.
-pub(crate) fn edit_component(
+pub(super) fn edit_component(
     resource: &mut Value,
     component: Program,
     version: Option<&str>,
@@ -76,8 +77,8 @@ pub(crate) fn edit_component(
             .error(Rule::KubeadmConfig, format!("this is not kubeadm's {kinds}, which holds the flags of {component}"))
             .help("check its apiVersion and kind");
     } else if let Some(shape) = shape_of(resource, remarks) {
-        let surroundings = Surroundings { release: version.and_then(KubeadmVersion::parse), ..Surroundings::default() };
-        edit_document(resource, component, shape, &surroundings, edit, remarks);
+        let context = NodeContext { release: version.and_then(KubeadmVersion::parse), ..NodeContext::default() };
+        edit_document(resource, component, shape, &context, edit, remarks);
     }
 }
 
@@ -86,10 +87,10 @@ fn edit_cluster_api(resource: &mut Value, keys: &[&str], component: Program, edi
     let Some(shape) = shape_of(resource, remarks) else { return };
     let spec = lookup(resource, keys);
     let version = given(&resource["spec"]["version"]).or(given(&spec["clusterConfiguration"]["kubernetesVersion"]));
-    let surroundings = Surroundings {
+    let context = NodeContext {
         release: version.and_then(KubeadmVersion::parse),
         has_other_subnets: true,
-        ..Surroundings::default()
+        ..NodeContext::default()
     };
     let existing: Vec<&str> = BOTH.into_iter().filter(|field| !spec[field].is_null()).collect();
     let fields = match component {
@@ -103,7 +104,7 @@ fn edit_cluster_api(resource: &mut Value, keys: &[&str], component: Program, edi
         remarks.within_path(&FieldPath::of_keys(&keys), |remarks| {
             let old = lookup(resource, &keys);
             let mut document = old.clone();
-            edit_document(&mut document, component, shape, &surroundings, edit, remarks);
+            edit_document(&mut document, component, shape, &context, edit, remarks);
             if document != *old {
                 store(resource, &keys, document, shape, remarks);
             }

@@ -1,28 +1,33 @@
-//! What a target means, whatever the order of its flags and however their lists are split.
+//! A target in a form that can be compared, whatever the order of its flags and however their lists are split.
 
 use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::PatchTarget;
-use super::command_line::{LISTS, Words, joins_items};
+use super::command_line::{CommandLine, LISTS, joins_items};
 use crate::flags::{Flag, FlagIntent};
-use crate::kubeadm::config::parts::Parts;
+use crate::kubeadm::config::flag_parts::FlagParts;
+use crate::kubeadm::patches::PatchTarget;
 use crate::schema::{KindSchema, Schema, ValueType};
 use crate::value::changes::{Change, ChangeKind};
 use crate::value::{FieldPath, Segment, changes};
 
 /// The object, with a map from each flag to its values in the place of its program's `command` and `args`.
+///
+/// ```yaml
+/// command: [kube-apiserver, --v=2, --api-audiences=a, --api-audiences=b]          # becomes
+/// command: {executable: kube-apiserver, --v: "2", --api-audiences: "a\nb"}
+/// ```
 #[derive(Debug, PartialEq)]
-pub(crate) struct Meaning(Value);
+pub(super) struct Normalized(Value);
 
-impl Meaning {
-    pub(crate) fn of(object: &Value, target: PatchTarget) -> Self {
+impl Normalized {
+    pub(super) fn of(object: &Value, target: PatchTarget) -> Self {
         Self::read(object, target, |values| values)
     }
 
-    /// As `of`, but to give a flag one value twice is to give it once.
-    pub(crate) fn without_repeats(object: &Value, target: PatchTarget) -> Self {
+    /// As `of`, but each flag's values are a set: their order and their repeats do not count.
+    pub(super) fn without_repeats(object: &Value, target: PatchTarget) -> Self {
         Self::read(object, target, |mut values| {
             values.sort();
             values.dedup();
@@ -31,7 +36,7 @@ impl Meaning {
     }
 
     /// Whether two objects differ at most in how often a flag has one value. Unlike `without_repeats`, order counts.
-    pub(crate) fn is_same_but_for_repeats(one: &Value, other: &Value, target: PatchTarget) -> bool {
+    pub(super) fn is_same_but_for_repeats(one: &Value, other: &Value, target: PatchTarget) -> bool {
         let first_mentions = |mut values: Vec<String>| {
             let mut seen = HashSet::new();
             values.retain(|value| seen.insert(value.clone()));
@@ -44,7 +49,7 @@ impl Meaning {
         let mut object = without_blanks(object);
         let Some(container) = target.container_path().find_mut(&mut object) else { return Self(object) };
         for list in LISTS {
-            let Some(Words { executable, flags }) = Words::read(container, list, target) else { continue };
+            let Some(CommandLine { executable, flags }) = CommandLine::read(container, list, target) else { continue };
             let flags = flags.into_iter().map(|(name, occurrences)| {
                 let values = occurrences.iter().map(|Flag { value, .. }| value.as_deref().unwrap_or("true"));
                 let values = if joins_items(target, &name) {
@@ -64,12 +69,12 @@ impl Meaning {
         changes::between(&self.0, &other.0)
     }
 
-    pub(crate) fn first_difference(&self, other: &Self) -> Option<FieldPath> {
+    pub(super) fn first_difference(&self, other: &Self) -> Option<FieldPath> {
         (self != other).then(|| self.changes_to(other).into_iter().next().map(|it| it.path).unwrap_or_default())
     }
 
-    /// What an earlier edit made of `generated`, and this one no longer has. A new value in its place is no loss.
-    pub(crate) fn losses_since(
+    /// Names the changes from `generated` to `earlier` that this object lacks. Another new value is no loss.
+    pub(super) fn losses_since(
         &self,
         earlier: &Self,
         generated: &Self,
@@ -87,9 +92,11 @@ impl Meaning {
             };
             match (flag, target.program()) {
                 (Some(name), _) if now == generated => losses.push(format!("--{name}")),
-                (None, _) if now == generated => losses.push(path.to_string()),
+                (None, _) if now == generated => {
+                    losses.extend(lost_fields(&path, earlier.filter(|_| generated.is_none()), target));
+                }
                 (Some(name), Some(program)) if !intent.set.contains(name) => {
-                    let parts = lost_parts(Parts::of_flag(program, name), [generated, earlier, now]);
+                    let parts = lost_parts(FlagParts::of_flag(program, name), [generated, earlier, now]);
                     losses.extend(parts.into_iter().map(|part| format!("{part} of --{name}")));
                 }
                 _ => {}
@@ -99,8 +106,8 @@ impl Meaning {
         losses
     }
 
-    /// A field that was edited from `generated` to this, and that is different again in `outcome`.
-    pub(crate) fn first_undone(&self, generated: &Self, outcome: &Self) -> Option<FieldPath> {
+    /// Finds a change from `generated` to this object that `outcome` does not keep.
+    pub(super) fn first_undone(&self, generated: &Self, outcome: &Self) -> Option<FieldPath> {
         let paths = |old: &Self, new: &Self| -> Vec<FieldPath> {
             let changes = old.changes_to(new).into_iter();
             changes.filter(|change| change.kind != ChangeKind::Reordered).map(|change| change.path).collect()
@@ -118,8 +125,28 @@ impl Meaning {
     }
 }
 
+/// Names a lost field. If the earlier edit brought a whole list or map, it names what was in that: `env[name=GOGC]`.
+fn lost_fields(path: &FieldPath, added: Option<&Value>, target: PatchTarget) -> Vec<String> {
+    let in_container = path.0.strip_prefix(target.container_path().0.as_slice()).filter(|rest| !rest.is_empty());
+    let path = FieldPath(in_container.unwrap_or(&path.0).to_vec());
+    let members: Vec<Segment> = match added {
+        Some(Value::Object(fields)) if matches!(path.0.last(), Some(Segment::Key(_))) => {
+            fields.keys().map(|key| Segment::key(key)).collect()
+        }
+        Some(Value::Array(list)) => {
+            let named = list.iter().map(|element| Segment::element(element, &["name", "containerPort", "key"], 0));
+            named.filter(|segment| matches!(segment, Segment::Element { .. })).collect()
+        }
+        _ => Vec::new(),
+    };
+    if members.is_empty() {
+        return vec![path.to_string()];
+    }
+    members.into_iter().map(|member| path.join(member).to_string()).collect()
+}
+
 /// What the earlier edit added to a flag and is now gone, and what it took away and is now back.
-fn lost_parts(parts: Parts, flag: [Option<&Value>; 3]) -> Vec<String> {
+fn lost_parts(parts: FlagParts, flag: [Option<&Value>; 3]) -> Vec<String> {
     if !parts.accumulate() {
         return Vec::new();
     }
@@ -131,7 +158,7 @@ fn lost_parts(parts: Parts, flag: [Option<&Value>; 3]) -> Vec<String> {
     gone.map(str::to_owned).chain(back).collect()
 }
 
-/// Without the nulls and empty lists that Go's types do not tell from absent fields.
+/// Drops the nulls and empty lists that Go's types do not report_remarks from absent fields.
 pub(super) fn without_blanks(object: &Value) -> Value {
     fn clean(value: &Value, schema: Schema<'_>) -> Value {
         match value {

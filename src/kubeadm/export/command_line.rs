@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::PatchTarget;
-use super::stock::elements;
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::{Flag, FlagIntent, FlagKind, Program, flags_of};
 use crate::kubeadm::config::extra_args::ISSUER;
+use crate::kubeadm::patches::PatchTarget;
+use crate::kubeadm::patches::stock::elements;
 
 pub(super) const COMMAND: &str = "command";
 pub(super) const LISTS: [&str; 2] = [COMMAND, "args"];
@@ -18,14 +18,14 @@ pub(super) const LISTS: [&str; 2] = [COMMAND, "args"];
 const NEVER_SPLIT: [&str; 3] = ["authorization-mode", "allow-metric-labels", "oidc-required-claim"];
 
 /// A container's `command` or `args`.
-pub(super) struct Words {
+pub(super) struct CommandLine {
     pub(super) executable: Option<String>,
     /// Each flag's occurrences, in the order in which the flags first appear.
     pub(super) flags: Vec<(String, Vec<Flag>)>,
 }
 
-impl Words {
-    /// Nothing if a word is neither the executable, a flag nor a flag's value.
+impl CommandLine {
+    /// Returns None if a word is neither the executable, a flag nor a flag's value.
     pub(super) fn read(container: &Value, list: &str, target: PatchTarget) -> Option<Self> {
         let words: Vec<&str> = elements(&container[list]).iter().map(Value::as_str).collect::<Option<_>>()?;
         let (executable, words) = match words.split_first() {
@@ -55,9 +55,10 @@ pub(super) fn joins_items(target: PatchTarget, name: &str) -> bool {
     matches!(kind, Some(FlagKind::List | FlagKind::Map)) && !NEVER_SPLIT.contains(&name)
 }
 
+/// What a patch must do to one `command` or `args`.
 #[derive(Default)]
 pub(super) struct WordChanges {
-    /// The old path and the new.
+    /// The old and the new path of the executable, if it moves.
     pub(super) executable: Option<(String, String)>,
     pub(super) deleted: Vec<String>,
     pub(super) first: Vec<String>,
@@ -65,7 +66,7 @@ pub(super) struct WordChanges {
 }
 
 impl WordChanges {
-    /// From the generated container to the edited one.
+    /// Finds the changes from the generated container's list to the edited one's.
     pub(super) fn between(
         old: &Value,
         new: &Value,
@@ -75,7 +76,8 @@ impl WordChanges {
         remarks: &mut Remarks,
     ) -> Self {
         let mut changes = Self::default();
-        let (Some(old), Some(new)) = (Words::read(old, list, target), Words::read(new, list, target)) else {
+        let (Some(old), Some(new)) = (CommandLine::read(old, list, target), CommandLine::read(new, list, target))
+        else {
             remarks
                 .error(Rule::NotExportable, "a word here is not a flag, so only its position could say where it goes")
                 .help("write each flag as --name=value, and run the program itself, not a shell or a wrapper");
@@ -105,7 +107,7 @@ impl WordChanges {
         changes
     }
 
-    /// Leaves to kubeadm the occurrences that stay, if the new ones all go before or after them.
+    /// Changes one flag. Its generated occurrences that stay are left alone if the new ones all go before or after them.
     fn change(&mut self, name: &str, generated: &[Flag], wanted: &[Flag], remarks: &mut Remarks) {
         let is_wanted: HashSet<Vec<String>> = wanted.iter().map(Flag::words).collect();
         let (kept, gone): (Vec<&Flag>, Vec<&Flag>) = generated.iter().partition(|it| is_wanted.contains(&it.words()));
