@@ -1,20 +1,32 @@
 //! What every kind of config shares: how it is loaded, and how it edits resources.
+//!
+//! A [`Kind`] reads its config through a [`Loader`], which gives a [`Function`]. That edits resources through a
+//! [`Run`], which writes the [`EditLog`].
 
+mod edit_log;
+mod explain;
 mod files;
-pub(crate) mod header;
-pub(crate) mod history;
+mod header;
 mod journal;
 mod loader;
 pub(crate) mod one_of;
+mod pointer;
 mod run;
 pub(crate) mod schemas;
 pub(crate) mod selection;
 
+pub(crate) use self::edit_log::{EditLog, LoggedEdit, LoggedEntry, Stage};
+pub(crate) use self::explain::describe;
 pub(crate) use self::files::{Files, Folder, LastLine};
+pub(crate) use self::header::Settings;
 pub(crate) use self::journal::{Journal, JournalEdit, JournalEntry};
 pub(crate) use self::loader::Loader;
-pub(crate) use self::run::{Run, describe};
-pub(crate) use self::schemas::Declarations;
+pub(crate) use self::one_of::OneOfSpec;
+pub(crate) use self::pointer::parse_pointer;
+pub(crate) use self::run::Run;
+pub(crate) use self::schemas::{Declarations, DeclaredFields, Schemas};
+#[allow(unused_imports)]
+pub(crate) use self::selection::{Expectation, NoMatch, twins_refusal};
 use crate::flags::FlagIntent;
 use crate::krm::{ResourceId, Resources};
 

@@ -3,10 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Loader;
-use super::schemas::DeclaredFields;
+use super::{DeclaredFields, Loader, parse_pointer};
 use crate::diagnostics::{Message, Rule};
-use crate::patch::json::Pointer;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +23,7 @@ impl OneOfSpec {
         if fields.iter().all(|field| Some(field) == fields.first()) {
             return Err(Message::new("a group needs at least two fields", "list those that exclude each other"));
         }
-        Ok(DeclaredFields { kind, path: Pointer::parse(&path)?.steps, fields })
+        Ok(DeclaredFields { kind, path: parse_pointer(&path)?, fields })
     }
 }
 

@@ -7,7 +7,7 @@ use super::json::MissingPath;
 use super::strategic::{ArgsMode, MissingContainer, Order};
 use crate::diagnostics::{Policy, RuleSet};
 use crate::formats::Format;
-use crate::function::one_of::OneOfSpec;
+use crate::function::OneOfSpec;
 use crate::krm::TargetSpec;
 
 /// Applies strategic, merge and JSON patches to resources.

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::config::EntryType;
 use super::strategic::{ArgsMode, Order};
-use super::{Options, PatchDocument, PatchType, Role, Subject, config};
+use super::{Options, PatchDocument, PatchType, Role, Subject, config, flag_intent};
 use crate::diagnostics::{Finding, Rule, Severity};
-use crate::function::selection::{Expectation, NoMatch};
-use crate::function::{LastLine, Loader, Run};
+use crate::function::{Expectation, LastLine, Loader, NoMatch, Run};
 use crate::krm::{Document, Identity, ResourceId, Resources, Target};
 use crate::schema::Schema;
-use serde_json::Value;
 
 /// The bytes that JSON Patches have copied within each resource.
 pub(super) type Copied = HashMap<ResourceId, usize>;
@@ -82,7 +82,7 @@ impl PatchEntry {
     }
 
     pub(super) fn apply(&self, run: &mut Run<'_>, copied: &mut Copied) {
-        run.journal.begin_entry(&self.written);
+        run.begin_entry(&self.written);
         if self.documents.is_empty() {
             return run
                 .report
@@ -110,6 +110,7 @@ impl PatchEntry {
             if document.deletes_resource() {
                 return run.delete(id, &document.written);
             }
+            run.log_flag_intent(id, |intent| flag_intent::note_patch(document, intent));
             run.resources.keep_quotes(id, &document.quoted);
             let mask = |value: &Value, schema: Schema<'_>| document.field_mask_in(value, schema);
             run.edit_within(id, &document.written, mask, |value, schema, remarks| {

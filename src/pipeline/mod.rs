@@ -18,11 +18,7 @@ use self::kinds::kind_of;
 use crate::check::function::Check;
 use crate::diagnostics::{Policy, Report, Rule};
 use crate::flags::FlagIntent;
-use crate::function::Journal;
-use crate::function::header::Settings;
-use crate::function::history::History;
-use crate::function::schemas::{Declarations, Schemas};
-use crate::function::{Files, Folder, Function, Load, Loader, Run};
+use crate::function::{Declarations, EditLog, Files, Folder, Function, Journal, Load, Loader, Run, Schemas, Settings};
 use crate::krm::{Document, ResourceId, Resources};
 use crate::yaml::Dialect;
 
@@ -150,23 +146,26 @@ impl Pipeline {
 
     /// Applies each config, and then reports what they have broken between them.
     pub(crate) fn apply(&self, resources: &mut Resources, report: &mut Report) {
-        self.apply_noting(resources, &mut Journal::default(), report);
+        self.apply_logged(resources, &mut EditLog::default(), report);
     }
 
-    /// As `apply`, with each edit noted in a journal.
     pub(crate) fn apply_noting(&self, resources: &mut Resources, journal: &mut Journal, report: &mut Report) {
-        let mut history = History::default();
+        self.apply_logged(resources, &mut journal.0, report);
+    }
+
+    /// As `apply`, for a caller that reads the log afterwards.
+    pub(crate) fn apply_logged(&self, resources: &mut Resources, log: &mut EditLog, report: &mut Report) {
         for Step { function, policy, declarations, written } in &self.steps {
             if let Some(config) = written {
-                journal.begin_config(config);
+                log.begin_config(config, declarations);
             }
             let schemas = &mut Schemas::new(Arc::clone(declarations));
-            report.under(policy, |report| {
-                function.apply(&mut Run { resources, report, schemas, history: &mut history, journal })
-            });
+            report.under(policy, |report| function.apply(&mut Run::new(resources, report, schemas, log)));
         }
         let inspection = if self.final_policy.is_some() { Inspection::Final } else { Inspection::Interim };
-        report.under(&self.final_policy.unwrap_or_default(), |report| history.check(resources, inspection, report));
+        report.under(&self.final_policy.unwrap_or_default(), |report| {
+            after_patching::check(log, resources, inspection, report);
+        });
     }
 
     /// Says that no later layer can mend the result, so that each new fault is as grave as Check finds it.

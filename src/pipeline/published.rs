@@ -5,8 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::kinds::KINDS;
-use crate::function::Kind;
-use crate::function::header::Settings;
+use crate::function::{Kind, Settings};
 use crate::krm::API_VERSION;
 
 /// `KubeadmSync` is in `kubeadm-sync`.

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::MissingPath;
 use crate::diagnostics::{Help, Message, Remark, Rule, Severity, nearest, type_name};
-use crate::value::{FieldPath, Segment, pointer_steps, scalar_text, spelled};
+use crate::function::parse_pointer;
+use crate::value::{FieldPath, Segment, scalar_text, spelled};
 
 pub(crate) const EVERY_ELEMENT: &str = "*";
 pub(super) const END_OF_LIST: &str = "-";
@@ -27,17 +28,7 @@ pub(super) enum Goal {
 
 impl Pointer {
     pub(crate) fn parse(written: &str) -> Result<Self, Message> {
-        if !written.is_empty() && !written.starts_with('/') {
-            return Err(Message::new(
-                format!("{written:?} is not a JSON Pointer"),
-                "start it with / and separate its steps by /",
-            ));
-        }
-        if written.split('~').skip(1).any(|rest| !rest.starts_with(['0', '1'])) {
-            return Err(Message::new(format!("{written:?} has a stray ~"), "write ~0 for ~, and ~1 for /"));
-        }
-        let steps = pointer_steps(written);
-        Ok(Self { written: written.to_owned(), steps })
+        Ok(Self { written: written.to_owned(), steps: parse_pointer(written)? })
     }
 
     /// The values that the pointer names, all of which exist. An error is at the place that it got to.
