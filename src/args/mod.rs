@@ -11,10 +11,9 @@ use self::config::{ArgsConfig, EditSpec};
 use self::kubeadm_config_map::ConfigMapTarget;
 use self::location::FlagLocation;
 use crate::diagnostics::{Policy, Remarks, Report, Rule};
-use crate::flags::{Edit, FlagIntent, Placement, edit_container, edit_variable};
-use crate::function::selection::{Expectation, NoMatch};
-use crate::function::{Function, Kind, Load, Loader, Run};
-use crate::krm::{Document, ResourceId, Resources, Target};
+use crate::flags::{Edit, Placement, edit_container, edit_variable};
+use crate::function::{Expectation, Function, Kind, Load, Loader, NoMatch, Run};
+use crate::krm::{Document, ResourceId, Target};
 use crate::kubeadm;
 use crate::patch::flag_intent;
 
@@ -55,12 +54,6 @@ impl Function for Args {
             run.under(edit.policy, |run| edit.apply(run));
         }
     }
-
-    fn note_flag_intent(&self, id: ResourceId, resources: &Resources, intent: &mut FlagIntent) {
-        for edit in self.0.iter().filter(|edit| resources.select(&edit.target).contains(&id)) {
-            flag_intent::note_edit(&edit.edit, intent);
-        }
-    }
 }
 
 impl TargetedEdit {
@@ -93,7 +86,7 @@ impl TargetedEdit {
 
     /// Edits each match that has flags. Others, such as a Service of the same name, are an error only if none has any.
     fn apply(&self, run: &mut Run<'_>) {
-        run.journal.begin_entry(&self.written);
+        run.begin_entry(&self.written);
         let matched = self.select(run);
         let (with_flags, without): (Vec<_>, Vec<_>) = matched.into_iter().partition(|id| self.has_flags(*id, run));
         let is_refused = with_flags.is_empty() && self.expectation.no_match == NoMatch::Refuse;
@@ -107,6 +100,7 @@ impl TargetedEdit {
             run.tell(id, &self.written, remarks);
         }
         for id in with_flags {
+            run.log_flag_intent(id, |intent| flag_intent::note_edit(&self.edit, intent));
             self.edit_resource(id, run);
         }
     }

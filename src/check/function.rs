@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::diagnostics::{Finding, Message, Remark, Remarks, Rule, Severity};
-use crate::function::one_of::OneOfSpec;
-use crate::function::{Function, Kind, Load, Loader, Run};
+use crate::function::{Function, Kind, Load, Loader, OneOfSpec, Run};
 use crate::krm::Resource;
 use crate::schema::{Releases, Schema};
 use crate::value::FieldPath;

@@ -11,6 +11,7 @@ use super::disk::ConfigFolder;
 use super::errors::noted;
 use super::manifests::{Manifest, resources_of};
 use crate::diagnostics::{Finding, Report, Rule};
+use crate::function::EditLog;
 use crate::krm::{Document, Identity, Resources};
 use crate::pipeline::Pipeline;
 
@@ -53,8 +54,18 @@ impl Configs {
 
     /// The text of each manifest after the configs, unless the run is refused.
     pub(super) fn apply(&self, manifests: &[Manifest], report: &mut Report) -> Option<Vec<String>> {
+        self.apply_logged(manifests, &mut EditLog::default(), report)
+    }
+
+    /// As `apply`, for a caller that reads the log afterwards.
+    pub(super) fn apply_logged(
+        &self,
+        manifests: &[Manifest],
+        log: &mut EditLog,
+        report: &mut Report,
+    ) -> Option<Vec<String>> {
         let mut resources = resources_of(manifests);
-        self.pipeline.apply(&mut resources, report);
+        self.pipeline.apply_logged(&mut resources, log, report);
         if report.has_errors() { None } else { self.pipeline.finish(report, |report| resources.write(report)) }
     }
 }

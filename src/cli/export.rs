@@ -12,6 +12,7 @@ use super::in_place;
 use super::manifests::{Manifest, read_manifests, resources_of};
 use super::{arguments, disk, terminal};
 use crate::diagnostics::{Finding, Lines, Policy, Report, Rule, Strictness};
+use crate::function::EditLog;
 use crate::krm::{Input, Resources};
 use crate::kubeadm::export::{self, EditSource, ExportMode, Exporter, FolderUpdate, OutputFolder, StoredFile};
 use crate::kustomize::ChangeSet;
@@ -28,12 +29,14 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
     skipped.extend(output.files.iter().flat_map(|file| folder.join(&file.path).canonicalize()));
 
     let Some(generated) = read_manifests(&arguments.manifests, &skipped, report) else { return Ok(()) };
-    let flag_intent = |id, resources: &_| configs.pipeline.flag_intent(id, resources);
-    let source = if arguments.configs.is_empty() { EditSource::Files } else { EditSource::Config(&flag_intent) };
-    let exporter = Exporter { source, mode: mode(arguments), output: &output };
-    let edited = match source {
-        EditSource::Files => read_manifests(&arguments.edited, &skipped, report).map(|files| resources_of(&files)),
-        EditSource::Config(_) => edit(&generated, &exporter, &configs, report),
+    let mut log = EditLog::detailed();
+    let mut exporter = Exporter { source: EditSource::Files, mode: mode(arguments), output: &output };
+    let edited = if arguments.configs.is_empty() {
+        read_manifests(&arguments.edited, &skipped, report).map(|files| resources_of(&files))
+    } else {
+        let edited = edit(&generated, &exporter, &configs, &mut log, report);
+        exporter.source = EditSource::Config(&log);
+        edited
     };
     let Some(edited) = edited else { return Ok(()) };
 
@@ -55,11 +58,17 @@ fn mode(arguments: &arguments::Export) -> ExportMode {
 }
 
 /// Applies the configs to the generated objects.
-fn edit(generated: &[Manifest], exporter: &Exporter<'_>, configs: &Configs, report: &mut Report) -> Option<Resources> {
+fn edit(
+    generated: &[Manifest],
+    exporter: &Exporter<'_>,
+    configs: &Configs,
+    log: &mut EditLog,
+    report: &mut Report,
+) -> Option<Resources> {
     let mut start = resources_of(generated);
     exporter.prepare(&mut start, report);
     let start = with_texts(generated, start.write(report)?, "", report)?;
-    let edited = with_texts(generated, configs.apply(&start, report)?, " (as edited)", report)?;
+    let edited = with_texts(generated, configs.apply_logged(&start, log, report)?, " (as edited)", report)?;
     Some(resources_of(&edited))
 }
 

@@ -5,7 +5,6 @@ mod audit;
 mod check;
 mod compile;
 mod configs;
-mod diff;
 mod disk;
 mod errors;
 mod export;
@@ -25,6 +24,7 @@ mod run;
 mod scratch;
 mod temporary;
 mod terminal;
+mod unified_diff;
 mod user_files;
 mod variables;
 

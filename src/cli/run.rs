@@ -8,7 +8,7 @@ use super::arguments::{self, LoadRestrictor};
 use super::configs::Configs;
 use super::in_place;
 use super::manifests::{Manifest, read_manifests};
-use super::{Outcome, diff, disk, terminal};
+use super::{Outcome, disk, terminal, unified_diff};
 use crate::diagnostics::{Finding, Report, Rule, Severity};
 use crate::kustomize::ChangeSet;
 use crate::yaml::Source;
@@ -25,14 +25,14 @@ pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report
     let differs = !changed.is_empty() || report.findings().iter().any(is_drift);
     let outcome = if arguments.exit_code && differs { Outcome::WouldChange } else { Outcome::Done };
 
-    let unified = |(manifest, text): &(&Manifest, &str)| diff::of_input(&manifest.input, text);
+    let unified = |(manifest, text): &(&Manifest, &str)| unified_diff::of_input(&manifest.input, text);
     let diff = arguments.diff.then(|| changed.iter().map(unified).collect::<Result<String>>()).transpose()?;
 
     let replacements = arguments.in_place.then(|| replacements(&manifests, &texts)).transpose()?;
 
     // The diff comes first, so that no file changes without the record that was asked for.
     if let Some(diff) = &diff {
-        diff::print(diff)?;
+        unified_diff::print(diff)?;
     }
     if let Some(replacements) = replacements {
         in_place::write(&replacements)?;

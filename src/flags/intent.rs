@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 /// Each set holds names of flags.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FlagIntent {
     /// Given whole, so that what they had before is meant to go.
     pub(crate) set: HashSet<String>,

@@ -73,7 +73,7 @@ impl EditLog {
         Self { is_detailed: true, ..Self::default() }
     }
 
-    pub(crate) fn is_kept(&self) -> bool {
+    pub(super) fn is_detailed(&self) -> bool {
         self.is_detailed
     }
 
@@ -82,9 +82,8 @@ impl EditLog {
     }
 
     /// What the edits of a resource said about its flags by name. Only a detailed log has it.
-    #[expect(dead_code)]
-    pub(crate) fn flag_intent(&self, id: ResourceId) -> Option<&FlagIntent> {
-        self.flag_intents.get(&id)
+    pub(crate) fn flag_intent(&self, id: ResourceId) -> FlagIntent {
+        self.flag_intents.get(&id).cloned().unwrap_or_default()
     }
 
     /// The stages of each edited resource that was neither deleted nor refused, oldest first.
@@ -109,7 +108,7 @@ impl EditLog {
         self.push_entry(config.clone(), config, Arc::clone(declarations));
     }
 
-    pub(crate) fn begin_entry(&mut self, written: &Document) {
+    pub(super) fn begin_entry(&mut self, written: &Document) {
         if let Some(last) = self.entries.last_mut() {
             last.edits.shrink_to_fit();
             let (config, declarations) = (last.config.clone(), Arc::clone(&last.declarations));

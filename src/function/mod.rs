@@ -9,11 +9,11 @@ mod files;
 mod header;
 mod journal;
 mod loader;
-pub(crate) mod one_of;
+mod one_of;
 mod pointer;
 mod run;
-pub(crate) mod schemas;
-pub(crate) mod selection;
+mod schemas;
+mod selection;
 
 pub(crate) use self::edit_log::{EditLog, LoggedEdit, LoggedEntry, Stage};
 pub(crate) use self::explain::describe;
@@ -25,10 +25,7 @@ pub(crate) use self::one_of::OneOfSpec;
 pub(crate) use self::pointer::parse_pointer;
 pub(crate) use self::run::Run;
 pub(crate) use self::schemas::{Declarations, DeclaredFields, Schemas};
-#[allow(unused_imports)]
 pub(crate) use self::selection::{Expectation, NoMatch, twins_refusal};
-use crate::flags::FlagIntent;
-use crate::krm::{ResourceId, Resources};
 
 /// A kind of config, such as Patch.
 pub(crate) struct Kind {
@@ -48,7 +45,4 @@ pub(crate) enum Load {
 /// A loaded config, ready to act on resources.
 pub(crate) trait Function {
     fn apply(&self, run: &mut Run<'_>);
-
-    /// Adds what it says by name about the flags of one resource.
-    fn note_flag_intent(&self, _: ResourceId, _: &Resources, _: &mut FlagIntent) {}
 }

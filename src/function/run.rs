@@ -17,7 +17,7 @@ pub(crate) struct Run<'a> {
     pub(crate) resources: &'a mut Resources,
     pub(crate) report: &'a mut Report,
     pub(crate) schemas: &'a mut Schemas,
-    pub(crate) journal: &'a mut EditLog,
+    log: &'a mut EditLog,
 }
 
 impl<'a> Run<'a> {
@@ -25,30 +25,30 @@ impl<'a> Run<'a> {
         resources: &'a mut Resources,
         report: &'a mut Report,
         schemas: &'a mut Schemas,
-        journal: &'a mut EditLog,
+        log: &'a mut EditLog,
     ) -> Self {
-        Self { resources, report, schemas, journal }
+        Self { resources, report, schemas, log }
     }
 
     /// Runs `work` with `policy` in force too.
     pub(crate) fn under<T>(&mut self, policy: Policy, work: impl FnOnce(&mut Run<'_>) -> T) -> T {
-        let Self { resources, report, schemas, journal } = self;
-        report.under(&policy, |report| work(&mut Run { resources, report, schemas, journal }))
+        let Self { resources, report, schemas, log } = self;
+        report.under(&policy, |report| work(&mut Run { resources, report, schemas, log }))
     }
 
     /// The edits that follow are logged as those of this element of `patches` or `edits`.
     pub(crate) fn begin_entry(&mut self, written: &Document) {
-        self.journal.begin_entry(written);
+        self.log.begin_entry(written);
     }
 
     /// Whether the log keeps each edit's result, which must then be complete when the edit returns.
     pub(crate) fn logs_values(&self) -> bool {
-        self.journal.is_kept()
+        self.log.is_detailed()
     }
 
     /// Logs what an edit says about a resource's flags by name, if the log is detailed.
     pub(crate) fn log_flag_intent(&mut self, id: ResourceId, note: impl FnOnce(&mut FlagIntent)) {
-        if let Some(intent) = self.journal.flag_intent_mut(id) {
+        if let Some(intent) = self.log.flag_intent_mut(id) {
             note(intent);
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
             if explains {
                 self.explain(id, by, &before, &after);
             }
-            self.journal.keep_values(EditValues { before, after: Some(after) });
+            self.log.keep_values(EditValues { before, after: Some(after) });
         }
         if *self.resources[id].identity() != old_identity {
             self.check_new_identity(id, &old_identity, &mut remarks);
@@ -108,9 +108,9 @@ impl<'a> Run<'a> {
             && let Ok(before) = self.resources[id].value().map(std::borrow::Cow::into_owned)
         {
             self.begin_edit(id, by);
-            self.journal.keep_values(EditValues { before, after: None });
+            self.log.keep_values(EditValues { before, after: None });
         }
-        self.journal.note_deletion(id);
+        self.log.note_deletion(id);
         self.resources.delete(id);
         let deleted = Finding::new(Severity::Info, Rule::Changed, "deleted");
         self.report.add_change(deleted.at(by.location()).about(&self.resources[id]));
@@ -119,7 +119,7 @@ impl<'a> Run<'a> {
     /// Reports an engine's remarks on a resource, each at its line in `by`.
     pub(crate) fn tell(&mut self, id: ResourceId, by: &Document, remarks: Remarks) {
         if remarks.has_errors() {
-            self.journal.note_refusal(id);
+            self.log.note_refusal(id);
         }
         let resource = &self.resources[id];
         let is_silenced = |remark: &Remark| remark.severity.is_skippable() && resource.skips(remark.rule);
@@ -129,11 +129,7 @@ impl<'a> Run<'a> {
 
     fn begin_edit(&mut self, id: ResourceId, by: &Document) -> Arc<KindSchema> {
         let schema = self.schema_of(id);
-        self.journal.begin_edit(
-            LoggedEdit::new(id, by, Arc::clone(&schema)),
-            &self.resources[id],
-            self.report.policy(),
-        );
+        self.log.begin_edit(LoggedEdit::new(id, by, Arc::clone(&schema)), &self.resources[id], self.report.policy());
         schema
     }
 

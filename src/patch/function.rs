@@ -3,11 +3,9 @@
 use super::config::{MergeKeys, PatchConfig};
 use super::embedded::{self, EmbeddedEntry};
 use super::entry::{self, PatchEntry};
-use super::flag_intent;
 use crate::diagnostics::{Finding, Rule};
-use crate::flags::FlagIntent;
 use crate::function::{DeclaredFields, Function, Kind, Load, Loader, Run, parse_pointer};
-use crate::krm::{Document, ResourceId, Resources};
+use crate::krm::Document;
 
 pub(crate) const KIND: Kind = Kind {
     name: "Patch",
@@ -81,10 +79,5 @@ impl Function for Patch {
             }
         }
         texts.close(run);
-    }
-
-    fn note_flag_intent(&self, _: ResourceId, _: &Resources, intent: &mut FlagIntent) {
-        let patches = self.resource_entries().flat_map(|entry| &entry.documents);
-        patches.for_each(|patch| flag_intent::note_patch(patch, intent));
     }
 }

@@ -17,9 +17,8 @@ pub(crate) use self::kinds::kind_names;
 use self::kinds::kind_of;
 use crate::check::function::Check;
 use crate::diagnostics::{Policy, Report, Rule};
-use crate::flags::FlagIntent;
 use crate::function::{Declarations, EditLog, Files, Folder, Function, Journal, Load, Loader, Run, Schemas, Settings};
-use crate::krm::{Document, ResourceId, Resources};
+use crate::krm::{Document, Resources};
 use crate::yaml::Dialect;
 
 /// Every config is loaded before any is applied.
@@ -171,12 +170,6 @@ impl Pipeline {
     /// Says that no later layer can mend the result, so that each new fault is as grave as Check finds it.
     pub(crate) fn make_final(&mut self, policy: Policy) {
         self.final_policy = Some(policy);
-    }
-
-    pub(crate) fn flag_intent(&self, id: ResourceId, resources: &Resources) -> FlagIntent {
-        let mut intent = FlagIntent::default();
-        self.steps.iter().for_each(|step| step.function.note_flag_intent(id, resources, &mut intent));
-        intent
     }
 
     /// Runs what follows the configs, such as writing the result, as strictly as the last of them.

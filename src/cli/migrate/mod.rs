@@ -14,7 +14,7 @@ use super::in_place::FileChanges;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
 use super::user_files::UserFiles;
-use super::{diff, terminal, user_files};
+use super::{terminal, unified_diff, user_files};
 use crate::diagnostics::{Finding, Report, Rule};
 use crate::kustomize::{Disk, Flags, Graph, Kustomization, PrivateCopy, may_name_any};
 use crate::migrate;
@@ -59,7 +59,7 @@ pub(super) fn migrate(arguments: &Migrate, restrictor: LoadRestrictor, report: &
     let tense = if arguments.dry_run { Tense::DryRun } else { Tense::Done };
     let done = summary::moved(tense, &plans, moved.keys().map(|real| disk.shown(real)));
     // With many builds to read through, what they are about comes first.
-    diff::print(&if arguments.recursive { done + &comparison } else { format!("{comparison}\n{done}") })?;
+    unified_diff::print(&if arguments.recursive { done + &comparison } else { format!("{comparison}\n{done}") })?;
     let built = Some(&layers[0]).filter(|_| !arguments.recursive);
     terminal::print(&summary::next_steps(built, &arguments.dir, &folder, &flags, unused.into_keys()))
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::cli::diff;
 use crate::cli::install::quoted;
+use crate::cli::unified_diff;
 use crate::diagnostics::counted;
 use crate::kustomize::{Comparison, Difference, Flags, Kustomization};
 use crate::migrate::{Plan, Trial, Verdict};
@@ -70,7 +70,7 @@ fn diffs(differences: &[Difference]) -> Result<String> {
     };
     for Difference { name, before, after } in differences {
         text.push('\n');
-        text.push_str(&diff::unified(name, before, after)?);
+        text.push_str(&unified_diff::of_text(name, before, after)?);
     }
     Ok(text)
 }

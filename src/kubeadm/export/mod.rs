@@ -61,7 +61,7 @@ impl Exporter<'_> {
         let mut update = FolderUpdate::default();
         for mut pair in pairs {
             let earlier = EarlierExports::of(pair.target, self.output);
-            let intent = self.source.intent(&pair, generated);
+            let intent = self.source.intent(&pair);
             let files = match self.mode {
                 ExportMode::Keep => self.added_files(&mut pair, &earlier, &intent, &node, report),
                 ExportMode::Restate | ExportMode::Replace => self.whole_files(&pair, &earlier, &intent, &node, report),

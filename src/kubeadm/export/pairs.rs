@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::mode::ExportMode;
 use crate::diagnostics::{Finding, Remarks, Report, Rule, Severity};
 use crate::flags::FlagIntent;
+use crate::function::EditLog;
 use crate::krm::{Identity, Resource, ResourceId, Resources};
 use crate::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget};
 use crate::value::FieldPath;
@@ -16,16 +17,16 @@ use crate::yaml::Dialect;
 /// Where the edited objects come from, which says what it means for one to be missing.
 #[derive(Clone, Copy)]
 pub(crate) enum EditSource<'a> {
-    /// Configs that ran on all the generated objects.
-    Config(&'a dyn Fn(ResourceId, &Resources) -> FlagIntent),
+    /// Configs that ran on all the generated objects, and left this log.
+    Config(&'a EditLog),
     /// Files that may hold only the objects that someone changed.
     Files,
 }
 
 impl EditSource<'_> {
-    pub(super) fn intent(self, pair: &TargetPair<'_>, generated: &Resources) -> FlagIntent {
+    pub(super) fn intent(self, pair: &TargetPair<'_>) -> FlagIntent {
         match self {
-            Self::Config(flag_intent) => flag_intent(pair.generated.id, generated),
+            Self::Config(log) => log.flag_intent(pair.generated.id),
             Self::Files => intent_of_hand_edit(&pair.generated.value, pair.wanted(), pair.target),
         }
     }

@@ -10,10 +10,8 @@ use super::folder::{self, PatchFile};
 use super::ports::match_ports_by_number;
 use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags};
 use crate::diagnostics::{Finding, Remarks, Rule, Severity};
-use crate::flags::FlagIntent;
-use crate::function::selection::twins_refusal;
-use crate::function::{Function, Kind, Load, Loader, Run};
-use crate::krm::{Identity, ResourceId, Resources};
+use crate::function::{Function, Kind, Load, Loader, Run, twins_refusal};
+use crate::krm::{Identity, ResourceId};
 use crate::kubeadm::config::embedded;
 use crate::patch::strategic::Order;
 use crate::patch::{Options, PatchDocument, Role, Subject, flag_intent};
@@ -82,12 +80,6 @@ impl Function for KubeadmPatches {
     fn apply(&self, run: &mut Run<'_>) {
         run.under(self.options.policy(), |run| self.apply_files(run));
     }
-
-    fn note_flag_intent(&self, id: ResourceId, resources: &Resources, intent: &mut FlagIntent) {
-        let target = resources[id].value().ok().and_then(|object| PatchTarget::of(&object));
-        let files = self.files.iter().filter(|file| Some(file.target) == target);
-        files.flat_map(|file| &file.documents).for_each(|patch| flag_intent::note_patch(patch, intent));
-    }
 }
 
 impl KubeadmPatches {
@@ -103,6 +95,7 @@ impl KubeadmPatches {
             for &id in found {
                 for patch in &file.documents {
                     let copied = copied.entry(id).or_default();
+                    run.log_flag_intent(id, |intent| flag_intent::note_patch(patch, intent));
                     run.edit(id, &patch.written, |resource, _, remarks| {
                         let mut patch = |object: &mut Value, remarks: &mut Remarks| {
                             self.patch_object(object, file, patch, copied, remarks)

@@ -14,8 +14,7 @@ use super::entry::{Copied, read_documents};
 use super::json::Pointer;
 use super::strategic::ArgsMode;
 use crate::diagnostics::{Finding, Message, Rule, Severity};
-use crate::function::selection::Expectation;
-use crate::function::{Loader, Run};
+use crate::function::{Expectation, Loader, Run};
 use crate::krm::{Document, Target};
 
 /// Whether the entry is for embedded text.
@@ -69,7 +68,7 @@ impl EmbeddedEntry {
 
     pub(super) fn apply<'a>(&'a self, run: &mut Run<'_>, texts: &mut OpenTexts<'a>, copied: &mut Copied) {
         texts.prepare_for(self.reading, &self.pointer, run);
-        run.journal.begin_entry(&self.written);
+        run.begin_entry(&self.written);
         run.under(self.options.policy(), |run| {
             if self.patches.is_empty() {
                 let empty = Finding::new(Severity::Info, Rule::NoEffect, "the patch is empty");

@@ -9,9 +9,7 @@ use serde_json::Value;
 use super::field::TextField;
 use super::patch::{EmbeddedPatch, PatchContext, ReadMode, TextContent};
 use crate::diagnostics::{Remark, Remarks};
-use crate::function::Run;
-use crate::function::describe;
-use crate::function::schemas::Declarations;
+use crate::function::{Declarations, Run, describe};
 use crate::krm::{ResourceId, secrets, sops};
 use crate::patch::Options;
 use crate::patch::json::Pointer;
@@ -45,17 +43,17 @@ impl<'a> OpenTexts<'a> {
 
     pub(super) fn apply(&mut self, step: EntryPatch<'a>, id: ResourceId, run: &mut Run<'_>, copied: &mut usize) {
         let declarations = Arc::clone(run.schemas.declarations());
-        let (explains, is_journaled) = (run.report.records_changes(), run.journal.is_kept());
+        let (explains, logs_values) = (run.report.records_changes(), run.logs_values());
         let is_secret = secrets::is_secret(run.resources[id].identity());
         let mut changes = Vec::new();
         run.edit(id, &step.patch.written, |resource, _, remarks| {
-            // A later target may select by these fields, and the journal and the SOPS check need each edit's result.
+            // A later target may select by these fields, and a detailed log and the SOPS check need each edit's result.
             let can_select = step
                 .pointer
                 .steps
                 .first()
                 .is_some_and(|first| ["apiVersion", "kind", "metadata", "name"].contains(&first.as_str()));
-            let writes_at_once = can_select || is_journaled || sops::is_encrypted_file(resource);
+            let writes_at_once = can_select || logs_values || sops::is_encrypted_file(resource);
             for place in places(step.pointer, resource, remarks) {
                 remarks.within_path(&place, |remarks| {
                     let slot = self.open(id, resource, &place, remarks);

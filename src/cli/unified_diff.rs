@@ -9,7 +9,7 @@ use super::terminal;
 use crate::diagnostics::Lines;
 use crate::krm::{Input, secrets};
 
-pub(super) fn unified(name: &str, old: &str, new: &str) -> Result<String> {
+pub(super) fn of_text(name: &str, old: &str, new: &str) -> Result<String> {
     of_input(&Input::parse(name, old.to_owned(), Lines::OWN)?, new)
 }
 
