@@ -4,10 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{FieldPath, Segment};
-
-/// The keys by which a path names a list's elements, in order of preference.
-const NAMING_KEYS: [&str; 5] = ["name", "mountPath", "containerPort", "port", "type"];
+use super::identity::ListIdentity;
+use super::{FieldPath, Segment, spelled};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Change<'a> {
@@ -32,7 +30,7 @@ pub(crate) fn between<'a>(old: &'a Value, new: &'a Value) -> Vec<Change<'a>> {
 /// A value as JSON on one line, cut short where it is long.
 pub(crate) fn brief(value: &Value) -> String {
     const MOST_CHARACTERS: usize = 200;
-    let mut text = super::spelled::revealed(&value.to_string());
+    let mut text = spelled::revealed(&value.to_string());
     if let Some((end, _)) = text.char_indices().nth(MOST_CHARACTERS) {
         text.replace_range(end.., "...");
     }
@@ -57,9 +55,11 @@ impl<'a> Finder<'a> {
                 }
             }
             (Value::Array(old), Value::Array(new)) => {
-                match NAMING_KEYS.into_iter().find(|key| names_each(key, old) && names_each(key, new)) {
-                    Some(key) => self.compare_named(key, old, new),
-                    None => self.compare_unnamed(old, new),
+                let identity = ListIdentity::of(self.path.last_key(), old, new);
+                if identity.is_whole_value() {
+                    self.compare_by_position(old, new);
+                } else {
+                    self.compare_by_identity(identity, old, new);
                 }
             }
             _ if old == new => {}
@@ -85,24 +85,31 @@ impl<'a> Finder<'a> {
         self.changes.push(Change { path: self.path.clone(), kind });
     }
 
-    fn compare_named(&mut self, key: &str, old: &'a [Value], new: &'a [Value]) {
-        let mut unpaired: HashMap<&Value, usize> = new.iter().map(|element| &element[key]).zip(0..).collect();
-        let mut new_positions = Vec::new();
-        for (index, element) in old.iter().enumerate() {
-            let position = unpaired.remove(&element[key]);
-            new_positions.extend(position);
-            self.descend(|| Segment::element(element, &[key], index), Some(element), position.map(|at| &new[at]));
+    fn compare_by_identity(&mut self, identity: ListIdentity, old: &'a [Value], new: &'a [Value]) {
+        let counterparts = identity.pair(old, new);
+        let mut successors = vec![None; old.len()];
+        for (position, counterpart) in counterparts.iter().enumerate() {
+            if let Some(counterpart) = counterpart {
+                successors[counterpart.index] = Some(position);
+            }
         }
-        for (index, element) in new.iter().enumerate().filter(|(_, element)| unpaired.contains_key(&element[key])) {
-            self.descend(|| Segment::element(element, &[key], index), None, Some(element));
+        let namer = identity.namer(old, new);
+        for (index, (entry, successor)) in old.iter().zip(&successors).enumerate() {
+            match *successor {
+                Some(at) => self.descend(|| namer.segment(&new[at], Some(entry), at), Some(entry), Some(&new[at])),
+                None => self.descend(|| namer.segment(entry, None, index), Some(entry), None),
+            }
         }
-        if !new_positions.is_sorted() {
+        for (index, entry) in new.iter().enumerate().filter(|(index, _)| counterparts[*index].is_none()) {
+            self.descend(|| namer.segment(entry, None, index), None, Some(entry));
+        }
+        if !successors.iter().flatten().is_sorted() {
             self.record(ChangeKind::Reordered);
         }
     }
 
     /// Elements that both lists have are unchanged. Of the others, two at one index are a change of one.
-    fn compare_unnamed(&mut self, old: &'a [Value], new: &'a [Value]) {
+    fn compare_by_position(&mut self, old: &'a [Value], new: &'a [Value]) {
         let (gone, come) = (not_in(old, new), not_in(new, old));
         for index in 0..old.len().max(new.len()) {
             let side =
@@ -116,11 +123,6 @@ impl<'a> Finder<'a> {
             self.record(ChangeKind::Reordered);
         }
     }
-}
-
-fn names_each(key: &str, list: &[Value]) -> bool {
-    let mut seen = HashSet::new();
-    list.iter().all(|element| element.get(key).is_some_and(|name| seen.insert(name)))
 }
 
 /// The indexes of the elements of `list` for which `other` has no equal one left.

@@ -1,10 +1,12 @@
-//! Plain values: the path to a field, what changed between two values, and the small syntaxes that strings hold.
+//! Plain values: the path to a field, the identity of a list's entries, what changed between two values, and the small
+//! syntaxes that strings hold.
 
 pub(crate) mod base64;
 pub(crate) mod changes;
 pub(crate) mod checksum;
 pub(crate) mod directives;
 pub(crate) mod field_mask;
+pub(crate) mod identity;
 pub(crate) mod image;
 mod path;
 pub(crate) mod spelled;

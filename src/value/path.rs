@@ -10,8 +10,8 @@ use super::spelled;
 pub(crate) enum Segment {
     Key(String),
     Index(usize),
-    /// The list element whose field `key` has this text. Unlike an index, it names the same element in a
-    /// patch, in its base and in the result.
+    /// The list element whose field `key`, which may be nested as `secretRef.name` is, has this text. Unlike an
+    /// index, it names the same element in a patch, in its base and in the result.
     Element {
         key: String,
         value: String,
@@ -26,7 +26,7 @@ impl Segment {
     /// Names a list element by the first of `keys` that it has, else by its position.
     pub(crate) fn element(element: &Value, keys: &[&str], index: usize) -> Self {
         let named = keys.iter().find_map(|&key| {
-            let value = scalar_text(element.get(key)?)?;
+            let value = scalar_text(nested_field(element, key)?)?;
             Some(Self::Element { key: key.to_owned(), value })
         });
         named.unwrap_or(Self::Index(index))
@@ -39,7 +39,7 @@ impl Segment {
             Self::Element { key, value } => list
                 .as_array()?
                 .iter()
-                .rposition(|element| element.get(key).and_then(scalar_text).as_ref() == Some(value)),
+                .rposition(|element| nested_field(element, key).and_then(scalar_text).as_ref() == Some(value)),
         }
     }
 }
@@ -63,6 +63,14 @@ pub(crate) fn look_up<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     const SMALL: usize = 16;
     let map = value.as_object()?;
     if map.len() <= SMALL { map.iter().find(|(name, _)| *name == key).map(|(_, value)| value) } else { map.get(key) }
+}
+
+/// The field with this name or, if there is none, the nested field that its dots lead to: `secretRef.name`.
+pub(crate) fn nested_field<'a>(value: &'a Value, name: &str) -> Option<&'a Value> {
+    look_up(value, name).or_else(|| {
+        let (first, rest) = name.split_once('.')?;
+        nested_field(look_up(value, first)?, rest)
+    })
 }
 
 /// A key as one step of a JSON Pointer, with the slash before it.
@@ -89,6 +97,11 @@ impl FieldPath {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// The name of the field that the path ends at. It is empty for the root and for a list's element.
+    pub(crate) fn last_key(&self) -> &str {
+        if let Some(Segment::Key(key)) = self.0.last() { key } else { "" }
     }
 
     pub(crate) fn find<'a>(&self, root: &'a Value) -> Option<&'a Value> {

@@ -1,0 +1,164 @@
+//! Which entry of one list is which entry of another, and what an entry is called.
+//!
+//! ```yaml
+//! envFrom:                       # Known by the reference and the prefix.
+//! - secretRef: {name: login}     # "secretRef login" in a message, `[secretRef.name=login]` in a path.
+//! ```
+//!
+//! A list in the table is known by the table's keys. Any other is known by `name` if each entry on both sides has a
+//! different one, and else by the whole value of each entry.
+
+mod key;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+
+use serde_json::Value;
+
+use self::key::{Key, Role};
+use super::path::{Segment, look_up, scalar_text};
+
+/// How many entries that share their exact keys are compared with one entry. It bounds the time for a huge list.
+const MOST_CANDIDATES: usize = 1000;
+
+/// How the entries of one list are told apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ListIdentity {
+    identities: &'static [&'static [Key]],
+    is_ordered: bool,
+}
+
+/// The entry of the old list that an entry of the new list stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Counterpart {
+    pub(crate) index: usize,
+    /// Whether other entries fit as well, so that `index` is only the first of them.
+    pub(crate) is_ambiguous: bool,
+}
+
+impl ListIdentity {
+    /// `list` is the name of the field that holds both lists.
+    pub(crate) fn of(list: &str, old: &[Value], new: &[Value]) -> Self {
+        if let Some(row) = table::row_for(list, [old, new]) {
+            return Self { identities: row.identities, is_ordered: row.is_ordered };
+        }
+        let is_named = has_distinct_names(old) && has_distinct_names(new);
+        Self { identities: if is_named { table::BY_NAME } else { table::BY_WHOLE_VALUE }, is_ordered: false }
+    }
+
+    /// Whether no field identifies an entry, so that a changed entry is another entry.
+    pub(crate) fn is_whole_value(self) -> bool {
+        self.identities.is_empty()
+    }
+
+    /// Whether the position of an entry decides what it does, as when the first route that matches wins.
+    #[expect(dead_code)]
+    pub(crate) fn is_ordered(self) -> bool {
+        self.is_ordered
+    }
+
+    /// For each entry of `new`, its counterpart in `old`. No entry of `old` is the counterpart of two.
+    pub(crate) fn pair(self, old: &[Value], new: &[Value]) -> Vec<Option<Counterpart>> {
+        let mut pairing = Pairing { old, new, is_taken: vec![false; old.len()], counterparts: vec![None; new.len()] };
+        pairing.pair_by(Some, |_, _| true);
+        for keys in self.identities {
+            let is_open = |entry: &Value| with_role(keys, Role::Lacking).all(|key| key.stated(entry).is_none());
+            let has_same_options = |old: &Value, new: &Value| {
+                is_open(new) && with_role(keys, Role::Optional).all(|key| key.text(old) == key.text(new))
+            };
+            let agrees = |old: &Value, new: &Value| {
+                is_open(new) && with_role(keys, Role::Optional).all(|key| key.agrees(old, new))
+            };
+            pairing.pair_by(|entry| exact_texts(keys, entry), has_same_options);
+            pairing.pair_by(|entry| exact_texts(keys, entry), agrees);
+        }
+        pairing.counterparts
+    }
+
+    /// Names the entries of both lists in a path.
+    pub(crate) fn namer(self, old: &[Value], new: &[Value]) -> EntryNamer {
+        let mut repeated = HashSet::new();
+        for list in [old, new] {
+            let mut seen = HashSet::new();
+            for entry in list {
+                let names: HashSet<Segment> = self.segments(entry).collect();
+                repeated.extend(names.into_iter().filter(|name| !seen.insert(name.clone())));
+            }
+        }
+        EntryNamer { identity: self, repeated }
+    }
+
+    /// A step for each key of the entry that holds a scalar.
+    fn segments(self, entry: &Value) -> impl Iterator<Item = Segment> {
+        let keys = self.identities.iter().copied().flatten().filter(|key| key.role != Role::Lacking);
+        keys.filter_map(|key| {
+            Some(Segment::Element { key: key.field.to_owned(), value: scalar_text(key.stated(entry)?)? })
+        })
+    }
+}
+
+/// Chooses the step that names an entry in a path, such as `[name=web]`.
+pub(crate) struct EntryNamer {
+    identity: ListIdentity,
+    /// The steps that fit several entries of one list.
+    repeated: HashSet<Segment>,
+}
+
+impl EntryNamer {
+    /// The first key that singles out the entry, and its counterpart too if one does. Failing that, its index.
+    pub(crate) fn segment(&self, entry: &Value, counterpart: Option<&Value>, index: usize) -> Segment {
+        let unique = || self.identity.segments(entry).filter(|step| !self.repeated.contains(step));
+        let is_shared = |step: &Segment| counterpart.is_none_or(|it| self.identity.segments(it).any(|own| own == *step));
+        unique().find(is_shared).or_else(|| unique().next()).unwrap_or(Segment::Index(index))
+    }
+}
+
+struct Pairing<'a> {
+    old: &'a [Value],
+    new: &'a [Value],
+    is_taken: Vec<bool>,
+    counterparts: Vec<Option<Counterpart>>,
+}
+
+impl<'a> Pairing<'a> {
+    /// Pairs the entries that are still single, if they are in the same `group` and `fit` each other.
+    fn pair_by<G: Eq + Hash>(&mut self, group: impl Fn(&'a Value) -> Option<G>, fit: impl Fn(&Value, &Value) -> bool) {
+        if !self.counterparts.contains(&None) {
+            return;
+        }
+        let mut groups: HashMap<G, VecDeque<usize>> = HashMap::new();
+        for (index, entry) in self.old.iter().enumerate().filter(|(index, _)| !self.is_taken[*index]) {
+            if let Some(group) = group(entry) {
+                groups.entry(group).or_default().push_back(index);
+            }
+        }
+        for (entry, counterpart) in self.new.iter().zip(&mut self.counterparts).filter(|(_, found)| found.is_none()) {
+            let Some(members) = group(entry).and_then(|group| groups.get_mut(&group)) else { continue };
+            let candidates = members.iter().copied().enumerate().take(MOST_CANDIDATES);
+            let mut fitting = candidates.filter(|(_, index)| fit(&self.old[*index], entry));
+            let Some((position, index)) = fitting.next() else { continue };
+            let is_ambiguous = *entry != self.old[index] && fitting.next().is_some();
+            members.remove(position);
+            self.is_taken[index] = true;
+            *counterpart = Some(Counterpart { index, is_ambiguous });
+        }
+    }
+}
+
+fn with_role(keys: &[Key], role: Role) -> impl Iterator<Item = Key> {
+    keys.iter().copied().filter(move |key| key.role == role)
+}
+
+/// The values of a map's exact keys, unless it has none of them.
+fn exact_texts(keys: &[Key], entry: &Value) -> Option<Vec<Option<String>>> {
+    let texts: Vec<Option<String>> = with_role(keys, Role::Exact).map(|key| key.text(entry)).collect();
+    (entry.is_object() && texts.iter().any(Option::is_some)).then_some(texts)
+}
+
+fn has_distinct_names(list: &[Value]) -> bool {
+    let mut seen = HashSet::new();
+    list.iter().all(|entry| look_up(entry, "name").and_then(scalar_text).is_some_and(|name| seen.insert(name)))
+}
