@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde_json::{Map, Number, Value};
 
 use super::scalar::Meaning;
 use super::tree::{NodeKind, Tag};
 use super::{Dialect, Error, Node, scalar};
 use crate::diagnostics::Message;
+use crate::value::base64;
 use crate::value::spelled;
 
 impl<'a> Node<'a> {
@@ -189,7 +188,7 @@ impl<'a> Node<'a> {
     fn string(self, dialect: Dialect) -> Result<Cow<'a, str>, Error> {
         let (node, text) = (self.resolved(), self.scalar().unwrap_or_default());
         if node.slot().tag == Tag::Binary {
-            let bytes = BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).map_err(|_| {
+            let bytes = base64::decode(text).ok_or_else(|| {
                 Error::new(
                     self.line(),
                     Message::new("a `!!binary` value is not base64", "encode it, or remove the tag"),

@@ -111,7 +111,8 @@ impl EntryNamer {
     /// The first key that singles out the entry, and its counterpart too if one does. Failing that, its index.
     pub(crate) fn segment(&self, entry: &Value, counterpart: Option<&Value>, index: usize) -> Segment {
         let unique = || self.identity.segments(entry).filter(|step| !self.repeated.contains(step));
-        let is_shared = |step: &Segment| counterpart.is_none_or(|it| self.identity.segments(it).any(|own| own == *step));
+        let is_shared =
+            |step: &Segment| counterpart.is_none_or(|it| self.identity.segments(it).any(|own| own == *step));
         unique().find(is_shared).or_else(|| unique().next()).unwrap_or(Segment::Index(index))
     }
 }
