@@ -21,6 +21,13 @@ pub(crate) enum ChangeKind<'a> {
     Reordered,
 }
 
+/// A list, and the one that a patch put in its place.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Replacement {
+    pub(crate) old: Value,
+    pub(crate) new: Value,
+}
+
 pub(crate) fn between<'a>(old: &'a Value, new: &'a Value) -> Vec<Change<'a>> {
     let mut finder = Finder::default();
     finder.compare(old, new);

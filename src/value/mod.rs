@@ -12,5 +12,6 @@ mod path;
 pub(crate) mod spelled;
 mod version;
 
+pub(crate) use self::changes::Replacement;
 pub(crate) use self::path::{FieldPath, Segment, field_of, look_up, pointer_step, pointer_steps, scalar_text};
 pub(crate) use self::version::Version;
