@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::placeholders::is_unresolved_text;
 use crate::value::scalar_text;
 
+/// A field that needs a certain value beside it, as `rollingUpdate` needs `type: RollingUpdate`.
 pub(crate) struct Dependent {
     /// The built-in type that has the fields.
     pub(crate) owner: &'static str,

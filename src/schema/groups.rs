@@ -26,7 +26,8 @@ pub(super) enum OneOfEnforcement {
     Ranked,
 }
 
-pub(crate) struct Group<'a>(Source<'a>);
+/// Fields of a custom resource of which only one may be set, such as a HelmRelease's `chart` and `chartRef`.
+pub(crate) struct CustomOneOf<'a>(Source<'a>);
 
 enum Source<'a> {
     Listed(&'a ListedGroup),
@@ -37,18 +38,18 @@ enum Source<'a> {
 
 impl<'a> Schema<'a> {
     /// The groups of the map here, other than those of its built-in type.
-    pub(crate) fn groups(self) -> Vec<Group<'a>> {
+    pub(crate) fn groups(self) -> Vec<CustomOneOf<'a>> {
         let listed = self.declared.into_iter().flat_map(|declared| &declared.groups);
         let mut sources: Vec<Source<'a>> = listed.map(Source::Listed).collect();
         if let Some(custom) = self.custom {
             sources.extend(custom.keyword("maxProperties").filter(|most| **most == 1).map(|_| Source::SingleField));
             sources.extend(Presence::rules_of(custom).into_iter().map(Source::Rule));
         }
-        sources.into_iter().map(Group).collect()
+        sources.into_iter().map(CustomOneOf).collect()
     }
 }
 
-impl Group<'_> {
+impl CustomOneOf<'_> {
     /// Whether the API server refuses rivals, or the config's author says that it would.
     pub(crate) fn is_enforced(&self) -> bool {
         !matches!(self.0, Source::Listed(listed) if listed.enforcement != OneOfEnforcement::Refused)

@@ -27,7 +27,7 @@ pub(crate) use custom::{CustomSchema, OpenApi};
 use declared::Declared;
 pub(crate) use definition::{Defined, Definition, Origin, kinds_in_group};
 pub(crate) use discriminators::{Dependent, Loss, all_dependents, dependents};
-pub(crate) use groups::Group;
+pub(crate) use groups::CustomOneOf;
 pub(crate) use lists::{KeyedBy, ListKeys, ListRule, Matching};
 pub(crate) use one_of::{DISJOINT_MAPS, OneOf, all_one_of_groups, is_set, one_of_groups};
 pub(crate) use pod_specs::{COMMAND_LINE, CONTAINER_LISTS, PROBES};
@@ -185,7 +185,7 @@ impl<'a> Schema<'a> {
         &self.kind.defined
     }
 
-    /// Why those lack a field that another release has.
+    /// Why the resource's releases lack a field that another release has.
     pub(crate) fn change_of(self, field: &str) -> Option<Change> {
         self.builtin.as_struct()?.change_of(field, self.kind.releases)
     }

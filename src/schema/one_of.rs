@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::placeholders::is_unresolved;
 
+/// Fields of a built-in type of which only one may be set, such as an `EnvVar`'s `value` and `valueFrom`.
 pub(crate) struct OneOf {
     /// The built-in type that has the fields.
     pub(crate) owner: &'static str,

@@ -25,7 +25,7 @@ impl FieldMask {
         *mask = Self::Everything;
     }
 
-    /// A copy of what is within reach. A list is always copied whole.
+    /// A copy of the fields in the mask. A list is always copied whole.
     pub(crate) fn copy_of(&self, value: &Value) -> Value {
         let (Self::Fields(fields), Value::Object(map)) = (self, value) else { return value.clone() };
         fields.iter().filter_map(|(key, mask)| Some((key.clone(), mask.copy_of(map.get(key)?)))).collect()

@@ -8,10 +8,12 @@ pub(crate) mod directives;
 pub(crate) mod field_mask;
 pub(crate) mod identity;
 pub(crate) mod image;
+mod misspelling;
 mod path;
 pub(crate) mod spelled;
 mod version;
 
 pub(crate) use self::changes::Replacement;
+pub(crate) use self::misspelling::is_misspelling;
 pub(crate) use self::path::{FieldPath, Segment, field_of, look_up, pointer_step, pointer_steps, scalar_text};
 pub(crate) use self::version::Version;

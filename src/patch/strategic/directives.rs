@@ -12,13 +12,13 @@ pub(crate) use crate::value::directives::{
 
 /// The value of `$patch`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub(super) enum PatchDirective {
     Merge,
     Replace,
     Delete,
 }
 
-impl Action {
+impl PatchDirective {
     fn parse(value: &Value) -> Option<Self> {
         match value.as_str()? {
             "merge" => Some(Self::Merge),
@@ -52,11 +52,11 @@ impl Action {
 
 /// A patch list's elements without those that speak of the list, each with its position.
 pub(super) fn elements(patch: &[Value]) -> impl Iterator<Item = (usize, &Value)> {
-    patch.iter().enumerate().filter(|(_, element)| Action::of_bare(element).is_none())
+    patch.iter().enumerate().filter(|(_, element)| PatchDirective::of_bare(element).is_none())
 }
 
 pub(crate) fn deletes_itself(patch: &Value) -> bool {
-    patch.get(PATCH_DIRECTIVE).and_then(Action::parse) == Some(Action::Delete)
+    patch.get(PATCH_DIRECTIVE).and_then(PatchDirective::parse) == Some(PatchDirective::Delete)
 }
 
 /// `${TEAM}` is a key that another tool fills in.

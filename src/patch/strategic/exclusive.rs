@@ -6,14 +6,14 @@ use serde_json::{Map, Value};
 
 use super::directives::{deletes_itself, looks_like_directive};
 use crate::diagnostics::{Remarks, Rule};
-use crate::schema::{DISJOINT_MAPS, Dependent, Group, Loss, OneOf, Schema, dependents, one_of_groups};
+use crate::schema::{CustomOneOf, DISJOINT_MAPS, Dependent, Loss, OneOf, Schema, dependents, one_of_groups};
 
 type Fields = Map<String, Value>;
 
 /// The values of a map's discriminators before the merge, in the order of their rows.
-pub(super) struct Before(Vec<String>);
+pub(super) struct Discriminators(Vec<String>);
 
-impl Before {
+impl Discriminators {
     pub(super) fn of(base: &Fields, schema: Schema<'_>) -> Self {
         Self(schema.type_name().into_iter().flat_map(dependents).map(|row| row.mode(base)).collect())
     }
@@ -22,7 +22,7 @@ impl Before {
 pub(super) fn drop_ruled_out(
     merged: &mut Fields,
     patch: &Fields,
-    before: &Before,
+    before: &Discriminators,
     schema: Schema<'_>,
     remarks: &mut Remarks,
 ) {
@@ -68,7 +68,7 @@ fn keep_chosen_member(merged: &mut Fields, patch: &Fields, group: &OneOf, remark
 }
 
 /// For a custom resource's group. Returns whether the patch is acceptable.
-fn keep_chosen_fields(merged: &mut Fields, patch: &Fields, group: &Group<'_>, remarks: &mut Remarks) -> bool {
+fn keep_chosen_fields(merged: &mut Fields, patch: &Fields, group: &CustomOneOf<'_>, remarks: &mut Remarks) -> bool {
     let (chosen, others): (Vec<&str>, _) =
         group.set_members(merged).into_iter().partition(|key| patch.contains_key(*key));
     let rivals = group.rivals(&chosen);

@@ -148,9 +148,9 @@ pub(crate) fn merge(data: &[u8]) -> bool {
     let Ok((once, contradicts_itself)) = apply(base.clone()) else { return false };
     let case = || format!("{merge:?} on a {kind}\nbase  {base}\npatch {patch}\nonce  {once}");
     assert!(!has_directive(&once), "a directive leaked: {}", case());
-    let reach = super::field_mask_of(&patch, &base, schema.root());
-    let within_reach = changed_paths(&reach.copy_of(&base), &reach.copy_of(&once));
-    assert!(within_reach == changed_paths(&base, &once), "a change is out of the patch's reach: {}", case());
+    let mask = super::field_mask_of(&patch, &base, schema.root());
+    let within_mask = changed_paths(&mask.copy_of(&base), &mask.copy_of(&once));
+    assert!(within_mask == changed_paths(&base, &once), "a change is out of the patch's mask: {}", case());
     if contradicts_itself {
         return false;
     }

@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::directives::{Action, deletes_itself};
+use super::directives::{PatchDirective, deletes_itself};
 use super::every_container::{
     CommandLine, elements_overlap, is_for_every_container, put_command_line, take_command_line,
 };
 use super::matching::Matcher;
 use super::near_miss::Unlisted;
 use super::order::Slots;
-use super::{Merge, MissingContainer, Order, Outcome, abridged, directives, order};
-use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use super::{Merge, MergeOutcome, MissingContainer, Order, abridged, directives, order};
+use crate::diagnostics::{Message, Remarks, Rule, Severity, type_name};
 use crate::schema::{KeyedBy, ListKeys, Schema, SchemaTrust};
+use crate::value::changes;
 
 impl Merge {
     /// Returns the merged elements, and whether the patch replaced the list.
@@ -41,12 +42,7 @@ impl Merge {
                     .error(Rule::MergeKey, "it is unclear which elements the patch means")
                     .help(format!("give each its {}", keys.names.join(" and ")));
             } else if !is_stable && !is_warned {
-                remarks
-                    .error(
-                        Rule::MergeKey,
-                        "`name: \"*\"` and another element contradict each other, so a second run would differ",
-                    )
-                    .help("set each field in only one of them");
+                refuse_contradiction(&merged.0, &again.0, second, remarks);
             }
         }
         merged
@@ -61,8 +57,9 @@ impl Merge {
         schema: Schema<'_>,
         remarks: &mut Remarks,
     ) -> (Vec<Value>, bool) {
-        let action = Action::of_list(patch);
-        let replaces = action == Some(Action::Replace) || (patch.is_empty() && keys.keyed_by != KeyedBy::Kubernetes);
+        let action = PatchDirective::of_list(patch);
+        let replaces =
+            action == Some(PatchDirective::Replace) || (patch.is_empty() && keys.keyed_by != KeyedBy::Kubernetes);
         let base = if replaces { Vec::new() } else { base };
         let mut list = KeyedList {
             merge: if replaces { self.replacing() } else { self },
@@ -99,6 +96,17 @@ impl Merge {
     }
 }
 
+/// Refuses `name: "*"` beside an element that undoes it, at the first field in which two runs differ.
+fn refuse_contradiction(once: &[Value], twice: &[Value], second_run: Remarks, remarks: &mut Remarks) {
+    let (once, twice) = (Value::from(once), Value::from(twice));
+    let refused = second_run.0.into_iter().find(|remark| remark.severity == Severity::Error).map(|remark| remark.path);
+    let changed = || changes::between(&once, &twice).into_iter().next().map(|change| change.path);
+    remarks
+        .error(Rule::MergeKey, "`name: \"*\"` and another element contradict each other, so a second run would differ")
+        .help("set this field in only one of them")
+        .path = refused.or_else(changed).unwrap_or_default();
+}
+
 fn warn_of_repeat(remarks: &mut Remarks) {
     remarks
         .warn(Rule::RepeatedElement, "the patch lists this element twice, and the two apply in turn")
@@ -113,6 +121,7 @@ enum Repeats {
     Add,
 }
 
+/// One keyed list while a patch merges into it. A slot is the index of an element of the base, or of one added after them.
 struct KeyedList<'a> {
     merge: Merge,
     element_schema: Schema<'a>,
@@ -252,7 +261,7 @@ impl<'a> KeyedList<'a> {
                 outcome
             }
         };
-        if outcome == Outcome::Remove {
+        if outcome == MergeOutcome::Remove {
             self.elements[slot] = None;
         }
     }

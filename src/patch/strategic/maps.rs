@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::directives::{Action, DELETE_FROM_LIST, RETAIN_KEYS, SET_ELEMENT_ORDER};
-use super::{ArgsMode, Merge, Outcome, directives, exclusive, near_miss, replaced, unkeyed};
+use super::directives::{DELETE_FROM_LIST, PatchDirective, RETAIN_KEYS, SET_ELEMENT_ORDER};
+use super::{ArgsMode, Merge, MergeOutcome, directives, exclusive, near_miss, replaced, unkeyed};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags;
 use crate::schema::{COMMAND_LINE, Schema};
@@ -13,26 +13,32 @@ use crate::schema::{COMMAND_LINE, Schema};
 type Fields = Map<String, Value>;
 
 impl Merge {
-    pub(super) fn map(self, base: &mut Value, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) -> Outcome {
+    pub(super) fn map(
+        self,
+        base: &mut Value,
+        patch: &Fields,
+        schema: Schema<'_>,
+        remarks: &mut Remarks,
+    ) -> MergeOutcome {
         let schema = base.as_object().map_or(schema, |base| schema.recognising(base)).recognising(patch);
-        match (Action::of(patch, remarks), &mut *base) {
-            (Action::Delete, _) => return Outcome::Remove,
-            (Action::Merge, Value::Object(fields)) => self.fields(fields, patch, schema, remarks),
+        match (PatchDirective::of(patch, remarks), &mut *base) {
+            (PatchDirective::Delete, _) => return MergeOutcome::Remove,
+            (PatchDirective::Merge, Value::Object(fields)) => self.fields(fields, patch, schema, remarks),
             (action, _) => {
                 let mut fields = Fields::new();
-                let merge = if action == Action::Replace { self.replacing() } else { self };
+                let merge = if action == PatchDirective::Replace { self.replacing() } else { self };
                 merge.fields(&mut fields, patch, schema, remarks);
-                let only_removes = action == Action::Merge && fields.is_empty() && !patch.is_empty();
+                let only_removes = action == PatchDirective::Merge && fields.is_empty() && !patch.is_empty();
                 if !only_removes {
                     *base = Value::Object(fields);
                 }
             }
         }
-        Outcome::Keep
+        MergeOutcome::Keep
     }
 
     fn fields(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
-        let before = exclusive::Before::of(base, schema);
+        let before = exclusive::Discriminators::of(base, schema);
         let flag_lists = COMMAND_LINE.map(|key| self.flags_to_merge(key, patch, schema));
         let is_new = base.is_empty();
         near_miss::advise_on_keys(base, patch, schema, remarks);
@@ -60,11 +66,11 @@ impl Merge {
                 Value::Array(list) => {
                     let wanted_order = patch.get(&format!("{SET_ELEMENT_ORDER}{key}")).and_then(Value::as_array);
                     self.list(field, list, wanted_order.map(Vec::as_slice), schema.field(key), remarks);
-                    Outcome::Keep
+                    MergeOutcome::Keep
                 }
                 _ => self.value(field, value, schema.field(key), remarks),
             });
-            if outcome == Outcome::Remove {
+            if outcome == MergeOutcome::Remove {
                 removed.insert(key.as_str());
             } else if !created.is_null() {
                 base.insert(key.clone(), created);
@@ -82,8 +88,8 @@ impl Merge {
     /// The patch's `command` or `args`, if it is to be merged by flag name.
     fn flags_to_merge(self, key: &str, patch: &Fields, schema: Schema<'_>) -> Option<Vec<Value>> {
         let list = patch.get(key)?.as_array()?;
-        let merges = match Action::of_list(list) {
-            Some(action) => action == Action::Merge,
+        let merges = match PatchDirective::of_list(list) {
+            Some(action) => action == PatchDirective::Merge,
             None => self.args == ArgsMode::Merge && schema.is_container(),
         };
         merges.then(|| directives::elements(list).map(|(_, word)| word.clone()).collect())

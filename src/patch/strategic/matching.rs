@@ -10,12 +10,13 @@ use crate::schema::{ListKeys, Matching, Schema};
 use crate::value::{Segment, scalar_text};
 
 /// The values of an element's keys as text, so that `80` finds `"80"` where no schema settles the type.
-type Identity = Vec<Option<String>>;
+type KeyTexts = Vec<Option<String>>;
 
+/// Finds the slots of the base's elements by their merge keys.
 pub(super) struct Matcher<'a> {
     keys: &'a ListKeys<'a>,
     element_schema: Schema<'a>,
-    slots: HashMap<Identity, Vec<usize>>,
+    slots: HashMap<KeyTexts, Vec<usize>>,
     /// The slots by their first key, and ports by name, for the elements that match in part.
     by_first_key: HashMap<String, Vec<usize>>,
     by_port_name: HashMap<String, Vec<usize>>,
@@ -57,7 +58,7 @@ impl<'a> Matcher<'a> {
         if matches_in_part {
             let full = directives::elements(patch).flat_map(|(_, element)| matcher.in_full(element));
             matcher.claimed = full.collect();
-            let identities: HashSet<Identity> =
+            let identities: HashSet<KeyTexts> =
                 directives::elements(patch).map(|(_, element)| matcher.meant_identity(element)).collect();
             let mut seen = HashSet::new();
             let first_keys = identities.into_iter().filter_map(|identity| identity.into_iter().next()?);
@@ -66,7 +67,7 @@ impl<'a> Matcher<'a> {
         matcher
     }
 
-    fn identity(&self, element: &Value) -> Identity {
+    fn identity(&self, element: &Value) -> KeyTexts {
         let holder = self.keys.matching.key_holder(element);
         let key_text = |name: &&str| {
             let written = holder.get(name).filter(|value| !value.is_null());
@@ -85,7 +86,7 @@ impl<'a> Matcher<'a> {
 
     /// The identity that a patch's element is after. A port that has a name and no protocol means the protocol of
     /// the base's port of that name, so that patching `dns-udp` never changes `dns-tcp`.
-    fn meant_identity(&self, element: &Value) -> Identity {
+    fn meant_identity(&self, element: &Value) -> KeyTexts {
         let mut identity = self.identity(element);
         let is_unique = |name: &&str| self.by_port_name.get(*name).is_some_and(|slots| slots.len() == 1);
         let named = self.port_name(element).filter(is_unique).and_then(|name| self.protocols.get(name));
@@ -198,7 +199,7 @@ impl<'a> Matcher<'a> {
         self.register(self.identity(element), slot);
     }
 
-    fn register(&mut self, identity: Identity, slot: usize) {
+    fn register(&mut self, identity: KeyTexts, slot: usize) {
         self.claimed.insert(slot);
         let Some(Some(first_key)) = identity.first().cloned() else { return };
         self.slots.entry(identity).or_default().push(slot);

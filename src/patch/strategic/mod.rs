@@ -66,6 +66,7 @@ pub(crate) enum MissingContainer {
     Refuse,
 }
 
+/// A strategic merge, with the options of a patch's entry.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Merge {
     pub(crate) order: Order,
@@ -75,7 +76,7 @@ pub(crate) struct Merge {
 
 impl Merge {
     pub(crate) fn apply(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
-        if self.value(base, patch, schema, remarks) == Outcome::Remove {
+        if self.value(base, patch, schema, remarks) == MergeOutcome::Remove {
             remarks
                 .error(Rule::InvalidDirective, "the patch deletes the whole document")
                 .help("remove the field or file that holds it instead");
@@ -88,19 +89,20 @@ impl Merge {
     }
 
     /// Merges into `base`, which is null where the base has nothing, and stays so if the patch creates nothing.
-    fn value(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Outcome {
+    fn value(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> MergeOutcome {
         match patch {
-            Value::Null => return Outcome::Remove,
+            Value::Null => return MergeOutcome::Remove,
             Value::Object(patch) => return self.map(base, patch, schema, remarks),
             Value::Array(patch) => self.list(base, patch, None, schema, remarks),
             scalar => *base = scalar.clone(),
         }
-        Outcome::Keep
+        MergeOutcome::Keep
     }
 }
 
+/// Whether a field or element is still there after the patch has merged into it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum MergeOutcome {
     Keep,
     Remove,
 }

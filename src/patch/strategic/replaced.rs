@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use super::abridged;
-use super::directives::Action;
+use super::directives::PatchDirective;
 use super::pairing::Pairing;
 use crate::diagnostics::{Help, Remarks, Rule};
 use crate::flags;
@@ -35,7 +35,7 @@ pub(crate) fn name_replaced_lists(kind: &str, remarks: &mut Remarks) {
 
 /// `[]` and `- $patch: replace` say that the loss is meant.
 fn replaces_unasked(patch: &[Value]) -> bool {
-    !patch.is_empty() && Action::of_list(patch).is_none()
+    !patch.is_empty() && PatchDirective::of_list(patch).is_none()
 }
 
 fn advise(lost: &[String], remedy: &str, remarks: &mut Remarks) {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
-use super::directives::Action;
+use super::directives::PatchDirective;
 use super::matching::is_nameless;
 use super::near_miss::Unlisted;
 use super::order::Slots;
@@ -23,11 +23,11 @@ impl Merge {
         schema: Schema<'_>,
         remarks: &mut Remarks,
     ) {
-        let action = Action::of_list(patch);
-        if patch.iter().filter_map(Action::of_bare).any(|bare| Some(bare) != action) {
+        let action = PatchDirective::of_list(patch);
+        if patch.iter().filter_map(PatchDirective::of_bare).any(|bare| Some(bare) != action) {
             remarks.error(Rule::InvalidDirective, "the list has two different bare $patch elements").help("keep one");
         }
-        if action == Some(Action::Delete) {
+        if action == Some(PatchDirective::Delete) {
             remarks
                 .error(Rule::InvalidDirective, "a bare `$patch: delete` names no element")
                 .help("add the element's key, or set the list to null to remove it all");
@@ -36,7 +36,7 @@ impl Merge {
 
         let existed = base.is_array();
         let elements = base.as_array_mut().map(std::mem::take).unwrap_or_default();
-        let merges_flags = self.args == ArgsMode::Merge || action == Some(Action::Merge);
+        let merges_flags = self.args == ArgsMode::Merge || action == Some(PatchDirective::Merge);
         let rule = if merges_flags { schema.list_rule_merging_flags() } else { schema.list_rule() };
         let rule = match rule {
             ListRule::Keyed(keys) if keys.may_lack_name && has_no_names_to_go_by(&elements, patch) => ListRule::Atomic,
@@ -44,10 +44,10 @@ impl Merge {
         };
         let (merged, replaced) = match (rule, action) {
             (ListRule::Keyed(keys), _) => self.keyed_list(elements, patch, wanted_order, &keys, schema, remarks),
-            (ListRule::Set, None | Some(Action::Merge)) => {
+            (ListRule::Set, None | Some(PatchDirective::Merge)) => {
                 (union(elements, literal_list(patch, schema, remarks), wanted_order, self.order), false)
             }
-            (ListRule::Atomic, Some(Action::Merge)) => {
+            (ListRule::Atomic, Some(PatchDirective::Merge)) => {
                 let present: HashSet<&Value> = elements.iter().collect();
                 let mut added = literal_list(patch, schema, remarks);
                 added.retain(|element| !present.contains(element));
@@ -81,7 +81,7 @@ fn has_no_names_to_go_by(base: &[Value], patch: &[Value]) -> bool {
 }
 
 fn replaces_one_element(element: &Value) -> bool {
-    Action::of_bare(element).is_none() && element[directives::PATCH_DIRECTIVE] == "replace"
+    PatchDirective::of_bare(element).is_none() && element[directives::PATCH_DIRECTIVE] == "replace"
 }
 
 fn union(mut elements: Vec<Value>, added: Vec<Value>, wanted_order: Option<&[Value]>, order: Order) -> Vec<Value> {
@@ -112,7 +112,7 @@ pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated:
     if list
         .iter()
         .chain(unwanted)
-        .chain(restated.iter().filter(|element| Action::of_bare(element).is_none()))
+        .chain(restated.iter().filter(|element| PatchDirective::of_bare(element).is_none()))
         .any(|element| element.is_object() || element.is_array())
     {
         remarks
@@ -158,14 +158,14 @@ fn refuse_delete_without_key(remarks: &mut Remarks) {
 fn literal(patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Value {
     match patch {
         Value::Array(list) => {
-            if Action::of_list(list) == Some(Action::Delete) {
+            if PatchDirective::of_list(list) == Some(PatchDirective::Delete) {
                 let message = "a bare `$patch: delete` has nothing to delete inside a list that is replaced";
                 remarks.error(Rule::InvalidDirective, message).help("leave the field out");
             }
             Value::Array(literal_list(list, schema, remarks))
         }
         Value::Object(patch) => {
-            Action::of(patch, remarks);
+            PatchDirective::of(patch, remarks);
             let schema = schema.recognising(patch);
             let mut fields = Map::new();
             for (key, value) in patch {

@@ -8,13 +8,13 @@ use crate::value::path::{nested_field, scalar_text};
 pub(super) struct Key {
     /// The field's name, with dots before nested names: `secretRef.name`.
     pub(super) field: &'static str,
-    pub(super) role: Role,
+    pub(super) role: KeyRole,
     /// What the field means where it is absent.
     default: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum KeyRole {
     /// Two entries are the same only if both have the same value here, or both have none.
     Exact,
     /// The field tells entries apart only if the patch states it.
@@ -24,15 +24,15 @@ pub(super) enum Role {
 }
 
 pub(super) const fn exact(field: &'static str) -> Key {
-    Key { field, role: Role::Exact, default: None }
+    Key { field, role: KeyRole::Exact, default: None }
 }
 
 pub(super) const fn optional(field: &'static str) -> Key {
-    Key { role: Role::Optional, ..exact(field) }
+    Key { role: KeyRole::Optional, ..exact(field) }
 }
 
 pub(super) const fn lacking(field: &'static str) -> Key {
-    Key { role: Role::Lacking, ..exact(field) }
+    Key { role: KeyRole::Lacking, ..exact(field) }
 }
 
 impl Key {

@@ -18,7 +18,7 @@ use std::hash::Hash;
 
 use serde_json::Value;
 
-use self::key::{Key, Role};
+use self::key::{Key, KeyRole};
 use super::path::{Segment, look_up, scalar_text};
 
 /// How many entries that share their exact keys are compared with one entry. It bounds the time for a huge list.
@@ -65,12 +65,12 @@ impl ListIdentity {
         let mut pairing = Pairing { old, new, is_taken: vec![false; old.len()], counterparts: vec![None; new.len()] };
         pairing.pair_by(Some, |_, _| true);
         for keys in self.identities {
-            let is_open = |entry: &Value| with_role(keys, Role::Lacking).all(|key| key.stated(entry).is_none());
+            let is_open = |entry: &Value| with_role(keys, KeyRole::Lacking).all(|key| key.stated(entry).is_none());
             let has_same_options = |old: &Value, new: &Value| {
-                is_open(new) && with_role(keys, Role::Optional).all(|key| key.text(old) == key.text(new))
+                is_open(new) && with_role(keys, KeyRole::Optional).all(|key| key.text(old) == key.text(new))
             };
             let agrees = |old: &Value, new: &Value| {
-                is_open(new) && with_role(keys, Role::Optional).all(|key| key.agrees(old, new))
+                is_open(new) && with_role(keys, KeyRole::Optional).all(|key| key.agrees(old, new))
             };
             pairing.pair_by(|entry| exact_texts(keys, entry), has_same_options);
             pairing.pair_by(|entry| exact_texts(keys, entry), agrees);
@@ -93,7 +93,7 @@ impl ListIdentity {
 
     /// A step for each key of the entry that holds a scalar.
     fn segments(self, entry: &Value) -> impl Iterator<Item = Segment> {
-        let keys = self.identities.iter().copied().flatten().filter(|key| key.role != Role::Lacking);
+        let keys = self.identities.iter().copied().flatten().filter(|key| key.role != KeyRole::Lacking);
         keys.filter_map(|key| {
             Some(Segment::Element { key: key.field.to_owned(), value: scalar_text(key.stated(entry)?)? })
         })
@@ -149,13 +149,13 @@ impl<'a> Pairing<'a> {
     }
 }
 
-fn with_role(keys: &[Key], role: Role) -> impl Iterator<Item = Key> {
+fn with_role(keys: &[Key], role: KeyRole) -> impl Iterator<Item = Key> {
     keys.iter().copied().filter(move |key| key.role == role)
 }
 
 /// The values of a map's exact keys, unless it has none of them.
 fn exact_texts(keys: &[Key], entry: &Value) -> Option<Vec<Option<String>>> {
-    let texts: Vec<Option<String>> = with_role(keys, Role::Exact).map(|key| key.text(entry)).collect();
+    let texts: Vec<Option<String>> = with_role(keys, KeyRole::Exact).map(|key| key.text(entry)).collect();
     (entry.is_object() && texts.iter().any(Option::is_some)).then_some(texts)
 }
 
