@@ -1,130 +1,156 @@
-//! `--fix`: tries each fix in a private copy, and keeps those that change nothing else.
+//! Edits to a strategic patch that make stock kustomize give what its author meant.
 
-use std::collections::{HashMap, HashSet};
+use serde_json::{Value, json};
 
-use serde_json::Value;
+use super::values;
+use super::values::{are_alike, at, elements, keys, parent_of};
+use crate::patch::strategic::PATCH_DIRECTIVE;
+use crate::schema::{KindSchema, ListRule, Schema};
+use crate::value::{FieldPath, Segment};
 
-use super::draft::Draft;
-use super::examination::{Examination, SkipComments};
-use super::judge::{Fault, Fix};
-use super::rewrite::Texts;
-use super::site::{Means, Outcome};
-use super::survey::Survey;
-use super::{examination, rewrite, values};
-use crate::diagnostics::{Finding, Report, Severity};
-use crate::krm::Identity;
-use crate::kustomize::resources_in;
-
-#[derive(Clone, Copy)]
-struct Fixable<'a> {
-    /// The number of the job that has the fault.
-    job: usize,
-    fault: &'a Fault,
-    fix: &'a Fix,
+/// An edit can be applied twice without harm, so the edits that several builds ask for can be combined.
+#[derive(Clone)]
+pub(super) enum PatchEdit {
+    /// Adds a field or an element, unless the patch has it.
+    Ensure(FieldPath, Value),
+    RemoveField(FieldPath),
+    /// Removes the list's elements that equal this one.
+    RemoveElement(FieldPath, Value),
 }
 
-/// The faults that stand at one line. They are mended together or not at all.
-type Candidate<'a> = Vec<Fixable<'a>>;
-
-pub(super) struct Fixer<'a> {
-    pub(super) examined: &'a Examination,
-    pub(super) draft: &'a Draft<'a>,
-    pub(super) means: Means<'a>,
-}
-
-impl<'a> Fixer<'a> {
-    /// The findings that can be mended, and the files with those mended.
-    pub(super) fn fixes(&self, report: &Report) -> Result<(Vec<Finding>, Texts), Finding> {
-        let (candidates, mut kept) = (self.candidates(report), Vec::new());
-        // All at once is the common case. Halving finds a bad one in few builds.
-        let mut waiting = vec![candidates.as_slice()];
-        while let Some(some) = waiting.pop() {
-            if some.is_empty() {
-                continue;
-            }
-            let tried: Vec<_> = kept.iter().copied().chain(some).collect();
-            if self.holds(&tried, some)? {
-                kept = tried;
-            } else if some.len() > 1 {
-                let (first, second) = some.split_at(some.len() / 2);
-                waiting.extend([second, first]);
-            }
-        }
-        let findings = kept.iter().map(|candidate| candidate[0].fault.finding.clone()).collect();
-        Ok((findings, texts_with(&kept).unwrap_or_default()))
-    }
-
-    /// A file outside the scope may serve builds that we cannot see.
-    fn candidates(&self, report: &Report) -> Vec<Candidate<'a>> {
-        let mut comments = SkipComments::new(self.draft);
-        let (mut candidates, mut positions) = (Vec::<Candidate<'a>>::new(), HashMap::new());
-        for (job, outcome) in self.examined.outcomes.iter().enumerate() {
-            for fault in &outcome.faults {
-                let (Some(fix), finding) = (&fault.fix, &fault.finding) else { continue };
-                if !self.means.covers(&fix.home.file) || report.skips(finding.rule) || comments.silence(finding) {
-                    continue;
+impl PatchEdit {
+    pub(super) fn apply(&self, patch: &mut Value) {
+        match self {
+            Self::Ensure(path, _) if path.find(patch).is_some() => {}
+            Self::Ensure(path, value) => values::put(patch, path, value.clone()),
+            Self::RemoveField(path) => values::remove(patch, path),
+            Self::RemoveElement(list, element) => {
+                if let Some(Value::Array(list)) = list.find_mut(patch) {
+                    list.retain(|listed| listed != element);
                 }
-                let position = *positions.entry(&finding.location).or_insert_with(|| {
-                    candidates.push(Candidate::new());
-                    candidates.len() - 1
-                });
-                candidates[position].push(Fixable { job, fault, fix });
             }
         }
-        candidates
+    }
+}
+
+/// The edits that fix one fault. This one adds the last line:
+///
+/// ```yaml
+/// - name: data
+///   persistentVolumeClaim: {claimName: data}
+///   emptyDir: null
+/// ```
+#[derive(Clone)]
+pub(super) struct Fix {
+    pub(super) edits: Vec<PatchEdit>,
+    /// The fields of the resource that the fix is meant to change. All others must stay as they are.
+    pub(super) changed_fields: Vec<FieldPath>,
+}
+
+impl Fix {
+    /// Sets to null each field at or below `scope` that kustomize keeps and our engine drops.
+    pub(super) fn by_nulls(scope: &FieldPath, after: &Value, meant: &Value) -> Option<Self> {
+        let mut changed_fields = Vec::new();
+        collect_dropped(scope, after, meant, &mut changed_fields);
+        let mut edits = Vec::new();
+        for path in &changed_fields {
+            edits.extend(ensure_path(&parent_of(path), after)?);
+            edits.push(PatchEdit::Ensure(path.clone(), Value::Null));
+        }
+        Some(Self { edits, changed_fields })
     }
 
-    /// Builds again each job that uses the file of one of the `new` candidates.
-    fn holds(&self, all: &[&Candidate<'a>], new: &[Candidate<'a>]) -> Result<bool, Finding> {
-        let Some(texts) = texts_with(all) else { return Ok(false) };
-        let mut draft = self.draft.clone();
-        draft.texts.extend(texts.into_iter().map(|(file, [_, new])| (file, new)));
+    /// Fixes a patch that means to replace a whole element or resource: removes the directive, and clears each field that
+    /// only the base has.
+    pub(super) fn by_restating(
+        remove_directive: PatchEdit,
+        path: &FieldPath,
+        base: &Value,
+        patch: &Value,
+        schema: Schema<'_>,
+    ) -> Self {
+        let mut edits = vec![remove_directive];
+        clear_base_only(path, base, patch, schema, &mut edits);
+        let fields = values::keys_of([base, patch]).map(|key| FieldPath::of_keys(&[key]));
+        Self { edits, changed_fields: if path.is_empty() { fields.collect() } else { vec![path.clone()] } }
+    }
 
-        let files: HashSet<_> = new.iter().flatten().map(|fixable| &fixable.fix.home.file).collect();
-        let uses_one = |(_, outcome): &(usize, &Outcome)| outcome.patch_files.iter().any(|file| files.contains(file));
-        let earlier: Vec<_> = self.examined.outcomes.iter().enumerate().filter(uses_one).collect();
-        // A job holds its host's patches, so it is read again. No fix adds a job or takes one away.
-        let survey = Survey::of(self.means.scope, &draft);
-        let Some(jobs) = earlier.iter().map(|(job, _)| survey.jobs.get(*job)).collect::<Option<Vec<_>>>() else {
-            return Ok(false);
+    /// The nulls that the fix adds, as text for a help: "`emptyDir: null`".
+    pub(super) fn nulls(&self) -> Option<String> {
+        let null = |edit: &PatchEdit| match edit {
+            PatchEdit::Ensure(path, Value::Null) => {
+                Some(format!("`{}: null`", FieldPath(vec![path.0.last()?.clone()])))
+            }
+            _ => None,
         };
-        for ((job, before), after) in earlier.iter().zip(examination::outcomes_of(&jobs, &draft, self.means)?) {
-            let mended: Vec<_> = all.iter().copied().flatten().filter(|fixable| fixable.job == *job).copied().collect();
-            if !is_only_mended(before, &after, &mended)? {
-                return Ok(false);
+        let nulls: Vec<_> = self.edits.iter().filter_map(null).collect();
+        (!nulls.is_empty()).then(|| nulls.join(", "))
+    }
+}
+
+/// Collects the fields at or below `path` that are in `after` and not in `meant`.
+fn collect_dropped(path: &FieldPath, after: &Value, meant: &Value, dropped: &mut Vec<FieldPath>) {
+    let kept = at(after, path);
+    if path.find(meant).is_some() {
+        for key in keys(kept).filter(|key| !key.starts_with('$')) {
+            collect_dropped(&path.join(Segment::key(key)), after, meant, dropped);
+        }
+    } else if !kept.is_null() && matches!(path.0.last(), Some(Segment::Key(_))) {
+        dropped.push(path.clone());
+    }
+}
+
+/// The edits that give the patch each map and element along a path. `None` if the path enters a list without a merge
+/// key, which a patch can only replace.
+fn ensure_path(path: &FieldPath, resource: &Value) -> Option<Vec<PatchEdit>> {
+    let kind = KindSchema::of(resource);
+    let (mut schema, mut here, mut edits) = (kind.root(), FieldPath::default(), Vec::new());
+    for segment in &path.0 {
+        schema = at(resource, &here).as_object().map_or(schema, |map| schema.recognising(map));
+        here = here.join(segment.clone());
+        let value = at(resource, &here);
+        let stub = match (segment, schema.list_rule()) {
+            (Segment::Key(key), _) => {
+                schema = schema.field(key);
+                if value.is_array() { json!([]) } else { json!({}) }
+            }
+            (Segment::Element { .. }, ListRule::Keyed(keys)) => {
+                schema = schema.element();
+                only_keys(value, &keys.names)
+            }
+            _ => return None,
+        };
+        edits.push(PatchEdit::Ensure(here.clone(), stub));
+    }
+    Some(edits)
+}
+
+fn only_keys(element: &Value, names: &[&str]) -> Value {
+    names.iter().filter_map(|name| Some((*name, element.get(name)?.clone()))).collect()
+}
+
+/// Adds a null for each field, and a delete for each keyed element, that the base has and the patch lacks.
+fn clear_base_only(path: &FieldPath, base: &Value, patch: &Value, schema: Schema<'_>, edits: &mut Vec<PatchEdit>) {
+    if let (Some(base), true) = (base.as_object(), patch.is_object()) {
+        for (key, old) in base.iter().filter(|(key, _)| !(path.is_empty() && *key == "metadata")) {
+            let field = path.join(Segment::key(key));
+            match patch.get(key) {
+                Some(new) => clear_base_only(&field, old, new, schema.recognising(base).field(key), edits),
+                None => edits.push(PatchEdit::Ensure(field, Value::Null)),
             }
         }
-        Ok(true)
-    }
-}
-
-fn texts_with(candidates: &[&Candidate<'_>]) -> Option<Texts> {
-    let fixes: Vec<_> = candidates.iter().copied().flatten().map(|fixable| fixable.fix).collect();
-    rewrite::texts_with(&fixes)
-}
-
-/// A build that failed before shows nothing of what a fix does to it, so no fix is kept that it uses.
-fn is_only_mended(before: &Outcome, after: &Outcome, mended: &[Fixable<'_>]) -> Result<bool, Finding> {
-    let (Some(old), Some(new)) = (&before.output, &after.output) else { return Ok(false) };
-    let is_same = |one: &Fault, other: &Fault| {
-        (&one.built, one.finding.rule, &one.finding.path) == (&other.built, other.finding.rule, &other.finding.path)
-    };
-    let is_acceptable = |left: &Fault| {
-        let was_to_go = mended.iter().any(|fixable| is_same(fixable.fault, left));
-        let is_old = || before.faults.iter().any(|old| is_same(old, left));
-        !was_to_go && (left.finding.severity > Severity::Warning || is_old())
-    };
-    Ok(after.faults.iter().all(is_acceptable) && unmended_parts(old, mended)? == unmended_parts(new, mended)?)
-}
-
-fn unmended_parts(output: &str, mended: &[Fixable<'_>]) -> Result<HashMap<Identity, Value>, Finding> {
-    let mut parts = HashMap::new();
-    for (_, resource) in resources_in(output)?.iter() {
-        let mut value = resource.value()?.into_owned();
-        for Fixable { fix, .. } in mended.iter().filter(|fixable| fixable.fault.built == *resource.identity()) {
-            fix.mend.mended.iter().for_each(|path| values::remove(&mut value, path));
+    } else if let (ListRule::Keyed(keys), Some(listed)) = (schema.list_rule(), patch.as_array()) {
+        let key = keys.names[0];
+        for (index, old) in elements(base).iter().enumerate() {
+            let element = path.join(Segment::element(old, &[key], index));
+            match listed.iter().find(|new| are_alike(&new[key], &old[key])) {
+                Some(new) => clear_base_only(&element, old, new, schema.element(), edits),
+                None => {
+                    let mut deletion = only_keys(old, &keys.names);
+                    deletion[PATCH_DIRECTIVE] = "delete".into();
+                    edits.push(PatchEdit::Ensure(element, deletion));
+                }
+            }
         }
-        parts.insert(resource.identity().clone(), value);
     }
-    Ok(parts)
 }

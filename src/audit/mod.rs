@@ -1,26 +1,24 @@
 //! Finds what stock kustomize does to a repository's patches that their authors did not mean.
 //!
-//! `survey` says what to build, and `site` builds it in a private copy, with the capture points of each `layer`. `steps`
-//! replays each patch with our engine. `judge` holds what Check and `merge` find to a patch's line, and `fix` tries the
-//! mends out. Nothing here writes to the user's folder.
+//! `deployment` builds each deployment twice: plainly, and with capture points around its patches. `replay` then applies
+//! each patch with our own engine, to the input that it had. Check finds what a server would refuse, `merge` finds the
+//! faults that leave a valid resource, and `locator` puts each at the line that caused it. `results` joins the findings
+//! of all deployments, and `fixer` tries their fixes out. Nothing here writes to the user's folder.
 
-mod blame;
-mod draft;
-mod entry;
-mod examination;
+mod checker;
+mod culprit;
+mod deployment;
+mod fault;
 mod fix;
-mod hosts;
-mod judge;
-mod layer;
-mod mend;
+mod fixer;
+mod locator;
 mod merge;
-mod origin;
+mod replay;
+mod results;
 mod rewrite;
 mod run;
-mod site;
-mod steps;
-mod survey;
-mod symptom;
+mod signature;
+mod skip_comments;
 mod usage;
 mod values;
 

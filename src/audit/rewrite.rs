@@ -6,42 +6,44 @@ use std::path::PathBuf;
 use serde_json::Value;
 use similar::{DiffTag, TextDiff};
 
-use super::judge::Fix;
+use super::fault::PatchFix;
 use crate::krm::Input;
+use crate::kustomize::ChangeSet;
 use crate::yaml::{Dialect, Edit, NodeId, comments};
 
-/// The old and the new text of each file, by its real path.
-pub(super) type Texts = BTreeMap<PathBuf, [String; 2]>;
-
-/// Nothing if one cannot be changed without losing its layout.
-pub(super) fn texts_with(fixes: &[&Fix]) -> Option<Texts> {
-    let mut by_file: BTreeMap<&PathBuf, HashMap<Option<NodeId>, Vec<&Fix>>> = BTreeMap::new();
+/// `None` if a file cannot be changed without losing its layout.
+pub(super) fn changes_for(fixes: &[&PatchFix]) -> Option<ChangeSet> {
+    let mut by_file: BTreeMap<&PathBuf, Vec<&PatchFix>> = BTreeMap::new();
     for fix in fixes {
-        let holder = fix.home.holder.as_ref().map(|holder| holder.node().id());
-        by_file.entry(&fix.home.file).or_default().entry(holder).or_default().push(fix);
+        by_file.entry(&fix.source.file).or_default().push(fix);
     }
-    by_file.into_iter().map(|(file, patches)| Some((file.clone(), file_with(&patches)?))).collect()
+    let mut changes = ChangeSet::default();
+    for (path, fixes) in by_file {
+        let (file, new) = match &fixes[0].source.inline {
+            Some(inline) => (inline.input(), with_inline_patches_fixed(inline.input(), &fixes)?),
+            None => (fixes[0].document.input(), fixed_patch(&fixes)?),
+        };
+        changes.replace(path, file.source().text(), &new);
+    }
+    Some(changes)
 }
 
-/// A file is one patch, or holds inline ones.
-fn file_with(patches: &HashMap<Option<NodeId>, Vec<&Fix>>) -> Option<[String; 2]> {
-    let any = patches.values().flatten().next()?;
-    let file = any.home.holder.as_ref().unwrap_or(&any.document).input();
-    let (old, mut strings) = (file.source().text().to_owned(), HashMap::new());
-    for (holder, fixes) in patches {
-        let text = patch_with(fixes)?;
-        let Some(holder) = holder else { return Some([old, text]) };
-        strings.insert(*holder, Value::from(text));
+fn with_inline_patches_fixed(file: &Input, fixes: &[&PatchFix]) -> Option<String> {
+    let mut by_string: HashMap<NodeId, Vec<&PatchFix>> = HashMap::new();
+    for fix in fixes {
+        by_string.entry(fix.source.inline.as_ref()?.node().id()).or_default().push(fix);
     }
-    Some([old, spliced(file, &strings, Dialect::Kubectl)?])
+    let strings = by_string.into_iter().map(|(string, fixes)| Some((string, fixed_patch(&fixes)?.into())));
+    spliced(file, &strings.collect::<Option<_>>()?, Dialect::Kubectl)
 }
 
-fn patch_with(fixes: &[&Fix]) -> Option<String> {
+/// The new text of the one patch that these fixes are for.
+fn fixed_patch(fixes: &[&PatchFix]) -> Option<String> {
     let mut documents = HashMap::new();
-    for Fix { document, mend, .. } in fixes {
+    for PatchFix { document, fix, .. } in fixes {
         let written = document.node().to_value(Dialect::Kustomize).ok()?;
         let patch = documents.entry(document.node().id()).or_insert(written);
-        mend.repairs.iter().for_each(|repair| repair.apply(patch));
+        fix.edits.iter().for_each(|edit| edit.apply(patch));
     }
     let input = fixes.first()?.document.input();
     with_lost_comments(input.source().text(), spliced(input, &documents, Dialect::Kustomize)?)
@@ -53,7 +55,7 @@ fn spliced(input: &Input, values: &HashMap<NodeId, Value>, dialect: Dialect) -> 
     rewritten.emitted_afresh.is_empty().then_some(rewritten.text)
 }
 
-/// A comment on a line that went goes above the line that now stands in its place.
+/// Keeps the comment of a removed line, by putting it above the line that takes its place.
 fn with_lost_comments(old: &str, new: String) -> Option<String> {
     let lost = comments::lost(old, &new).ok()?;
     if lost.is_empty() {

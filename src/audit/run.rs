@@ -1,81 +1,63 @@
 //! An audit from start to end.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::draft::Draft;
-use super::examination::Examination;
-use super::fix::Fixer;
-use super::site::Means;
+use super::fixer::Fixer;
+use super::results::AuditResults;
 use crate::diagnostics::{Finding, Report, Rule};
-use crate::kustomize::{Disk, Flags, Progress, Scratch};
+use crate::kustomize::{ChangeSet, Disk, Session};
 
-/// One fault can hide another, as when kustomize ignores the element in which a volume's source is switched.
-const MOST_PASSES: usize = 5;
+/// `--fix` audits again after each pass, since one fault can hide another.
+const MOST_FIX_PASSES: usize = 5;
 
 pub(crate) struct Audit<'a> {
     pub(crate) paths: &'a [PathBuf],
-    pub(crate) flags: &'a Flags,
-    pub(crate) disk: &'a dyn Disk,
-    pub(crate) scratch: &'a dyn Scratch,
-    pub(crate) progress: &'a dyn Progress,
+    pub(crate) session: Session<'a>,
 }
 
 /// What `--fix` would write.
 #[derive(Default)]
 pub(crate) struct Fixed {
-    /// At their lines before they were mended.
+    /// The findings that the changes fix, at their lines before the changes.
     pub(crate) findings: Vec<Finding>,
-    /// Each file's text as it was read and as it is to be, by its real path.
-    pub(crate) texts: BTreeMap<PathBuf, [String; 2]>,
+    pub(crate) changes: ChangeSet,
 }
 
 impl Audit<'_> {
     pub(crate) fn report(&self, report: &mut Report) -> Result<(), Finding> {
-        let (scope, draft) = (self.scope()?, Draft::of(self.disk));
-        self.tell(&Examination::of(&draft, self.means(&scope))?, &draft, report)
+        self.add_to_report(&AuditResults::of(self.paths, self.session)?, self.session.disk, report)
     }
 
-    /// Reports what would remain.
+    /// Works out the fixes, and reports the findings that would remain after them.
     pub(crate) fn fix(&self, report: &mut Report) -> Result<Fixed, Finding> {
-        let (scope, mut draft, mut fixed) = (self.scope()?, Draft::of(self.disk), Fixed::default());
-        let means = self.means(&scope);
-        let mut examined = Examination::of(&draft, means)?;
-        for _ in 0..MOST_PASSES {
-            let (findings, texts) = Fixer { examined: &examined, draft: &draft, means }.fixes(report)?;
+        let mut fixed = Fixed::default();
+        let mut results = AuditResults::of(self.paths, self.session)?;
+        for _ in 0..MOST_FIX_PASSES {
+            let disk = fixed.changes.over(self.session.disk);
+            let fixer = Fixer { results: &results, paths: self.paths, session: self.session.reading(&disk) };
+            let (findings, changes) = fixer.safe_fixes(report)?;
             if findings.is_empty() {
                 break;
             }
             fixed.findings.extend(findings);
-            for (file, [old, new]) in texts {
-                draft.texts.insert(file.clone(), new.clone());
-                fixed.texts.entry(file).or_insert([old, String::new()])[1] = new;
-            }
-            examined = Examination::of(&draft, means)?;
+            fixed.changes.extend(changes);
+            results = AuditResults::of(self.paths, self.session.reading(&fixed.changes.over(self.session.disk)))?;
         }
-        self.tell(&examined, &draft, report)?;
+        self.add_to_report(&results, &fixed.changes.over(self.session.disk), report)?;
         Ok(fixed)
     }
 
-    fn scope(&self) -> Result<Vec<PathBuf>, Finding> {
-        let folders: Result<_, Finding> = self.paths.iter().map(|path| self.disk.real_folder(path)).collect();
-        folders.map_err(|error| error.help("name one that holds kustomizations"))
-    }
-
-    fn means<'a>(&'a self, scope: &'a [PathBuf]) -> Means<'a> {
-        Means { scope, flags: self.flags, scratch: self.scratch, progress: self.progress }
-    }
-
-    fn tell(&self, examined: &Examination, draft: &Draft<'_>, report: &mut Report) -> Result<(), Finding> {
-        if examined.survey.kustomizations == 0 && examined.outcomes.is_empty() {
+    fn add_to_report(&self, results: &AuditResults, disk: &dyn Disk, report: &mut Report) -> Result<(), Finding> {
+        let kustomizations = results.repository.kustomization_count();
+        if kustomizations == 0 && results.deployments.is_empty() {
             let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
             let error = Finding::error(Rule::Usage, format!("there is no kustomization in {}", paths.join(", ")));
             return Err(error.help("for plain manifests, use krm-patch check"));
         }
-        report.note_looked_at("patch", examined.entries());
-        report.note_looked_at("kustomization", examined.survey.kustomizations);
-        for finding in examined.findings(draft) {
-            // As in Check, a verdict may be overruled even if it is an error.
+        report.note_looked_at("patch", results.entry_count());
+        report.note_looked_at("kustomization", kustomizations);
+        for finding in results.findings(disk) {
+            // `--skip` silences errors too, as it does for Check.
             if !report.skips(finding.rule) {
                 report.add(finding);
             }

@@ -1,31 +1,33 @@
-//! `no-match` and `no-effect`, which hold only if they do in every build that uses an entry.
+//! The rules `no-match` and `no-effect`. An entry gets either only if it is dead in every build that uses it.
 
 use std::collections::{HashMap, HashSet};
 
-use super::entry::StockEntry;
 use crate::diagnostics::{Finding, Location, Rule, Severity, nearest};
 use crate::krm::{Resources, Target};
+use crate::kustomize::capture::StockEntry;
 use crate::yaml::NodeId;
 
 /// What an entry did at one point of one build.
 #[derive(Clone)]
-pub(super) struct Use {
+pub(super) struct PatchUsage {
+    /// Tells the entry from others, also on the same line.
     entry: (Location, NodeId),
-    /// Nothing if it had an effect, or may have had one.
+    /// `None` if the entry had an effect, or may have had one.
     finding: Option<Finding>,
 }
 
-impl Use {
+impl PatchUsage {
     fn new(entry: &StockEntry, finding: Option<Finding>) -> Self {
         let location = entry.written.location();
-        Self { finding: finding.map(|it| it.at(location.clone())), entry: (location, entry.written.node().id()) }
+        let finding = finding.map(|finding| finding.at(location.clone()));
+        Self { entry: (location, entry.written.node().id()), finding }
     }
 
     pub(super) fn needed(entry: &StockEntry) -> Self {
         Self::new(entry, None)
     }
 
-    pub(super) fn idle(entry: &StockEntry) -> Self {
+    pub(super) fn without_effect(entry: &StockEntry) -> Self {
         let finding = Finding::new(Severity::Advice, Rule::NoEffect, "the patch changes nothing in any build")
             .help("remove the entry, unless it is there to pin what the base says today");
         Self::new(entry, Some(finding))
@@ -54,20 +56,19 @@ fn correction(target: &Target, resources: &Resources) -> String {
     }
 }
 
-/// An entry that matches in one build and has no effect there is idle, though it matches in no other.
-pub(super) fn findings<'a>(uses: impl Iterator<Item = &'a Use>) -> Vec<Finding> {
-    let mut by_entry: HashMap<_, Option<&Finding>> = HashMap::new();
-    for Use { entry, finding } in uses {
-        let verdict = by_entry.entry(entry).or_insert(finding.as_ref());
+/// Each entry gets its mildest verdict: none if any build needs it, else `no-effect` if it matches in any.
+pub(super) fn findings<'a>(usages: impl Iterator<Item = &'a PatchUsage>) -> Vec<Finding> {
+    let mut verdicts: HashMap<_, Option<&Finding>> = HashMap::new();
+    for PatchUsage { entry, finding } in usages {
+        let verdict = verdicts.entry(entry).or_insert(finding.as_ref());
         let is_milder = finding.as_ref().is_none_or(|finding| finding.rule == Rule::NoEffect);
         if verdict.is_some() && is_milder {
             *verdict = finding.as_ref();
         }
     }
-    by_entry.into_values().flatten().cloned().collect()
+    verdicts.into_values().flatten().cloned().collect()
 }
 
-/// How many entries these are uses of.
-pub(super) fn entries<'a>(uses: impl Iterator<Item = &'a Use>) -> usize {
-    uses.map(|it| &it.entry).collect::<HashSet<_>>().len()
+pub(super) fn entry_count<'a>(usages: impl Iterator<Item = &'a PatchUsage>) -> usize {
+    usages.map(|usage| &usage.entry).collect::<HashSet<_>>().len()
 }

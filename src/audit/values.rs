@@ -1,11 +1,11 @@
-//! Compares what kustomize made with what was written, though it respells scalars and drops nulls.
+//! Reads, edits and compares values. The comparisons allow for kustomize, which respells scalars and drops nulls.
 
 use serde_json::Value;
 
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::value::{FieldPath, Segment, scalar_text};
 
-/// Equal, but for nulls and the types of scalars.
+/// Whether two values are equal, if a null counts as absent and `"80"` as `80`.
 pub(super) fn are_alike(one: &Value, other: &Value) -> bool {
     match (one, other) {
         (Value::Object(_), Value::Object(_)) => keys_of([one, other]).all(|key| are_alike(&one[key], &other[key])),
@@ -16,7 +16,7 @@ pub(super) fn are_alike(one: &Value, other: &Value) -> bool {
     }
 }
 
-/// Whether `whole` has all that `part` states, wherever in a list that is.
+/// Whether `whole` has every field and element that `part` has. Directives and the order of elements do not count.
 pub(super) fn holds(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Object(fields) => fields.iter().all(|(key, part)| key == PATCH_DIRECTIVE || holds(&whole[key], part)),
@@ -42,7 +42,7 @@ pub(super) fn elements(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Null where there is nothing.
+/// The value at a path, or null if there is none.
 pub(super) fn at<'a>(root: &'a Value, path: &FieldPath) -> &'a Value {
     path.find(root).unwrap_or(&Value::Null)
 }

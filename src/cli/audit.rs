@@ -3,27 +3,20 @@
 use anyhow::Result;
 
 use super::arguments::LoadRestrictor;
-use super::in_place::FileChanges;
-use super::progress::StatusLine;
-use super::scratch::TemporaryFolder;
-use super::{arguments, terminal, user_files};
+use super::machine::Machine;
+use super::{arguments, in_place, terminal};
 use crate::audit::{Audit, Fixed};
 use crate::diagnostics::{Escaped, Report, Severity};
 
 pub(super) fn audit(arguments: &arguments::Audit, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
-    let (flags, disk) = user_files::for_builds(&arguments.build_flags, restrictor)?;
-    let scratch = TemporaryFolder::new()?;
-    let audit = Audit { paths: &arguments.paths, flags: &flags, disk: &disk, scratch: &scratch, progress: &StatusLine };
+    let machine = Machine::new(&arguments.build_flags, restrictor)?;
+    let audit = Audit { paths: &arguments.paths, session: machine.session() };
     if !arguments.fix {
         return Ok(audit.report(report)?);
     }
 
     let fixed = audit.fix(report)?;
-    let mut changes = FileChanges::default();
-    for (file, [old, new]) in &fixed.texts {
-        changes.replace(file, old, new);
-    }
-    changes.apply()?;
+    in_place::write(&fixed.changes)?;
     terminal::print_message(&summary(&fixed, report));
     Ok(())
 }

@@ -6,7 +6,7 @@
 //! The user's files are reached through [`Disk`], and the temporary folder and kustomize itself through [`Scratch`].
 
 mod build;
-mod capture_plugin;
+pub(crate) mod capture;
 mod changes;
 mod comparison;
 mod copy;
@@ -27,7 +27,7 @@ pub(crate) mod stock;
 mod workspace;
 
 pub(crate) use build::{Build, resources_in};
-pub(crate) use capture_plugin::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, capture_point};
+pub(crate) use capture::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, capture_point};
 pub(crate) use changes::{ChangeSet, FileChange};
 pub(crate) use comparison::{Comparison, Difference};
 pub(crate) use copy::PrivateCopy;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::fault::{MergeFault, Place};
-use crate::audit::mend::{Mend, Repair};
-use crate::audit::symptom::Symptom;
+use super::fault::{MergeFault, MergedField};
+use crate::audit::fix::{Fix, PatchEdit};
+use crate::audit::signature::FaultSignature;
 use crate::audit::values::{are_alike, elements, holds};
 use crate::diagnostics::{Message, Rule};
 use crate::patch::strategic::{PATCH_DIRECTIVE, deletes_itself};
@@ -14,13 +14,13 @@ use crate::schema::{ListKeys, Matching};
 use crate::value::{FieldPath, Segment, scalar_text};
 
 pub(super) struct KeyedList<'a> {
-    list: &'a Place<'a>,
+    list: &'a MergedField<'a>,
     keys: &'a ListKeys<'a>,
-    /// The patch's first. Those without the key are not among them.
+    /// In the order of the patch, and then of the base. An element without the key is in no group.
     groups: Vec<Group<'a>>,
 }
 
-/// The elements that have one value of the first key.
+/// The elements of each document that share one value of the first merge key, such as all ports numbered 53.
 #[derive(Default)]
 struct Group<'a> {
     name: String,
@@ -31,7 +31,7 @@ struct Group<'a> {
 }
 
 impl<'a> KeyedList<'a> {
-    pub(super) fn new(list: &'a Place<'a>, keys: &'a ListKeys<'a>) -> Self {
+    pub(super) fn new(list: &'a MergedField<'a>, keys: &'a ListKeys<'a>) -> Self {
         type Side<'a> = for<'g> fn(&'g mut Group<'a>) -> &'g mut Vec<&'a Value>;
         let sides: [(_, Side<'a>); 4] = [
             (list.patch, |group| &mut group.patch),
@@ -62,26 +62,26 @@ impl<'a> KeyedList<'a> {
         scalar_text(&holder[self.key()])
     }
 
-    fn keyless(&self, list: &'a Value) -> Option<usize> {
+    fn first_keyless(&self, list: &'a Value) -> Option<usize> {
         let is_marker = |element: &Value| element[PATCH_DIRECTIVE] == "merge";
         elements(list).iter().position(|element| self.name_of(element).is_none() && !is_marker(element))
     }
 
-    /// Whether some element lacks its key, or shares it.
-    pub(super) fn has_odd_keys(&self) -> bool {
+    pub(super) fn has_missing_or_repeated_key(&self) -> bool {
         let repeats = |group: &Group<'_>| self.has_repeat(&group.base) || self.has_repeat(&group.patch);
-        self.keyless(self.list.base).or(self.keyless(self.list.patch)).is_some() || self.groups.iter().any(repeats)
+        self.first_keyless(self.list.base).or(self.first_keyless(self.list.patch)).is_some()
+            || self.groups.iter().any(repeats)
     }
 
     fn path_of(&self, group: &Group<'_>) -> FieldPath {
         self.list.path.join(Segment::Element { key: self.key().to_owned(), value: group.name.clone() })
     }
 
-    /// The elements that went through the merge one to one.
-    pub(super) fn merged_elements(&self) -> impl Iterator<Item = Place<'a>> {
+    /// The elements that occur once in the result, and at most once in the base and in the patch.
+    pub(super) fn merged_elements(&self) -> impl Iterator<Item = MergedField<'a>> {
         let only = |side: &[&'a Value]| side.first().copied().unwrap_or(&Value::Null);
         let is_simple = |group: &&Group<'a>| group.base.len() <= 1 && group.patch.len() <= 1 && group.after.len() == 1;
-        self.groups.iter().filter(is_simple).map(move |group| Place {
+        self.groups.iter().filter(is_simple).map(move |group| MergedField {
             path: self.path_of(group),
             schema: self.list.schema.element(),
             base: only(&group.base),
@@ -95,34 +95,40 @@ impl<'a> KeyedList<'a> {
     pub(super) fn faults(&self) -> Vec<MergeFault> {
         let of_groups = || self.groups.iter().filter_map(|group| self.fault_in(group));
         let key = self.key();
-        if let Some(index) = self.keyless(self.list.patch) {
+        if let Some(index) = self.first_keyless(self.list.patch) {
             let text = format!("the element has no {key}, by which this list merges, so kustomize loses elements");
-            let symptom = of_groups().next().map(|fault| fault.symptom).or_else(|| self.without(index));
+            let signature =
+                of_groups().next().map(|fault| fault.signature).or_else(|| self.signature_if_dropped(index));
             let path = self.list.path.join(Segment::Index(index));
-            let fault = |symptom| {
-                MergeFault::new(Rule::LostElement, path, Message::new(text, format!("add its {key}")), symptom)
+            let fault = |signature| {
+                MergeFault::new(Rule::LostElement, path, Message::new(text, format!("add its {key}")), signature)
             };
-            return symptom.map(fault).into_iter().collect();
+            return signature.map(fault).into_iter().collect();
         }
-        if self.keyless(self.list.base).is_some() {
+        if self.first_keyless(self.list.base).is_some() {
             let text = format!("an element of the base has no {key}, so kustomize loses others when it patches");
             let message = Message::new(text, format!("give each element its {key}"));
-            let fault =
-                |first: MergeFault| MergeFault::new(Rule::LostElement, self.list.path.clone(), message, first.symptom);
-            let is_the_bases = self.list.patch.is_null();
-            return of_groups().next().map(|first| MergeFault { is_the_bases, ..fault(first) }).into_iter().collect();
+            let fault = |first: MergeFault| {
+                MergeFault::new(Rule::LostElement, self.list.path.clone(), message, first.signature)
+            };
+            let is_caused_by_base = self.list.patch.is_null();
+            return of_groups()
+                .next()
+                .map(|first| MergeFault { is_caused_by_base, ..fault(first) })
+                .into_iter()
+                .collect();
         }
         of_groups().collect()
     }
 
-    /// The symptom of a list that lacks this element of the patch, if it does.
-    fn without(&self, index: usize) -> Option<Symptom> {
+    /// The list as kustomize made it, if that lacks the patch's element at `index`.
+    fn signature_if_dropped(&self, index: usize) -> Option<FaultSignature> {
         let is_there = elements(self.list.after).iter().any(|kept| holds(kept, &self.list.patch[index]));
-        (!is_there).then(|| Symptom::Fields(vec![(self.list.path.clone(), self.list.after.clone())]))
+        (!is_there).then(|| FaultSignature::Fields(vec![(self.list.path.clone(), self.list.after.clone())]))
     }
 
     fn fault_in(&self, group: &Group<'a>) -> Option<MergeFault> {
-        let symptom = || Symptom::Elements {
+        let signature = || FaultSignature::Elements {
             list: self.list.path.clone(),
             key: self.key().to_owned(),
             value: group.name.clone().into(),
@@ -131,27 +137,27 @@ impl<'a> KeyedList<'a> {
         if let [deletion, addition] = group.patch[..]
             && deletes_itself(deletion)
             && !deletes_itself(addition)
-            && self.are_one(deletion, addition)
+            && self.is_same_element(deletion, addition)
         {
-            return self.is_ignored(addition, group).then(|| self.delete_then_add(group, symptom()));
+            return self.is_ignored(addition, group).then(|| self.delete_then_add(group, signature()));
         }
-        let message = self.ignored_part(group).or_else(|| self.lost_part(group))?;
-        let fault = MergeFault::new(Rule::LostElement, self.path_of(group), message, symptom());
-        Some(MergeFault { is_the_bases: group.patch.is_empty(), ..fault })
+        let message = self.ignored_element(group).or_else(|| self.lost_element(group))?;
+        let fault = MergeFault::new(Rule::LostElement, self.path_of(group), message, signature());
+        Some(MergeFault { is_caused_by_base: group.patch.is_empty(), ..fault })
     }
 
-    fn delete_then_add(&self, group: &Group<'a>, symptom: Symptom) -> MergeFault {
+    fn delete_then_add(&self, group: &Group<'a>, signature: FaultSignature) -> MergeFault {
         let (path, base) = (self.path_of(group), group.base.last().copied().unwrap_or(&Value::Null));
-        let first = Repair::DropElement(self.list.path.clone(), group.patch[0].clone());
-        let mend = Mend::by_restating(first, &path, base, group.patch[1], self.list.schema.element());
-        let nulls = mend.nulls().map(|nulls| format!(", and write {nulls} in the element")).unwrap_or_default();
+        let first = PatchEdit::RemoveElement(self.list.path.clone(), group.patch[0].clone());
+        let fix = Fix::by_restating(first, &path, base, group.patch[1], self.list.schema.element());
+        let nulls = fix.nulls().map(|nulls| format!(", and write {nulls} in the element")).unwrap_or_default();
         let text = "the patch deletes this element and then adds it, and kustomize only deletes";
         let message = Message::new(text, format!("remove the delete{nulls}"));
-        MergeFault::new(Rule::IgnoredDirective, path, message, symptom).mended_by(mend)
+        MergeFault::new(Rule::IgnoredDirective, path, message, signature).with_fix(fix)
     }
 
-    /// Why an element of the patch had no effect, if one had none.
-    fn ignored_part(&self, group: &Group<'a>) -> Option<Message> {
+    /// Explains the first element of the patch that had no effect.
+    fn ignored_element(&self, group: &Group<'a>) -> Option<Message> {
         let ignored = group.patch.iter().find(|element| self.is_ignored(element, group))?;
         let (key, start) = (self.key(), "kustomize ignores this element of the patch");
         let on_one_side =
@@ -173,7 +179,7 @@ impl<'a> KeyedList<'a> {
     fn is_ignored(&self, element: &Value, group: &Group<'a>) -> bool {
         if deletes_itself(element) {
             let is_added_again = group.patch.last().is_some_and(|last| !deletes_itself(last));
-            return !is_added_again && group.after.iter().any(|kept| self.are_one(kept, element));
+            return !is_added_again && group.after.iter().any(|kept| self.is_same_element(kept, element));
         }
         let mut stated = element.clone();
         if let (true, Value::Object(fields)) = (element["protocol"] == "TCP", &mut stated) {
@@ -182,14 +188,14 @@ impl<'a> KeyedList<'a> {
         !group.after.iter().any(|kept| holds(kept, &stated) && self.may_mean(element, kept))
     }
 
-    /// Why an element of the base is gone, if one is that the patch does not delete.
-    fn lost_part(&self, group: &Group<'a>) -> Option<Message> {
+    /// Explains an element of the base that is gone, though the patch does not delete it.
+    fn lost_element(&self, group: &Group<'a>) -> Option<Message> {
         let is_named = |old: &Value| group.patch.iter().any(|element| self.may_mean(element, old));
         let is_deleted = |old: &Value| group.patch.iter().any(|it| deletes_itself(it) && self.may_mean(it, old));
         let is_lost = |old: &&Value| match is_named(old) {
             true => {
                 !is_deleted(old)
-                    && !group.after.iter().any(|kept| self.are_one(kept, old))
+                    && !group.after.iter().any(|kept| self.is_same_element(kept, old))
                     && group.after.len() < group.base.len()
             }
             false => !group.after.iter().any(|kept| are_alike(kept, old)),
@@ -207,23 +213,23 @@ impl<'a> KeyedList<'a> {
         })
     }
 
-    /// The second key, which for a port has a default.
+    /// The value of the second merge key. For a port that is the protocol, which is TCP by default.
     fn second_key(&self, element: &Value) -> Option<String> {
         let written = self.keys.names.get(1).and_then(|key| scalar_text(&element[key]));
         written.or_else(|| (self.keys.matching == Matching::Port).then(|| "TCP".to_owned()))
     }
 
-    /// Whether two elements of a group are one to Kubernetes.
-    fn are_one(&self, one: &Value, other: &Value) -> bool {
+    /// Whether Kubernetes takes two elements of a group for the same one.
+    fn is_same_element(&self, one: &Value, other: &Value) -> bool {
         self.second_key(one) == self.second_key(other)
     }
 
-    /// An element of a patch that leaves the second key out may mean any of its group.
+    /// Whether a patch's element may be meant for `other`. Without the second key, it may be meant for any of its group.
     fn may_mean(&self, element: &Value, other: &Value) -> bool {
-        self.keys.names.get(1).is_none_or(|key| element[key].is_null()) || self.are_one(element, other)
+        self.keys.names.get(1).is_none_or(|key| element[key].is_null()) || self.is_same_element(element, other)
     }
 
     fn has_repeat(&self, side: &[&Value]) -> bool {
-        side.iter().enumerate().any(|(index, one)| side[..index].iter().any(|other| self.are_one(one, other)))
+        side.iter().enumerate().any(|(index, one)| side[..index].iter().any(|other| self.is_same_element(one, other)))
     }
 }

@@ -1,15 +1,15 @@
-//! One place in a resource before and after a patch, and what can be wrong there.
+//! One field of a resource before and after a patch, and a fault found there.
 
 use serde_json::Value;
 
-use crate::audit::mend::Mend;
-use crate::audit::symptom::Symptom;
+use crate::audit::fix::Fix;
+use crate::audit::signature::FaultSignature;
 use crate::diagnostics::{Finding, Message, Rule, Severity};
 use crate::schema::Schema;
 use crate::value::{FieldPath, Segment};
 
-/// A side that has nothing there is null.
-pub(super) struct Place<'a> {
+/// One field in each of the four documents of a merge. It is null in a document that lacks it.
+pub(super) struct MergedField<'a> {
     pub(super) path: FieldPath,
     pub(super) schema: Schema<'a>,
     pub(super) base: &'a Value,
@@ -20,8 +20,8 @@ pub(super) struct Place<'a> {
     pub(super) meant: &'a Value,
 }
 
-impl Place<'_> {
-    pub(super) fn field(&self, key: &str) -> Self {
+impl MergedField<'_> {
+    pub(super) fn child(&self, key: &str) -> Self {
         let maps = [self.base, self.patch].into_iter().filter_map(Value::as_object);
         Self {
             path: self.path.join(Segment::key(key)),
@@ -35,25 +35,30 @@ impl Place<'_> {
 }
 
 pub(in crate::audit) struct MergeFault {
-    /// Without a location or a resource.
+    /// The finding has no location and no resource yet.
     pub(in crate::audit) finding: Finding,
-    pub(in crate::audit) symptom: Symptom,
-    pub(in crate::audit) mend: Option<Mend>,
-    /// Whether any patch of the resource would do the same.
-    pub(in crate::audit) is_the_bases: bool,
+    pub(in crate::audit) signature: FaultSignature,
+    pub(in crate::audit) fix: Option<Fix>,
+    /// Whether any patch of this resource would cause the fault, so that the base is what to mend.
+    pub(in crate::audit) is_caused_by_base: bool,
 }
 
 impl MergeFault {
-    pub(super) fn new(rule: Rule, path: FieldPath, message: Message, symptom: Symptom) -> Self {
+    pub(super) fn new(rule: Rule, path: FieldPath, message: Message, signature: FaultSignature) -> Self {
         let severity = match rule {
             Rule::ListReplaced => Severity::Advice,
             Rule::Reordered => Severity::Warning,
             _ => Severity::Error,
         };
-        Self { finding: Finding::new(severity, rule, message).field(path), symptom, mend: None, is_the_bases: false }
+        Self {
+            finding: Finding::new(severity, rule, message).field(path),
+            signature,
+            fix: None,
+            is_caused_by_base: false,
+        }
     }
 
-    pub(super) fn mended_by(self, mend: Mend) -> Self {
-        Self { mend: Some(mend), ..self }
+    pub(super) fn with_fix(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
     }
 }

@@ -1,6 +1,6 @@
 //! The faults of kustomize's strategic merge that leave a valid resource, so that Check cannot see them.
 //!
-//! None is predicted: each is found in what kustomize really made.
+//! We do not model the merge here. Each fault is found by comparing the base and the patch with kustomize's real result.
 
 mod elements;
 mod fault;
@@ -8,4 +8,4 @@ mod order;
 mod walk;
 
 pub(super) use self::fault::MergeFault;
-pub(super) use self::walk::faults_of;
+pub(super) use self::walk::{RESTATE_THE_LIST, faults_of};

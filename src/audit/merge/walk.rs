@@ -1,76 +1,85 @@
-//! Goes through a resource and a strategic patch together.
+//! Walks a resource, its strategic patch and kustomize's result together.
 
 use serde_json::Value;
 
 use super::elements::KeyedList;
-use super::fault::{MergeFault, Place};
+use super::fault::{MergeFault, MergedField};
 use super::order;
-use crate::audit::mend::{Mend, Repair};
-use crate::audit::steps::Step;
-use crate::audit::symptom::Symptom;
+use crate::audit::fix::{Fix, PatchEdit};
+use crate::audit::replay::PatchStep;
+use crate::audit::signature::FaultSignature;
 use crate::audit::values::{are_alike, elements, keys_of};
 use crate::diagnostics::{Message, Rule};
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::schema::{KindSchema, ListRule, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
-/// What a patch says of these picks its resource.
-const NAMING: [&str; 3] = ["apiVersion", "kind", "metadata"];
+pub(in crate::audit) const RESTATE_THE_LIST: &str = "restate all that should stay, or edit the list with a JSON Patch";
 
-pub(in crate::audit) fn faults_of(step: &Step<'_>, patch: &Value) -> Vec<MergeFault> {
+/// A patch has these keys to name its resource, and `$patch: replace` is not meant for them.
+const IDENTITY_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+pub(in crate::audit) fn faults_of(step: &PatchStep<'_>, patch: &Value) -> Vec<MergeFault> {
     let (kind, meant) = (KindSchema::of(&step.before), step.meant.as_ref().unwrap_or(&Value::Null));
-    let root =
-        Place { path: FieldPath::default(), schema: kind.root(), base: &step.before, patch, after: &step.after, meant };
+    let root = MergedField {
+        path: FieldPath::default(),
+        schema: kind.root(),
+        base: &step.before,
+        patch,
+        after: &step.after,
+        meant,
+    };
     let mut faults = Vec::new();
-    in_whole(&root, &mut faults);
+    visit_resource_or_element(&root, &mut faults);
     faults
 }
 
-/// A resource or an element. On any other map, kustomize obeys `$patch: replace`.
-fn in_whole(place: &Place<'_>, faults: &mut Vec<MergeFault>) {
-    if place.patch[PATCH_DIRECTIVE] == "replace" && place.base.is_object() {
-        faults.extend(ignored_replace(place));
+/// kustomize ignores `$patch: replace` on a resource and on a list's element. On any other map it obeys.
+fn visit_resource_or_element(field: &MergedField<'_>, faults: &mut Vec<MergeFault>) {
+    if field.patch[PATCH_DIRECTIVE] == "replace" && field.base.is_object() {
+        faults.extend(ignored_replace(field));
     } else {
-        in_map(place, faults);
+        visit_map(field, faults);
     }
 }
 
-fn in_map(place: &Place<'_>, faults: &mut Vec<MergeFault>) {
-    if place.patch[PATCH_DIRECTIVE] == "replace" {
+fn visit_map(field: &MergedField<'_>, faults: &mut Vec<MergeFault>) {
+    if field.patch[PATCH_DIRECTIVE] == "replace" {
         return;
     }
-    for key in keys_of([place.base, place.patch]) {
-        match &place.after[key] {
-            Value::Object(_) => in_map(&place.field(key), faults),
-            Value::Array(_) => in_list(&place.field(key), faults),
+    for key in keys_of([field.base, field.patch]) {
+        match &field.after[key] {
+            Value::Object(_) => visit_map(&field.child(key), faults),
+            Value::Array(_) => visit_list(&field.child(key), faults),
             _ => {}
         }
     }
 }
 
-fn in_list(place: &Place<'_>, faults: &mut Vec<MergeFault>) {
+fn visit_list(field: &MergedField<'_>, faults: &mut Vec<MergeFault>) {
     let is_marker =
         |element: &Value| element.as_object().is_some_and(|it| it.len() == 1 && it.contains_key(PATCH_DIRECTIVE));
-    // kustomize obeys a marker, or leaves it for Check to find.
-    if elements(place.patch).iter().any(|element| is_marker(element) && element[PATCH_DIRECTIVE] != "merge") {
+    // kustomize either obeys an element such as `- $patch: replace`, or leaks it into the build, where Check finds it.
+    if elements(field.patch).iter().any(|element| is_marker(element) && element[PATCH_DIRECTIVE] != "merge") {
         return;
     }
-    let rule = place.schema.list_rule();
-    let list = if let ListRule::Keyed(keys) = &rule { Some(KeyedList::new(place, keys)) } else { None };
-    let may_have_merged = |list: &KeyedList<'_>| place.schema.trust() == SchemaTrust::Builtin && list.has_odd_keys();
-    if are_alike(place.after, place.patch) && !list.as_ref().is_some_and(may_have_merged) {
-        return faults.extend(replaced(place));
+    let rule = field.schema.list_rule();
+    let list = if let ListRule::Keyed(keys) = &rule { Some(KeyedList::new(field, keys)) } else { None };
+    let may_have_merged =
+        |list: &KeyedList<'_>| field.schema.trust() == SchemaTrust::Builtin && list.has_missing_or_repeated_key();
+    if are_alike(field.after, field.patch) && !list.as_ref().is_some_and(may_have_merged) {
+        return faults.extend(replaced_list(field));
     }
     let Some(list) = list else { return };
     faults.extend(list.faults());
-    faults.extend(order::faults(place));
+    faults.extend(order::faults(field));
     for element in list.merged_elements() {
-        in_whole(&element, faults);
+        visit_resource_or_element(&element, faults);
     }
 }
 
-/// kustomize knows no key for this list, but Kubernetes or we do. The patch's author may well be counting on that.
-fn replaced(list: &Place<'_>) -> Option<MergeFault> {
+/// Reports a list that kustomize replaced and our engine merges. It is only advice, as the author may count on kustomize.
+fn replaced_list(list: &MergedField<'_>) -> Option<MergeFault> {
     let listed = elements(list.patch);
     if listed.is_empty() || listed.iter().any(|element| element.get(PATCH_DIRECTIVE).is_some()) {
         return None;
@@ -87,17 +96,17 @@ fn replaced(list: &Place<'_>) -> Option<MergeFault> {
             "kustomize replaces this list, and drops what the patch does not restate of {}",
             names.as_deref().unwrap_or("its elements")
         ),
-        "restate all that should stay, or edit the list with a JSON Patch",
+        RESTATE_THE_LIST,
     );
-    let symptom = Symptom::Fields(vec![(list.path.clone(), list.after.clone())]);
-    Some(MergeFault::new(Rule::ListReplaced, list.path.clone(), message, symptom))
+    let signature = FaultSignature::Fields(vec![(list.path.clone(), list.after.clone())]);
+    Some(MergeFault::new(Rule::ListReplaced, list.path.clone(), message, signature))
 }
 
 fn name_of(element: &Value) -> Option<&str> {
     element["name"].as_str().or(element["metadata"]["name"].as_str())
 }
 
-/// Whether `kept` has as many fields and elements as `meant`. Their values are the patch's in both.
+/// Whether `kept` has each field of `meant`, and lists that are no shorter. Values are not compared: both have the patch's.
 fn covers(kept: &Value, meant: &Value) -> bool {
     match meant {
         Value::Object(fields) => fields.iter().all(|(key, meant)| covers(&kept[key], meant)),
@@ -106,35 +115,41 @@ fn covers(kept: &Value, meant: &Value) -> bool {
     }
 }
 
-fn ignored_replace(place: &Place<'_>) -> Option<MergeFault> {
+fn ignored_replace(field: &MergedField<'_>) -> Option<MergeFault> {
     let mut unchanged = Vec::new();
-    for key in keys_of([place.base, place.patch]).filter(|key| !(place.path.is_empty() && NAMING.contains(key))) {
-        collect_unchanged(&place.field(key), &mut unchanged);
+    for key in keys_of([field.base, field.patch]).filter(|key| !(field.path.is_empty() && IDENTITY_KEYS.contains(key)))
+    {
+        collect_unchanged(&field.child(key), &mut unchanged);
     }
     if unchanged.is_empty() {
         return None;
     }
-    let directive = place.path.join(Segment::key(PATCH_DIRECTIVE));
-    let mend =
-        Mend::by_restating(Repair::DropField(directive.clone()), &place.path, place.base, place.patch, place.schema);
-    let whole = if place.path.is_empty() { "a resource" } else { "an element" };
-    let nulls = mend.nulls().map(|nulls| format!(", and write {nulls}")).unwrap_or_default();
+    let directive = field.path.join(Segment::key(PATCH_DIRECTIVE));
+    let fix = Fix::by_restating(
+        PatchEdit::RemoveField(directive.clone()),
+        &field.path,
+        field.base,
+        field.patch,
+        field.schema,
+    );
+    let whole = if field.path.is_empty() { "a resource" } else { "an element" };
+    let nulls = fix.nulls().map(|nulls| format!(", and write {nulls}")).unwrap_or_default();
     let message = Message::new(
         format!("kustomize does not obey `$patch: replace` on {whole}, and keeps the old one"),
         format!("remove the directive{nulls}"),
     );
-    let path = if place.path.is_empty() { directive } else { place.path.clone() };
-    Some(MergeFault::new(Rule::IgnoredDirective, path, message, Symptom::Fields(unchanged)).mended_by(mend))
+    let path = if field.path.is_empty() { directive } else { field.path.clone() };
+    Some(MergeFault::new(Rule::IgnoredDirective, path, message, FaultSignature::Fields(unchanged)).with_fix(fix))
 }
 
-/// The fields that are still the base's, though the patch has another value or none.
-fn collect_unchanged(place: &Place<'_>, unchanged: &mut Vec<(FieldPath, Value)>) {
-    if place.base.is_object() && place.patch.is_object() {
-        keys_of([place.base, place.patch]).for_each(|key| collect_unchanged(&place.field(key), unchanged));
-    } else if are_alike(place.after, place.base)
-        && !are_alike(place.after, place.patch)
-        && place.path.0.last() != Some(&Segment::key(PATCH_DIRECTIVE))
+/// Collects the fields that still have the base's value, though the patch has another value or none.
+fn collect_unchanged(field: &MergedField<'_>, unchanged: &mut Vec<(FieldPath, Value)>) {
+    if field.base.is_object() && field.patch.is_object() {
+        keys_of([field.base, field.patch]).for_each(|key| collect_unchanged(&field.child(key), unchanged));
+    } else if are_alike(field.after, field.base)
+        && !are_alike(field.after, field.patch)
+        && field.path.0.last() != Some(&Segment::key(PATCH_DIRECTIVE))
     {
-        unchanged.push((place.path.clone(), place.after.clone()));
+        unchanged.push((field.path.clone(), field.after.clone()));
     }
 }

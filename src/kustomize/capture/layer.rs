@@ -1,0 +1,182 @@
+//! One kustomization of a build, as a series of stages with a capture point after each.
+
+use super::entry::StockEntry;
+use super::sources::LayerSources;
+use crate::diagnostics::Finding;
+use crate::krm::Document;
+use crate::kustomize::{BuildLayer, Disk, Kustomization, field};
+
+/// The keys that kustomize carries out between `patches` and `patchesJson6902`, in its order.
+const KEYS_BETWEEN_PATCHES: [&str; 6] =
+    ["namespace", "namePrefix", "nameSuffix", "labels", "commonLabels", "commonAnnotations"];
+
+/// The keys that kustomize carries out between `patchesJson6902` and `replacements`.
+const KEYS_AFTER_PATCHES: [&str; 2] = ["replicas", "images"];
+
+const REPLACEMENTS: &str = "replacements";
+pub(super) const TRANSFORMERS: &str = "transformers";
+
+/// Which stages are recorded one by one. A point costs up to half of a plain build.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Patches,
+    Everything,
+}
+
+/// What ran between one capture point and the next.
+pub(crate) enum Stage {
+    /// The layer read its `resources` and ran its generators.
+    Sources,
+    /// Entries that cannot meet in one resource, so that what each did can be told from one point.
+    Patches(Vec<StockEntry>),
+    /// A key of the kustomization, such as `namespace`, `images` or `replacements`.
+    Key(&'static str),
+    /// An element of `transformers`: a path, or an inline config.
+    Transformer(Document),
+    /// Whatever ran since the last point, in this layer or in others, and was not asked for.
+    Other,
+}
+
+/// Where a point goes in the kustomization.
+pub(super) enum Placement {
+    /// In a new Component, before the layer's own.
+    FirstComponent,
+    /// In a new Component, after the layer's own. The stage's patches and these keys move into it.
+    LastComponent { keys: Vec<&'static str> },
+    /// In `transformers`, after this many of the layer's own.
+    Transformers { after: usize },
+}
+
+pub(super) struct Point {
+    pub(super) stage: Stage,
+    pub(super) placement: Placement,
+}
+
+pub(crate) struct CapturedLayer {
+    /// The kustomization that kustomize reads, with all that Flux or Argo CD add to it.
+    pub(crate) built: Kustomization,
+    /// The user's file. There is none if Flux generates the kustomization.
+    pub(crate) written: Option<Kustomization>,
+    /// Why the layer's patches are not recorded, if its lists of them cannot be read.
+    pub(crate) unreadable: Option<Finding>,
+    pub(super) sources: LayerSources,
+    pub(super) points: Vec<Point>,
+}
+
+impl CapturedLayer {
+    pub(super) fn new(layer: BuildLayer, detail: Detail, disk: &dyn Disk) -> Self {
+        let (entries, sources) = (StockEntry::all_in(&layer, disk), LayerSources::of(&layer, disk));
+        let unreadable = entries.as_ref().err().cloned();
+        let (late, early) = entries.unwrap_or_default().into_iter().partition(StockEntry::runs_late);
+        let mut layer = Self { built: layer.built, written: layer.written, unreadable, sources, points: Vec::new() };
+        match detail {
+            Detail::Patches => layer.record_patches(early, late),
+            Detail::Everything => layer.record_everything(early, late),
+        }
+        layer
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &StockEntry> {
+        self.points.iter().flat_map(|point| match &point.stage {
+            Stage::Patches(entries) => entries.as_slice(),
+            _ => &[],
+        })
+    }
+
+    fn has(&self, key: &str) -> bool {
+        field(&self.built.root, key).is_some()
+    }
+
+    fn transformers(&self) -> Vec<Document> {
+        self.written.as_ref().and_then(|written| written.list(TRANSFORMERS).ok()).unwrap_or_default()
+    }
+
+    fn record_patches(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>) {
+        if !early.is_empty() {
+            self.add_component(Stage::Other, &[]);
+            self.add_patch_stages(early);
+        }
+        if !late.is_empty() {
+            if self.points.is_empty() || KEYS_BETWEEN_PATCHES.iter().any(|key| self.has(key)) {
+                self.add_component(Stage::Other, &KEYS_BETWEEN_PATCHES);
+            }
+            self.add_patch_stages(late);
+        }
+    }
+
+    fn record_everything(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>) {
+        self.record_sources();
+        if self.has("components") {
+            self.add_component(Stage::Other, &[]);
+        }
+        self.add_patch_stages(early);
+        self.add_key_stages(&KEYS_BETWEEN_PATCHES);
+        self.add_patch_stages(late);
+        self.add_key_stages(&KEYS_AFTER_PATCHES);
+        // Replacements and transformers stay where they are, as they may name files.
+        if self.has(REPLACEMENTS) {
+            self.add_transformer(Stage::Key(REPLACEMENTS), 0);
+        }
+        for (index, transformer) in self.transformers().into_iter().enumerate() {
+            self.add_transformer(Stage::Transformer(transformer), index + 1);
+        }
+    }
+
+    /// Adds a point at which the layer's own resources are seen for the first time.
+    pub(super) fn record_sources(&mut self) {
+        if !matches!(self.points.first(), Some(Point { stage: Stage::Sources, .. })) {
+            self.points.insert(0, Point { stage: Stage::Sources, placement: Placement::FirstComponent });
+        }
+    }
+
+    /// Makes sure that the layer's last point sees each resource under its final name, but for a generator's hash.
+    pub(super) fn record_end(&mut self) {
+        let transformers = self.transformers().len();
+        let is_moved = |key: &&str| {
+            let moves_it =
+                |point: &Point| matches!(&point.placement, Placement::LastComponent { keys } if keys.contains(key));
+            self.points.iter().any(moves_it)
+        };
+        let is_at_the_end = match self.points.last().map(|point| &point.placement) {
+            None | Some(Placement::FirstComponent) => false,
+            Some(Placement::Transformers { after }) => *after == transformers,
+            Some(Placement::LastComponent { .. }) => {
+                let renaming = ["namespace", "namePrefix", "nameSuffix", REPLACEMENTS, TRANSFORMERS];
+                self.unreadable.is_none() && renaming.iter().all(|key| !self.has(key) || is_moved(key))
+            }
+        };
+        if !is_at_the_end {
+            self.add_transformer(Stage::Other, transformers);
+        }
+    }
+
+    /// Entries share a stage as long as they cannot affect each other, since a point for each would cost too much.
+    fn add_patch_stages(&mut self, entries: Vec<StockEntry>) {
+        let mut stages: Vec<Vec<StockEntry>> = Vec::new();
+        for entry in entries {
+            match stages.last_mut() {
+                Some(stage) if !stage.iter().any(|earlier| earlier.may_affect(&entry)) => stage.push(entry),
+                _ => stages.push(vec![entry]),
+            }
+        }
+        for entries in stages {
+            self.add_component(Stage::Patches(entries), &[]);
+        }
+    }
+
+    fn add_key_stages(&mut self, keys: &[&'static str]) {
+        for &key in keys {
+            if self.has(key) {
+                self.add_component(Stage::Key(key), &[key]);
+            }
+        }
+    }
+
+    fn add_component(&mut self, stage: Stage, keys: &[&'static str]) {
+        self.points.push(Point { stage, placement: Placement::LastComponent { keys: keys.to_vec() } });
+    }
+
+    fn add_transformer(&mut self, stage: Stage, after: usize) {
+        self.points.push(Point { stage, placement: Placement::Transformers { after } });
+    }
+}
