@@ -42,7 +42,7 @@ impl Case {
             _ => return Err("a case needs either expected.yaml or error.txt".into()),
         };
         verdict.map_err(|fault| format!("{fault}\n{}{}", ran.stderr, ran.stdout))?;
-        check_rules(&ran.stderr)?;
+        check_rules(&ran.said())?;
         self.check_snapshot(&snapshot(&input, &ran))
     }
 
@@ -66,7 +66,7 @@ impl Case {
 
     fn check_snapshot(&self, actual: &str) -> Result<(), String> {
         ensure(!actual.contains(env!("CARGO_MANIFEST_DIR")), format!("the output names this checkout:\n{actual}"))?;
-        if std::env::var_os(UPDATE_VARIABLE).is_some_and(|value| value == "1") {
+        if support::is_updating_snapshots() {
             return fs::write(self.folder.join(SNAPSHOT), actual).map_err(|error| error.to_string());
         }
         let advice = format!("if this is right, run again with {UPDATE_VARIABLE}=1");
@@ -87,7 +87,7 @@ fn check_result(ran: &Ran, expected: &str) -> Result<(), String> {
 fn check_refusal(ran: &Ran, input: &str, words: &str) -> Result<(), String> {
     ensure(ran.status == Some(1), "it was not refused")?;
     for word in words.lines().map(str::trim) {
-        ensure(ran.stderr.to_lowercase().contains(&word.to_lowercase()), format!("stderr lacks {word:?}"))?;
+        ensure(ran.said().to_lowercase().contains(&word.to_lowercase()), format!("stderr lacks {word:?}"))?;
     }
     ensure(without_results(&ran.stdout) == input.trim_end(), "the refusal changed the items")
 }

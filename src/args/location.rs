@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::config::EditSpec;
 use super::{components, containers};
-use crate::diagnostics::{Help, Message, Remarks, Rule};
+use crate::diagnostics::{Message, Remarks, Rule};
 use crate::flags::Program;
 use crate::schema::Schema;
 
@@ -73,6 +73,6 @@ impl FlagLocation {
                 ],
             ),
         };
-        Message { text, helps: helps.map(Help::from).into() }
+        Message::from(text).with_helps(helps)
     }
 }

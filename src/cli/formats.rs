@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use crate::diagnostics::{Escaped, Finding, Report, Severity, counted, plural};
+use crate::diagnostics::{Escaped, Finding, Location, Report, Severity, counted, plural};
 
-/// One line for each finding that is at least as grave as `least`.
-pub(super) fn text(report: &Report, least: Severity) -> String {
-    graver_than(report, least).map(line).collect()
+/// One line for each finding, as the log has them.
+pub(super) fn lines(report: &Report) -> String {
+    report.findings().into_iter().map(line).collect()
 }
 
 pub(super) fn line(finding: &Finding) -> String {
     format!("{}: {finding}\n", finding.severity.name())
 }
 
-fn graver_than(report: &Report, least: Severity) -> impl Iterator<Item = &Finding> {
+pub(super) fn graver_than(report: &Report, least: Severity) -> impl Iterator<Item = &Finding> {
     report.findings().into_iter().filter(move |finding| finding.severity <= least)
 }
 
@@ -44,10 +44,11 @@ pub(super) fn json(report: &Report) -> String {
         json!({
             "rule": finding.rule.name(),
             "severity": finding.severity.name(),
-            "message": finding.message.text,
-            "hint": finding.message.helps.iter().map(ToString::to_string).reduce(|earlier, help| format!("{earlier}; {help}")),
+            "message": finding.message.statement(),
+            "hint": finding.helps().reduce(|earlier, help| format!("{earlier}; {help}")),
             "file": finding.location.as_ref().map(|location| &*location.file),
             "line": finding.location.as_ref().and_then(|location| location.line),
+            "column": finding.location.as_ref().and_then(Location::column),
             "resource": finding.resource.as_ref().map(ToString::to_string),
             "field": (!finding.path.is_empty()).then(|| finding.path.to_string()),
         })

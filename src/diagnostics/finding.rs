@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Help, Location, Message, Remark, Rule, Severity};
+use super::{Help, Location, Message, OptionPlace, Remark, Rule, Severity, SourceLine};
 use crate::value::FieldPath;
 
 /// Boxed, since it is the error of most functions.
@@ -23,6 +23,8 @@ pub(crate) struct Details {
     pub(crate) path: FieldPath,
     /// Whether it is an error only because the run is strict.
     pub(crate) is_by_strictness: bool,
+    /// Where its reader writes options. The report fills it in, if nothing else has.
+    option_place: Option<OptionPlace>,
 }
 
 /// A part that the resource lacks is empty.
@@ -36,6 +38,9 @@ pub(crate) struct ResourceRef {
     pub(crate) namespace: String,
     #[serde(skip)]
     pub(crate) file: Option<PackageFile>,
+    /// Whether it is a Secret, or was one before its kind was changed.
+    #[serde(skip)]
+    pub(crate) is_secret: bool,
 }
 
 /// Where kpt read a resource from.
@@ -64,6 +69,7 @@ impl Finding {
             resource: None,
             path,
             is_by_strictness: false,
+            option_place: None,
         }))
     }
 
@@ -74,6 +80,30 @@ impl Finding {
     /// Adds a remedy.
     pub(crate) fn help(mut self, help: impl Into<Help>) -> Self {
         self.0.message.helps.push(help.into());
+        self
+    }
+
+    /// See [`Message::context`].
+    pub(crate) fn context(mut self, context: impl Into<String>) -> Self {
+        self.0.message.update(|message| message.context(context));
+        self
+    }
+
+    /// See [`Message::label`]. The caller sees to it that this one names nothing inside a Secret's value.
+    pub(crate) fn label(mut self, label: impl Into<String>) -> Self {
+        self.0.message.update(|message| message.label(label));
+        self
+    }
+
+    /// See [`Message::note`].
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.message.update(|message| message.note(note));
+        self
+    }
+
+    /// Says where the reader writes options, unless that is known already.
+    pub(crate) fn with_options_in(mut self, place: OptionPlace) -> Self {
+        self.0.option_place.get_or_insert(place);
         self
     }
 
@@ -103,18 +133,52 @@ impl Finding {
         self
     }
 
-    /// What follows the place in a line of text: the message, the hint and the rule.
-    pub(crate) fn verdict(&self) -> String {
-        let cause = if self.is_by_strictness { " (an error, as the run is strict)" } else { "" };
-        format!("{}{cause} [{}]", self.message, self.rule)
+    /// Each remedy, in the form that works where the reader is.
+    pub(crate) fn helps(&self) -> impl Iterator<Item = String> {
+        self.message.helps.iter().map(|help| help.text_for(self.option_place.unwrap_or_default()))
     }
 
-    /// The line of text without its severity and location, for a format that has those apart.
+    /// The line that the location points to, unless it may hold something of a Secret.
+    pub(crate) fn source_line(&self) -> Option<SourceLine<'_>> {
+        let location = self.location.as_ref()?;
+        let reaches_public_resource = match &self.resource {
+            Some(resource) if resource.is_secret => return None,
+            // What lacks these may be any file, such as one that a secretGenerator reads.
+            Some(resource) => !resource.kind.is_empty() && !resource.api_version.is_empty(),
+            None => false,
+        };
+        location.source_line().filter(|_| location.is_public(reaches_public_resource))
+    }
+
+    /// The first line of the drawn form, after its severity. It has no remedies.
+    pub(crate) fn headline(&self) -> String {
+        self.location_prefix() + &self.with_subject(&self.with_rule(&self.message.headline()))
+    }
+
+    /// The whole message and the rule, for a format that has the location, the resource and the field apart.
+    pub(crate) fn verdict(&self) -> String {
+        self.with_rule(&self.message.text_for(self.option_place.unwrap_or_default()))
+    }
+
+    /// The one-line form without its location, for a format that has that apart.
     pub(crate) fn sentence(&self) -> String {
+        self.with_subject(&self.verdict())
+    }
+
+    fn with_rule(&self, text: &str) -> String {
+        let cause = if self.is_by_strictness { " (an error, as the run is strict)" } else { "" };
+        format!("{text}{cause} [{}]", self.rule)
+    }
+
+    fn with_subject(&self, text: &str) -> String {
         let resource = self.resource.iter().map(ResourceRef::to_string);
         let field = (!self.path.is_empty()).then(|| self.path.to_string());
-        let parts: Vec<String> = resource.chain(field).chain([self.verdict()]).collect();
+        let parts: Vec<String> = resource.chain(field).chain([text.to_owned()]).collect();
         Escaped(&parts.join(": ")).to_string()
+    }
+
+    fn location_prefix(&self) -> String {
+        self.location.iter().map(|location| format!("{}: ", Escaped(&location.to_string()))).collect()
     }
 }
 
@@ -128,10 +192,7 @@ impl From<Remark> for Finding {
 /// One line, whatever users' names hold.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = &self.location {
-            write!(f, "{}: ", Escaped(&location.to_string()))?;
-        }
-        f.write_str(&self.sentence())
+        write!(f, "{}{}", self.location_prefix(), self.sentence())
     }
 }
 

@@ -10,12 +10,14 @@ mod report;
 mod rule;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub(crate) use finding::{Escaped, Finding, PackageFile, ResourceRef};
-pub(crate) use help::Help;
-pub(crate) use location::{Lines, Location};
-pub(crate) use message::{Message, counted, nearest, plural, type_name};
+pub(crate) use help::{Help, OptionPlace};
+pub(crate) use location::{Lines, Location, SourceLine, SourceText};
+pub(crate) use message::Message;
 pub(crate) use policy::{Policy, RuleSet, Severity, Strictness};
 pub(crate) use remark::{Remark, Remarks};
 pub(crate) use report::Report;
 pub(crate) use rule::Rule;
+pub(crate) use words::{counted, listed, nearest, plural, type_name};

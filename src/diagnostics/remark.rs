@@ -26,6 +26,24 @@ impl Remark {
         self
     }
 
+    /// See [`Message::context`].
+    pub(crate) fn context(&mut self, context: impl Into<String>) -> &mut Self {
+        self.message.update(|message| message.context(context));
+        self
+    }
+
+    /// See [`Message::label`].
+    pub(crate) fn label(&mut self, label: impl Into<String>) -> &mut Self {
+        self.message.update(|message| message.label(label));
+        self
+    }
+
+    /// See [`Message::note`].
+    pub(crate) fn note(&mut self, note: impl Into<String>) -> &mut Self {
+        self.message.update(|message| message.note(note));
+        self
+    }
+
     /// Places the remark at a field of the map that is being looked at.
     pub(crate) fn at(&mut self, key: &str) -> &mut Self {
         self.path.0.push(Segment::key(key));

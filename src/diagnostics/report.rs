@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Finding, Policy, Rule, Severity};
+use super::{Finding, OptionPlace, Policy, Rule, Severity};
 
 #[derive(Debug, Default)]
 pub(crate) struct Report {
@@ -11,6 +11,8 @@ pub(crate) struct Report {
     changes: Option<Vec<Finding>>,
     /// That of every enclosing `under`.
     policy: Policy,
+    /// That of the innermost `with_options_in`.
+    option_place: OptionPlace,
     /// How many things of each sort were judged, from the smallest sort to the largest.
     looked_at: Vec<(&'static str, usize)>,
 }
@@ -22,6 +24,14 @@ impl Report {
         self.policy = outer.and(*policy);
         let outcome = work(self);
         self.policy = outer;
+        outcome
+    }
+
+    /// Runs `work`, whose findings are for a reader who writes options at `place`.
+    pub(crate) fn with_options_in<T>(&mut self, place: OptionPlace, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.option_place, place);
+        let outcome = work(self);
+        self.option_place = outer;
         outcome
     }
 
@@ -42,6 +52,7 @@ impl Report {
         if finding.severity.is_skippable() && self.skips(finding.rule) {
             return;
         }
+        let finding = finding.with_options_in(self.option_place);
         let fails = self.policy.strictness.fails(finding.severity);
         self.findings.push(if fails { finding.failed_by_strictness() } else { finding });
     }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Message, nearest};
+use super::nearest;
 
 macro_rules! rules {
     ($($variant:ident $name:literal $summary:literal,)*) => {
@@ -143,15 +143,16 @@ impl fmt::Display for Rule {
 }
 
 impl FromStr for Rule {
-    type Err = Message;
+    /// For clap, which words the errors of a command line.
+    type Err = String;
 
-    fn from_str(name: &str) -> Result<Self, Message> {
+    fn from_str(name: &str) -> Result<Self, String> {
         Self::all().find(|rule| rule.name() == name).ok_or_else(|| {
             let hint = match nearest(name, Self::all().map(Self::name)) {
                 Some(near) => format!("did you mean {near}?"),
                 None => "write the name that ends a message, without its brackets".to_owned(),
             };
-            Message::new(format!("there is no rule {name}"), hint)
+            format!("there is no rule {name}; {hint}")
         })
     }
 }

@@ -17,8 +17,8 @@ impl Error {
 
     pub(super) fn unreadable(line: usize, format: &str, cause: impl Into<String>) -> Self {
         let text = format!("line {line} of the embedded text cannot be read as {format}");
-        let helps = vec!["correct the line, or name another `format`".into(), USE_TEXT.into()];
-        Self::new(Message { text, helps }).because(cause.into())
+        let helps = ["correct the line, or name another `format`", USE_TEXT];
+        Self::new(Message::from(text).with_helps(helps)).because(cause.into())
     }
 
     pub(super) fn reads_back_otherwise() -> Self {
@@ -49,7 +49,7 @@ impl Error {
 
 impl From<yaml::Error> for Error {
     fn from(yaml::Error { line, rule, message, .. }: yaml::Error) -> Self {
-        let Message { text: cause, helps } = message;
+        let Message { text: cause, helps, .. } = message;
         let error = match rule {
             Rule::Limit => {
                 let text = format!("line {line} of the embedded text: {cause}");

@@ -49,9 +49,8 @@ impl<F: Fn(Scalar<'_>) -> Result<Value, Message>> Converter<'_, F> {
         match wanted {
             _ if spelled::tag(wanted).is_some() => {
                 let text = format!("the value has a tag, which {} cannot hold", self.format);
-                let helps =
-                    vec!["put it in quotes".into(), "if the text is YAML, give this entry `format: yaml`".into()];
-                Err(Error::new(Message { text, helps }))
+                let helps = ["put it in quotes", "if the text is YAML, give this entry `format: yaml`"];
+                Err(Error::new(Message::from(text).with_helps(helps)))
             }
             Value::Array(list) => {
                 let converted =

@@ -70,7 +70,7 @@ impl<'a> Files<'a> {
         if last_line == LastLine::End && !text.ends_with('\n') {
             text.push('\n');
         }
-        let input = Input::parse(&self.folder.name_of(&path), text, Lines::OWN)?;
+        let input = Input::parse(&self.folder.name_of(&path), text, Lines::OWN)?.named_by(named_by);
         let has_selector = self.items.iter().next().is_some_and(|(_, item)| item.document().is_selected_by_kpt());
         Ok(if has_selector { input.unselected() } else { input }.documents().collect())
     }

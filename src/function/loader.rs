@@ -192,5 +192,5 @@ fn reword(cause: &str, path: &FieldPath, config: &Value) -> Message {
         _ => expected,
     };
     let text = format!("found {}, where there should be {expected}", type_name(found));
-    Message { text, helps: hint.into_iter().map(Into::into).collect() }
+    Message::from(text).with_helps(hint)
 }

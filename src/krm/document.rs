@@ -1,10 +1,12 @@
 //! Parsed text that remembers where it came from, so that a message can point back.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::shown_text::ShownText;
 use super::{Resource, annotations, secrets};
 use crate::diagnostics::{Finding, Lines, Location, Message, Remark, Rule};
 use crate::value::{FieldPath, Segment};
@@ -14,7 +16,7 @@ use crate::yaml::{Dialect, Node, NodeId, Source};
 /// A file, a stream or an inline patch.
 #[derive(Clone)]
 pub(crate) struct Input {
-    source: Arc<Source>,
+    text: Arc<ShownText>,
     name: Arc<str>,
     lines: Lines,
     is_unselected: bool,
@@ -25,9 +27,19 @@ impl Input {
     pub(crate) fn parse(name: &str, text: String, lines: Lines) -> Result<Self, Finding> {
         let name = Arc::from(name);
         match Source::parse(text) {
-            Ok(source) => Ok(Self { source: Arc::new(source), name, lines, is_unselected: false, is_unbuilt: false }),
+            Ok(source) => {
+                let text = Arc::new(ShownText::new(source));
+                Ok(Self { text, name, lines, is_unselected: false, is_unbuilt: false })
+            }
+            // Its line is not shown, since nothing tells whether text that does not parse is a Secret's.
             Err(error) => Err(Finding::error(error.rule, error.message).at(Location::new(name, lines, error.line))),
         }
+    }
+
+    /// Says which part of a config or a kustomization names this file. If that may be for a Secret, so may the file.
+    pub(crate) fn named_by(self, entry: &Document) -> Self {
+        self.text.set_host(entry.location(), 0);
+        self
     }
 
     /// Marks a file that kpt might have passed as items, but for a selector.
@@ -53,15 +65,24 @@ impl Input {
     }
 
     pub(crate) fn source(&self) -> &Source {
-        &self.source
+        &self.text.source
     }
 
     pub(crate) fn documents(&self) -> impl Iterator<Item = Document> {
-        self.source.documents().map(|root| Document { input: self.clone(), id: root.id() })
+        self.source().documents().map(|root| Document { input: self.clone(), id: root.id() })
     }
 
     pub(crate) fn location(&self, line: usize) -> Location {
-        Location::new(Arc::clone(&self.name), self.lines, line)
+        self.location_at(line, self.source().span_on_line(line))
+    }
+
+    fn location_at(&self, line: usize, span: Option<Range<usize>>) -> Location {
+        let location = Location::new(Arc::clone(&self.name), self.lines, line);
+        match (self.lines, self.text.host(), span) {
+            (Lines::On(_), Some(quoting_string), _) => quoting_string.clone(),
+            (_, _, Some(span)) => location.marking(Arc::clone(&self.text) as _, span),
+            (_, _, None) => location,
+        }
     }
 
     pub(crate) fn blame(&self, error: yaml::Error) -> Finding {
@@ -82,7 +103,7 @@ impl Document {
     }
 
     pub(crate) fn node(&self) -> Node<'_> {
-        self.input.source.node(self.id)
+        self.input.source().node(self.id)
     }
 
     fn part(&self, node: Node<'_>) -> Self {
@@ -136,10 +157,10 @@ impl Document {
 
     /// The same text under the name by which its author knows it.
     pub(crate) fn relayed_as(&self, name: &str) -> Self {
-        let source = Arc::clone(&self.input.source);
+        let text = Arc::clone(&self.input.text);
         let (added_at, added) = annotations::added_lines(self);
         let lines = Lines::Relayed { first: self.node().line(), added_at, added };
-        Self { input: Input { source, name: name.into(), lines, ..self.input }, id: self.id }
+        Self { input: Input { text, name: name.into(), lines, ..self.input }, id: self.id }
     }
 
     /// Parses this string as YAML of its own. `label` says where it stands, for when line numbers cannot.
@@ -155,21 +176,26 @@ impl Document {
     /// As `parse_inline`, for a text that is known to stand here.
     pub(crate) fn parse_inline_as(&self, text: String, label: &str) -> Result<Input, Finding> {
         let (node, Input { name, lines, .. }) = (self.node(), &self.input);
-        match (*lines, node.first_literal_line()) {
+        let lost_indent = node.first_literal_line().map_or(0, |_| node.literal_indent(&text));
+        let inline = match (*lines, node.first_literal_line()) {
             (Lines::After(earlier), Some(first)) => Input::parse(name, text, Lines::After(earlier + first - 1)),
             (Lines::After(earlier), None) => Input::parse(name, text, Lines::On(earlier + node.line())),
             (Lines::On(_), _) => Input::parse(name, text, *lines),
             (Lines::Relayed { .. }, _) => Input::parse(&format!("{name} {label}"), text, Lines::OWN),
-        }
+        }?;
+        let is_in_file = matches!(lines, Lines::After(_));
+        inline.text.set_host(self.location(), if is_in_file { lost_indent } else { 0 });
+        Ok(inline)
     }
 
     pub(crate) fn location(&self) -> Location {
-        self.input.location(self.node().line())
+        self.location_of(&FieldPath::default())
     }
 
-    /// The line of the deepest part of `path` that is here.
+    /// The place of the deepest part of `path` that is here.
     pub(crate) fn location_of(&self, path: &FieldPath) -> Location {
-        self.input.location(self.node().line_of(path))
+        let (line, span) = self.node().place_of(path);
+        self.input.location_at(line, Some(span))
     }
 
     pub(crate) fn error(&self, rule: Rule, message: impl Into<Message>) -> Finding {

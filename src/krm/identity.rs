@@ -87,7 +87,7 @@ impl Identity {
 impl From<&Identity> for ResourceRef {
     fn from(identity: &Identity) -> Self {
         let Identity { api_version, kind, name, namespace, .. } = identity.clone();
-        Self { api_version, kind, name, namespace, file: None }
+        Self { is_secret: kind == "Secret", api_version, kind, name, namespace, file: None }
     }
 }
 

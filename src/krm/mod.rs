@@ -13,6 +13,7 @@ mod resources;
 mod results;
 pub(crate) mod secrets;
 pub(crate) mod selector;
+mod shown_text;
 pub(crate) mod sops;
 mod target;
 

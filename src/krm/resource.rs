@@ -72,7 +72,8 @@ impl From<&Resource> for ResourceRef {
     fn from(resource: &Resource) -> Self {
         let index = resource.index_in_file().unwrap_or(0);
         let file = resource.package_path().map(|path| PackageFile { path: path.to_owned(), index });
-        Self { file, ..resource.identity().into() }
+        let is_secret = resource.identities().any(|identity| identity.kind == "Secret");
+        Self { file, is_secret, ..resource.identity().into() }
     }
 }
 

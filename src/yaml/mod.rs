@@ -19,6 +19,7 @@ mod redact;
 mod scalar;
 mod shortcut;
 mod source;
+mod spans;
 mod spelling;
 #[cfg(test)]
 mod tests;

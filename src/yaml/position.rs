@@ -31,7 +31,7 @@ impl Node<'_> {
         })
     }
 
-    fn step(self, segment: &Segment) -> Option<Child> {
+    pub(super) fn step(self, segment: &Segment) -> Option<Child> {
         let key = if let Segment::Element { key, .. } = segment { key.as_str() } else { "" };
         if self.resolved().subtree().len() < NODES_WORTH_INDEXING {
             return self.steps(key).filter(|(named, _)| named == segment).last().map(|(_, step)| step);

@@ -40,7 +40,7 @@ fn a_refusal_names_the_edit_the_resource_and_the_container() {
     let ran = folder.krm_patch_on(POD, &["run", "-c", "args.yaml"]);
     assert_eq!(ran.stdout, "");
     assert_eq!(
-        ran.refusal(&[]),
+        ran.reports(1, &["error ambiguous-flag"]).said(),
         "error: args.yaml:6: Pod/web: spec.containers[name=app]: --port is followed by a word that may be its value; \
          if it is, write --port=VALUE; if it is not, give this edit `switches: [--port]` [ambiguous-flag]\n"
     );

@@ -25,7 +25,7 @@ fn an_error_names_the_line_the_resource_the_field_and_the_rule() {
 fn a_warning_fails_only_when_strict() {
     let folder = Folder::with(&[("pod.yaml", &misspelt())]);
     let ran = folder.krm_patch(&["check", "."]);
-    assert!(ran.stderr.contains("did you mean imagePullPolicy? [unknown-field]"), "{ran:?}");
+    assert!(ran.said().contains("did you mean imagePullPolicy? [unknown-field]"), "{ran:?}");
     assert_eq!(ran.success(), "");
     folder.krm_patch(&["check", "--strict", "."]).refusal(&["[unknown-field]"]);
 }
@@ -35,7 +35,7 @@ fn a_skipped_rule_must_exist() {
     let folder = Folder::with(&[]);
     folder.krm_patch_on(NO_IMAGE, &["check", "--skip", "missing-image"]).success();
     let ran = folder.krm_patch_on("", &["check", "--skip", "missing-images"]);
-    assert!(ran.status == Some(2) && ran.stderr.contains("did you mean missing-image?"), "{ran:?}");
+    assert!(ran.status == Some(2) && ran.said().contains("did you mean missing-image?"), "{ran:?}");
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn what_a_build_may_add_is_only_advice_beside_a_kustomization() {
         ("plain/deployment.yaml", PATCH),
     ]);
     let ran = folder.krm_patch(&["check", "--strict", "live"]);
-    assert!(ran.stderr.contains("so check its build [required]"), "{ran:?}");
+    assert!(ran.said().contains("so check its build [required]"), "{ran:?}");
     ran.success();
     folder.krm_patch(&["run", "-c", "check.yaml", "live"]).success();
     folder.krm_patch(&["check", "live", "plain"]).refusal(&["error: plain/deployment.yaml", "[required]"]);

@@ -18,7 +18,7 @@ fn the_configs_are_well_formed() {
         let ran = Folder::with(&[("config.yaml", &config.text)]).krm_patch(&["run", "-c", "config.yaml"]);
         let is_about_input =
             |line: &str| ["matches no resource", "cannot read", "among the"].iter().any(|words| line.contains(words));
-        assert!(ran.stderr.lines().all(is_about_input), "{}: {}", config.file, ran.stderr);
+        assert!(ran.said().lines().all(is_about_input), "{}: {}", config.file, ran.stderr);
     }
 }
 

@@ -19,7 +19,7 @@ fn run(files: &[(&str, &str)], more_config: &str) -> Ran {
 fn warnings(files: &[(&str, &str)]) -> String {
     let ran = run(files, "");
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
-    ran.stderr
+    ran.said()
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_patch_that_is_commented_out_is_refused_only_as_a_merge_patch() {
 fn a_file_for_an_absent_target_is_an_info() {
     let files = [("etcd.yaml", "spec: {priority: 1}")];
     assert_eq!(warnings(&files), "");
-    let explained = node(&files, "").krm_patch(&["run", "-c", "node.yaml", "--explain", "generated"]).stderr;
+    let explained = node(&files, "").krm_patch(&["run", "-c", "node.yaml", "--explain", "generated"]).said();
     assert_eq!(
         explained,
         "info: node.yaml:5: patches/etcd.yaml: its target etcd is not among the resources [no-match]\n"

@@ -39,7 +39,7 @@ fn advice_is_a_warning_among_results() {
 fn the_merge_keys_in_a_hint_keep_what_was_lost() {
     let base = "{groups: [{name: a, rules: [{alert: Slow, expr: x, for: 5m}, {record: sum, expr: z}]}, {name: b}]}";
     let patch = "{groups: [{name: a, rules: [{alert: Slow, for: 30m}]}]}";
-    let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).stderr;
+    let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).said();
     assert!(said.contains("lost: [name=a].rules[alert=Slow].expr, [name=a].rules[record=sum], [name=b]"), "{said}");
 
     let merge_keys = said.split('`').nth(1).unwrap();
@@ -59,7 +59,7 @@ fn a_hint_fits_the_list() {
         ("{extraArgs: [--set=a, --set=b]}", "{extraArgs: [--set=a]}", "lost: --set"),
     ];
     for (base, patch, hint) in cases {
-        let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).stderr;
+        let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).said();
         assert!(said.contains(hint), "{said}");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Ran, config, documents, resource_list};
+use crate::support::{Folder, Ran, config, documents, one_line_each, resource_list};
 
 const WEB: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replicas: 1 # at night\n";
 const ODD: &str =
@@ -67,7 +67,7 @@ fn each_fault_gives_one_message_and_loses_no_item() {
         let ran = function(&input);
         assert!(ran.stdout.starts_with(&input), "{}", ran.stdout);
         assert_eq!(documents(&ran.stdout)[0]["results"][0]["severity"], "error");
-        assert_eq!(ran.refusal(&[words]).lines().count(), 1, "{words}");
+        assert_eq!(one_line_each(&ran.refusal(&[words])).lines().count(), 1, "{words}");
     }
 }
 
@@ -87,7 +87,7 @@ fn an_error_names_the_file_and_line_the_resource_the_field_and_the_way_out() {
     let ran = folder.krm_patch_on(&resource_list(WEB, &config("Patch", "patches:\n- path: patch.yaml\n")), &[]);
     let advice = "the patch sets secret and nfs, but only one of them may be set; keep one [one-of]";
     let path = "spec.template.spec.volumes[name=data].nfs";
-    assert_eq!(ran.stderr, format!("error: patch.yaml:10: Deployment/web: {path}: {advice}\n"));
+    assert_eq!(ran.said(), format!("error: patch.yaml:10: Deployment/web: {path}: {advice}\n"));
     let result = json!({
         "message": format!("patch.yaml:10: {advice}"),
         "severity": "error",
@@ -102,7 +102,8 @@ fn independent_errors_come_together_and_before_warnings() {
     let patches = "patches:\n- {target: {name: web}, patch: '[{op: replace, path: /spec/paused, value: true}]'}\n\
                    - path: gone.yaml\n- {target: {name: wbe}, patch: 'a: b'}\n- {target: {name: web}, patch: 'spec: {$patch: drop}'}\n";
     let stderr = function(&resource_list(WEB, &config("Patch", patches))).refusal(&["gone.yaml", "wbe", "drop"]);
-    let labels: Vec<_> = stderr.lines().map(|line| line.split(':').next().unwrap()).collect();
+    let said = one_line_each(&stderr);
+    let labels: Vec<_> = said.lines().map(|line| line.split(':').next().unwrap()).collect();
     assert_eq!(labels, ["error", "error", "error", "warning"]);
 }
 

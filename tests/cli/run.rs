@@ -214,7 +214,7 @@ fn a_config_reads_nothing_outside_its_folder_unless_the_command_line_says_so() {
 fn the_log_gets_each_runs_messages() {
     let folder = scaling(&[("log", "earlier\n")]);
     let ran = Ran::of(folder.command(BINARY, &RUN).env("KRM_PATCH_LOG", "log").write_stdin(SERVICE));
-    assert_eq!(folder.read("log"), format!("earlier\n{}", ran.refusal(&["matches no resource"])));
+    assert_eq!(folder.read("log"), format!("earlier\n{}", ran.reports(1, &["error no-match"]).said()));
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn bare(api_version: &str, kind: &str) -> Value {
 }
 
 fn assert_says(ran: &Ran, words: &str) {
-    assert!(ran.stderr.contains(words), "{words:?} is not in: {}", ran.stderr);
+    assert!(ran.said().contains(words), "{words:?} is not in: {}", ran.stderr);
 }
 
 #[test]
@@ -161,7 +161,8 @@ fn an_unknown_kind_names_what_was_meant() {
     let crd = crd_with(&json!({"type": "object"}));
     for (api_version, kind, severity, advice) in cases {
         let ran = check_all(&[&crd, &bare(api_version, kind)], &[]);
-        let line = ran.stderr.lines().find(|line| line.ends_with("[unknown-kind]")).unwrap_or_default();
+        let said = ran.said();
+        let line = said.lines().find(|line| line.ends_with("[unknown-kind]")).unwrap_or_default();
         assert!(line.starts_with(severity) && line.contains(advice), "{api_version} {kind}: {}", ran.stderr);
     }
 }
@@ -191,7 +192,7 @@ fn a_release_has_its_own_fields_and_kinds() {
     folder.krm_patch_line("check pod.yaml").reports(0, &[]);
     folder.krm_patch_line("check --kubernetes-version v1.36.2-eks-1 pod.yaml").reports(0, &[]);
     let ran = folder.krm_patch_line("check --strict --kubernetes-version 1.35 pod.yaml");
-    ran.refusal(&["in Kubernetes 1.35; it came with Kubernetes 1.36", "[unknown-field]"]);
+    ran.refusal(&["in Kubernetes 1.35 ", "it came with Kubernetes 1.36", "[unknown-field]"]);
     for beyond in ["1.33", "1.37", "2.35"] {
         assert_eq!(folder.krm_patch(&["check", "--kubernetes-version", beyond, "pod.yaml"]).status, Some(2));
     }

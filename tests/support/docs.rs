@@ -1,9 +1,12 @@
 //! Runs the `console` blocks of the project's Markdown files, each in a fresh copy of `examples/`.
 //!
 //! A line that starts with `$ ` is a command, which must succeed. The lines under it are all of its output. A line of
-//! `...` stands for any number of lines, and `...` at the end of a line for the rest of it.
+//! `...` stands for any number of lines, and `...` at the end of a line for the rest of it. `UPDATE_SNAPSHOTS=1`
+//! rewrites each output that is shown in full.
 
-use super::{Folder, Ran, files_in, project};
+use std::fs;
+
+use super::{Folder, Ran, files_in, is_updating_snapshots, project};
 
 const CUT: &str = "...";
 
@@ -75,7 +78,7 @@ impl Block {
     }
 }
 
-fn run(steps: &[Step<'_>], folder: &Folder) -> Result<(), String> {
+fn run(page: &str, steps: &[Step<'_>], folder: &Folder) -> Result<(), String> {
     const NEXT: &str = "--- next command ---\n";
     let script: String =
         steps.iter().map(|step| format!("{{ {}\n}} || exit\necho -n '{NEXT}'\n", step.command)).collect();
@@ -83,11 +86,26 @@ fn run(steps: &[Step<'_>], folder: &Folder) -> Result<(), String> {
     for (index, (step, output)) in steps.iter().zip(ran.stdout.split(NEXT)).enumerate() {
         let has_ended = index < ran.stdout.matches(NEXT).count();
         if !has_ended || !is_shown(&output.lines().collect::<Vec<_>>(), &step.output) {
+            if has_ended && is_updating_snapshots() && rewrite(page, step, output) {
+                continue;
+            }
             let fault = if has_ended { "does not print what the page shows" } else { "failed" };
             return Err(format!("`{}` {fault}:\n{output}", step.command));
         }
     }
     Ok(())
+}
+
+/// Whether the page now shows `printed` as the step's output.
+fn rewrite(page: &str, step: &Step<'_>, printed: &str) -> bool {
+    let (path, last_line) = (project(page), step.command.lines().last().unwrap_or_default());
+    let shown: String = step.output.iter().map(|line| format!("{line}\n")).collect();
+    let (text, old) = (fs::read_to_string(&path).unwrap(), format!("{last_line}\n{shown}"));
+    let can_rewrite = !step.output.iter().any(|line| line.ends_with(CUT)) && text.matches(&old).count() == 1;
+    if can_rewrite {
+        fs::write(path, text.replace(&old, &format!("{last_line}\n{printed}"))).unwrap();
+    }
+    can_rewrite
 }
 
 fn is_shown(printed: &[&str], shown: &[&str]) -> bool {
@@ -110,7 +128,7 @@ pub(crate) fn run_console_blocks(wanted: impl Fn(&Block) -> bool) {
     let failure = |block: &Block| {
         let folder = Folder::with(&[]);
         examples.iter().for_each(|(path, text)| folder.write(&format!("examples/{path}"), text));
-        Some(format!("{}: {}", block.file, run(&block.steps(), &folder).err()?))
+        Some(format!("{}: {}", block.file, run(&block.file, &block.steps(), &folder).err()?))
     };
     let failures: Vec<_> = blocks.iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
@@ -120,5 +138,5 @@ pub(crate) fn run_tutorial() {
     let blocks: Vec<Block> = all_blocks().into_iter().filter(|block| block.file == TUTORIAL).collect();
     let steps: Vec<Step<'_>> = blocks.iter().flat_map(Block::steps).collect();
     assert!(!steps.is_empty());
-    run(&steps, &Folder::with(&[])).unwrap_or_else(|failure| panic!("{failure}"));
+    run(TUTORIAL, &steps, &Folder::with(&[])).unwrap_or_else(|failure| panic!("{failure}"));
 }

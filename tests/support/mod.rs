@@ -8,9 +8,11 @@ pub(crate) mod web;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 pub(crate) use reader::documents;
+use regex::Regex;
 use tempfile::TempDir;
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_krm-patch");
@@ -18,6 +20,11 @@ pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_krm-patch");
 /// A path in the repository.
 pub(crate) fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Whether the tests are to store what they see, and not to compare with it.
+pub(crate) fn is_updating_snapshots() -> bool {
+    std::env::var_os("UPDATE_SNAPSHOTS").is_some_and(|value| value == "1")
 }
 
 /// A scratch folder in which commands run.
@@ -127,11 +134,17 @@ impl Ran {
         Self { status: status.code(), stdout, stderr }
     }
 
-    /// Asserts the exit status, and each line of stderr by its severity and rule, as in `warning one-of`.
+    /// stderr without source lines, and with each finding on one line: `error: PLACE: TEXT; LABEL; NOTE; HELP [RULE]`.
+    /// A test that something is never shown reads `stderr` itself.
+    pub(crate) fn said(&self) -> String {
+        one_line_each(&self.stderr)
+    }
+
+    /// Asserts the exit status, and each finding by its severity and rule, as in `warning one-of`.
     #[track_caller]
     pub(crate) fn reports(self, status: i32, findings: &[&str]) -> Self {
         let brief = |line: &str| Some(format!("{} {}", line.split_once(':')?.0, rule_of(line)?));
-        let found: Vec<_> = self.stderr.lines().map(|line| brief(line).unwrap_or_else(|| line.into())).collect();
+        let found: Vec<_> = self.said().lines().map(|line| brief(line).unwrap_or_else(|| line.into())).collect();
         assert_eq!(found, findings, "{}", self.stderr);
         assert_eq!(self.status, Some(status), "{}", self.stderr);
         self
@@ -149,10 +162,27 @@ impl Ran {
     pub(crate) fn refusal(self, words: &[&str]) -> String {
         assert_eq!(self.status, Some(1), "{}{}", self.stdout, self.stderr);
         for word in words {
-            assert!(self.stderr.contains(word), "{word:?} is not in: {}", self.stderr);
+            assert!(self.said().contains(word), "{word:?} is not in: {}", self.stderr);
         }
         self.stderr
     }
+}
+
+/// See [`Ran::said`].
+pub(crate) fn one_line_each(stderr: &str) -> String {
+    static DRAWN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(?: +\| +\^+ (.*)| += (?:help|note): (.*)|[ \d]+\|.*|)$").unwrap());
+    let mut lines: Vec<String> = Vec::new();
+    for line in stderr.lines() {
+        let Some((drawn, first_line)) = DRAWN.captures(line).zip(lines.last_mut()) else {
+            lines.push(line.to_owned());
+            continue;
+        };
+        if let Some((words, rule_start)) = drawn.get(1).or(drawn.get(2)).zip(first_line.rfind(" [")) {
+            first_line.insert_str(rule_start, &format!("; {}", words.as_str()));
+        }
+    }
+    lines.into_iter().map(|line| line + "\n").collect()
 }
 
 /// The name in brackets that ends a message.

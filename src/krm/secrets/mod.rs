@@ -73,6 +73,7 @@ pub(super) fn withhold(mut remark: Remark, resource: &Resource) -> Remark {
         let shown = (0..depth).find(|&steps| !has_public_keys(&remark.path.0[..steps]));
         remark.path.0.truncate(shown.unwrap_or(depth));
         remark.quote = None;
+        remark.message.remove_label();
     }
     remark
 }

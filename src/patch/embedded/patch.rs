@@ -165,7 +165,7 @@ fn target_document(text: &EmbeddedText, patch: &Document, remarks: &mut Remarks)
         _ if count > 1 => {
             Message::new(format!("the text holds {count} documents"), "give the patch the kind and name of one of them")
         }
-        _ => Message { text: "the text is not a YAML or JSON map or list".to_owned(), helps: text.other_formats() },
+        _ => Message::from("the text is not a YAML or JSON map or list").with_helps(text.other_formats()),
     };
     remarks.error(Rule::EmbeddedText, refusal);
     None

@@ -94,7 +94,7 @@ fn check_tells_missing_stale_and_edited_files_and_writes_nothing() {
     let is_wanting = |words: &str| {
         let before = folder.files();
         let ran = folder.krm_patch(&["compile", "--check"]);
-        assert_eq!((ran.status, ran.stderr.contains(words)), (Some(3), true), "{}", ran.stderr);
+        assert_eq!((ran.status, ran.said().contains(words)), (Some(3), true), "{}", ran.stderr);
         assert_eq!(folder.files(), before);
     };
     let edit = |path: &str, old: &str, new: &str| folder.write(path, folder.read(path).replace(old, new));

@@ -183,7 +183,7 @@ fn a_generated_secret_that_changes_is_shown_without_its_values() {
     let generator = "secretGenerator: [{name: db, literals: [user=hunter1, password=hunter2]}]\n";
     let folder = overlay(&format!("{HOST}{generator}"), &[("host.yaml", patch)]);
     let ran = migrate(&folder, &[PROD]);
-    assert!(ran.stderr.ends_with("[old-kustomize]\n") && !ran.stderr.contains("hunter"), "{}", ran.stderr);
+    assert!(ran.said().ends_with("[old-kustomize]\n") && !ran.stderr.contains("hunter"), "{}", ran.stderr);
     let said = ran.success();
     assert_says(&said, &["1 resource differs", "-  password: (withheld"]);
     assert!(!said.contains("hunter") && !said.contains("aHVudGVy"), "{said}");

@@ -1,5 +1,8 @@
 //! Standard output, standard error and the log.
 
+mod drawing;
+mod secret_files;
+
 use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -36,6 +39,11 @@ pub(super) fn print_message(text: &str) {
     drop(io::stderr().write_all(text.as_bytes()));
 }
 
+/// Whether to write colours to a stream.
+pub(super) fn is_coloured(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && variables::path("NO_COLOR").is_none()
+}
+
 /// How a command's report is shown.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Presentation {
@@ -50,14 +58,16 @@ pub(super) struct Presentation {
 pub(super) fn tell(report: &Report, Presentation { format, explains, always_counts }: Presentation) -> Result<()> {
     let changes = report.changes().iter().filter(|_| explains);
     let changes: String = changes.map(|change| format!("{change}\n")).collect();
-    log(&(changes.clone() + &formats::text(report, Severity::Info)));
+    log(&(changes.clone() + &formats::lines(report)));
     match format {
         Format::Json => print(&formats::json(report)),
         Format::Sarif => print(&formats::sarif(report)),
         Format::Github => print(&formats::github(report)),
         Format::Text => {
             let least = if explains { Severity::Info } else { Severity::Advice };
-            print_message(&(changes + &formats::text(report, least)));
+            print_message(
+                &(changes + &drawing::of_findings(formats::graver_than(report, least), is_coloured(&io::stderr()))),
+            );
             if (always_counts || io::stderr().is_terminal()) && !report.looked_at().is_empty() {
                 print_message(&formats::count(report));
             }
@@ -68,7 +78,7 @@ pub(super) fn tell(report: &Report, Presentation { format, explains, always_coun
 
 /// Prints a finding that came too late for the report.
 pub(super) fn tell_late(finding: &Finding) {
-    print_message(&formats::line(finding));
+    print_message(&drawing::of_findings([finding], is_coloured(&io::stderr())));
 }
 
 /// Prints and logs a warning on how files are written, which no `strict` may turn into a refusal once they are.
