@@ -4,61 +4,44 @@ use anyhow::Result;
 
 use super::arguments::{Compile, LoadRestrictor};
 use super::disk::ConfigFolder;
-use super::in_place::FileChanges;
-use super::progress::StatusLine;
-use super::scratch::TemporaryFolder;
-use super::{Outcome, terminal, user_files};
-use crate::compile::{FileChange, Plan, Project, Tools};
+use super::machine::Machine;
+use super::{Outcome, in_place, terminal};
+use crate::compile::{CompilePlan, Compiler};
 use crate::diagnostics::{Escaped, Report};
+use crate::function::Folder;
+use crate::kustomize::{FileChange, Kustomization};
 
 pub(super) fn compile(arguments: &Compile, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
-    let (flags, disk) = user_files::for_builds(&arguments.build_flags, restrictor)?;
-    let project = Project::under(&arguments.paths, &disk)?;
+    let machine = Machine::new(&arguments.build_flags, restrictor)?;
+    let compiler = Compiler::under(&arguments.paths, machine.session())?;
     if !arguments.check {
-        report.extend(project.edited());
+        report.extend(compiler.edited());
         if report.has_errors() {
             return Ok(Outcome::Done);
         }
     }
     if arguments.undo {
-        let plan = project.undo()?;
-        carry_out(&plan)?;
+        let plan = compiler.undo()?;
+        in_place::write(&plan.changes)?;
         terminal::print(&(changes(&plan) + undone(&plan)))?;
         return Ok(Outcome::Done);
     }
 
-    let tools = Tools {
-        scratch: &TemporaryFolder::new()?,
-        progress: &StatusLine,
-        folder_of: &|kustomization| Box::new(ConfigFolder::of_config(&kustomization.file(), disk.restrictor)),
-        plugin_flags: &flags,
-        stock_flags: &flags.as_given(&arguments.build_flags),
+    let folder_of = |kustomization: &Kustomization| -> Box<dyn Folder> {
+        Box::new(ConfigFolder::of_config(&kustomization.file(), machine.disk.restrictor))
     };
-    let Some(plan) = project.compile(&tools, report)? else { return Ok(Outcome::Done) };
+    let Some(plan) = compiler.compile(&folder_of, report)? else { return Ok(Outcome::Done) };
     if arguments.check && !plan.changes.is_empty() {
         report.extend(plan.staleness);
         return Ok(Outcome::WouldChange);
     }
-    carry_out(&plan)?;
+    in_place::write(&plan.changes)?;
     terminal::print(&(changes(&plan) + &compiled(&plan)))?;
     Ok(Outcome::Done)
 }
 
-fn carry_out(plan: &Plan) -> Result<()> {
-    let mut files = FileChanges::default();
-    for FileChange { path, old, new } in &plan.changes {
-        match (old, new) {
-            (None, Some(new)) => files.create(path, new, None),
-            (Some(old), Some(new)) => files.replace(path, old, new),
-            (Some(old), None) => files.remove(path, old),
-            (None, None) => {}
-        }
-    }
-    files.apply()
-}
-
-fn changes(plan: &Plan) -> String {
-    let line = |FileChange { path, old, new }: &FileChange| {
+fn changes(plan: &CompilePlan) -> String {
+    let line = |FileChange { path, old, new, .. }: &FileChange| {
         let verb = match (old, new) {
             (None, _) => "Created",
             (_, None) => "Deleted",
@@ -69,7 +52,7 @@ fn changes(plan: &Plan) -> String {
     plan.changes.iter().map(line).collect()
 }
 
-fn compiled(Plan { sources, builds, .. }: &Plan) -> String {
+fn compiled(CompilePlan { sources, builds, .. }: &CompilePlan) -> String {
     let files = if *sources == 1 { "1 compiled file is".to_owned() } else { format!("{sources} compiled files are") };
     let builds = if *builds == 1 { "1 build gives".to_owned() } else { format!("{builds} builds give") };
     match sources {
@@ -78,7 +61,7 @@ fn compiled(Plan { sources, builds, .. }: &Plan) -> String {
     }
 }
 
-fn undone(plan: &Plan) -> &'static str {
+fn undone(plan: &CompilePlan) -> &'static str {
     if plan.changes.is_empty() {
         "Nothing is compiled, so there is nothing to undo.\n"
     } else {

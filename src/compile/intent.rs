@@ -3,17 +3,17 @@
 use serde_json::{Map, Value};
 
 use super::patch_builder::{Change, Intent};
-use crate::function::{JournalEdit, JournalEntry};
+use crate::function::{LoggedEdit, LoggedEntry};
 use crate::patch::json::Pointer;
 use crate::schema::{COMMAND_LINE, CONTAINER_LISTS};
 use crate::value::{FieldPath, Segment};
 
-fn is_args(entry: &JournalEntry) -> bool {
+fn is_args(entry: &LoggedEntry) -> bool {
     entry.config.text(&["kind"]) == Some("Args")
 }
 
 /// Only a Patch's own patch speaks of the resource's fields.
-pub(super) fn intent(entry: &JournalEntry, edit: &JournalEdit) -> Intent {
+pub(super) fn intent(entry: &LoggedEntry, edit: &LoggedEdit) -> Intent {
     if entry.config.text(&["kind"]) != Some("Patch") || entry.written.text(&["embedded"]).is_some() {
         return Intent::default();
     }
@@ -27,8 +27,8 @@ pub(super) fn intent(entry: &JournalEntry, edit: &JournalEdit) -> Intent {
 }
 
 /// Nothing if the resource was deleted.
-pub(super) fn change(entry: &JournalEntry, edit: &JournalEdit) -> Option<Change> {
-    let (before, after) = (with_annotations(&edit.before), with_annotations(edit.after.as_ref()?));
+pub(super) fn change(entry: &LoggedEntry, edit: &LoggedEdit) -> Option<Change> {
+    let (before, after) = (with_annotations(edit.before()), with_annotations(edit.after()?));
     let looked_into = if is_args(entry) { command_lines(entry, edit, &after) } else { embedded_texts(entry, &before) };
     let found_right = looked_into.iter().filter(|path| path.find(&before) == path.find(&after));
     let found_right = found_right.filter_map(|path| steps(path, &before)).collect();
@@ -46,20 +46,20 @@ fn with_annotations(resource: &Value) -> Value {
     resource
 }
 
-fn embedded_texts(entry: &JournalEntry, resource: &Value) -> Vec<FieldPath> {
+fn embedded_texts(entry: &LoggedEntry, resource: &Value) -> Vec<FieldPath> {
     let pointer = entry.written.text(&["embedded"]).and_then(|written| Pointer::parse(written).ok());
     pointer.and_then(|pointer| pointer.existing(resource).ok()).unwrap_or_default()
 }
 
 /// Where the flags are in each container that an edit was for, and left as it was.
-fn command_lines(entry: &JournalEntry, edit: &JournalEdit, after: &Value) -> Vec<FieldPath> {
+fn command_lines(entry: &LoggedEntry, edit: &LoggedEdit, after: &Value) -> Vec<FieldPath> {
     let named = entry.written.text(&["container"]);
     let mut paths = Vec::new();
-    for spec in edit.schema.root().pod_specs(&edit.before) {
+    for spec in edit.schema.root().pod_specs(edit.before()) {
         // Without a name, an edit is for the only container.
         for list in CONTAINER_LISTS.into_iter().filter(|list| named.is_some() || *list == "containers") {
             let list = spec.join(Segment::key(list));
-            let containers = list.find(&edit.before).and_then(Value::as_array).into_iter().flatten();
+            let containers = list.find(edit.before()).and_then(Value::as_array).into_iter().flatten();
             for (index, container) in containers.enumerate() {
                 let path = list.join(Segment::Index(index));
                 let is_meant = named.is_none_or(|name| name == "*" || container["name"] == name);
@@ -72,7 +72,7 @@ fn command_lines(entry: &JournalEntry, edit: &JournalEdit, after: &Value) -> Vec
     paths
 }
 
-fn flag_holders(entry: &JournalEntry, container: &FieldPath) -> Vec<FieldPath> {
+fn flag_holders(entry: &LoggedEntry, container: &FieldPath) -> Vec<FieldPath> {
     match entry.written.text(&["env"]) {
         Some(name) => {
             let variable = Segment::Element { key: "name".to_owned(), value: name.to_owned() };

@@ -1,44 +1,36 @@
 //! The files that compiling, or undoing it, would change.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::sources::{Listing, Source};
 use super::{sources, stored};
 use crate::diagnostics::{Finding, Location, Rule, Severity};
-use crate::kustomize::Disk;
+use crate::kustomize::{ChangeSet, Disk};
 
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct CompilePlan {
     /// In an order in which no kustomization ever lists a file that is not there.
-    pub(crate) changes: Vec<FileChange>,
+    pub(crate) changes: ChangeSet,
     /// What is out of step, for `--check`.
     pub(crate) staleness: Vec<Finding>,
     pub(crate) sources: usize,
     pub(crate) builds: usize,
 }
 
-/// A text is absent where the file is.
-pub(crate) struct FileChange {
-    /// As messages name it.
-    pub(crate) path: PathBuf,
-    pub(crate) old: Option<String>,
-    pub(crate) new: Option<String>,
-}
-
-impl Plan {
+impl CompilePlan {
     pub(super) fn compiling(
         sources: &[Source],
-        texts: Vec<String>,
+        texts: &[String],
         builds: usize,
         disk: &dyn Disk,
     ) -> Result<Self, Finding> {
         let mut plan = Self { sources: sources.len(), builds, ..Self::default() };
         for (source, text) in sources.iter().zip(texts) {
             let path = disk.shown(&source.compiled);
-            let is_current = source.stored.as_deref().is_some_and(|stored| stored::is_same(stored, &text));
+            let is_current = source.stored.as_deref().is_some_and(|stored| stored::is_same(stored, text));
             plan.staleness.extend(staleness(source, is_current, &path));
             if !is_current {
-                plan.changes.push(FileChange { path, old: source.stored.clone(), new: Some(text) });
+                plan.changes.set(&path, text, disk);
             }
         }
         plan.relist(sources, |listing| &listing.as_compiled, disk)?;
@@ -48,8 +40,10 @@ impl Plan {
     pub(super) fn undoing(sources: &[Source], disk: &dyn Disk) -> Result<Self, Finding> {
         let mut plan = Self::default();
         plan.relist(sources, |listing| &listing.as_source, disk)?;
-        for source in sources.iter().filter(|source| source.stored.is_some()) {
-            plan.changes.push(FileChange { path: disk.shown(&source.compiled), old: source.stored.clone(), new: None });
+        for source in sources {
+            if let Some(stored) = &source.stored {
+                plan.changes.remove(&disk.shown(&source.compiled), stored);
+            }
         }
         Ok(plan)
     }
@@ -61,11 +55,7 @@ impl Plan {
         disk: &dyn Disk,
     ) -> Result<(), Finding> {
         for (kustomization, text) in sources::relisted(sources, wanted)? {
-            if text != kustomization.text() {
-                let old = Some(kustomization.text().to_owned());
-                let path = disk.shown(&kustomization.absolute_file());
-                self.changes.push(FileChange { path, old, new: Some(text) });
-            }
+            self.changes.replace(&disk.shown(&kustomization.absolute_file()), kustomization.text(), &text);
         }
         Ok(())
     }

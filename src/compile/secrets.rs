@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::patch_builder::StockPatch;
-use crate::function::JournalEdit;
+use crate::function::LoggedEdit;
 use crate::krm::{Document, Resource, Resources, secrets};
 use crate::kustomize::{Disk, Kustomization};
 use crate::value::{FieldPath, Segment, base64, scalar_text};
@@ -42,12 +42,12 @@ pub(super) fn values_among(resources: &Resources) -> Vec<String> {
 }
 
 /// `copied` are the values that may stand in any resource.
-pub(super) fn would_leak(patch: &StockPatch, edit: &JournalEdit, resource: &Resource, copied: &[String]) -> bool {
+pub(super) fn would_leak(patch: &StockPatch, edit: &LoggedEdit, resource: &Resource, copied: &[String]) -> bool {
     let is_secret = resource.identities().any(secrets::is_secret);
     if !is_secret && copied.is_empty() {
         return false;
     }
-    let versions = [&edit.before].into_iter().chain(&edit.after);
+    let versions = [edit.before()].into_iter().chain(edit.after());
     let own: Vec<_> = versions.filter(|_| is_secret).flat_map(hidden_in).collect();
     let mut written = texts_in(&edit.by.value().unwrap_or_default());
     spellings_in(edit.by.node(), &mut written);

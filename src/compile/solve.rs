@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 
 use super::address::Address;
+use super::invocation::ConfigInvocation;
 use super::patch_builder::{Change, StockPatch};
-use super::visits::Visit;
 use super::{intent, patch_builder, secrets};
 use crate::diagnostics::{Finding, Rule};
-use crate::function::{JournalEdit, JournalEntry};
+use crate::function::{LoggedEdit, LoggedEntry};
 use crate::krm::{Document, Identity, ResourceId, Resources};
 
 /// The forms of patch to choose from.
@@ -43,8 +43,8 @@ type Key = (usize, ResourceId);
 /// An edit that no transformer makes yet.
 struct Task<'a> {
     key: Key,
-    entry: &'a JournalEntry,
-    edit: &'a JournalEdit,
+    entry: &'a LoggedEntry,
+    edit: &'a LoggedEdit,
     /// Nothing for a delete.
     change: Option<Change>,
 }
@@ -58,8 +58,8 @@ enum Obstacle {
     Secret,
 }
 
-pub(super) fn solve(visits: &[Visit<'_>], forms: Forms) -> Result<Solution, Finding> {
-    let resources = || visits.iter().map(Visit::resources).collect();
+pub(super) fn solve(visits: &[ConfigInvocation], forms: Forms) -> Result<Solution, Finding> {
+    let resources = || visits.iter().map(ConfigInvocation::resources).collect();
     let mut solver = Solver { visits, forms, first: resources(), now: resources(), solution: Solution::default() };
     for index in 0..visits.first().map_or(0, |visit| visit.entries.len()) {
         for round in rounds(visits, index) {
@@ -70,7 +70,7 @@ pub(super) fn solve(visits: &[Visit<'_>], forms: Forms) -> Result<Solution, Find
 }
 
 /// An entry's edits in all visits: each resource's first, then each resource's second, and so on.
-fn rounds<'a>(visits: &'a [Visit<'_>], index: usize) -> Vec<Vec<Task<'a>>> {
+fn rounds<'a>(visits: &'a [ConfigInvocation], index: usize) -> Vec<Vec<Task<'a>>> {
     let mut rounds: BTreeMap<usize, Vec<Task<'a>>> = BTreeMap::new();
     let mut counts: HashMap<Key, usize> = HashMap::new();
     for (number, visit) in visits.iter().enumerate() {
@@ -86,7 +86,7 @@ fn rounds<'a>(visits: &'a [Visit<'_>], index: usize) -> Vec<Vec<Task<'a>>> {
 }
 
 struct Solver<'a> {
-    visits: &'a [Visit<'a>],
+    visits: &'a [ConfigInvocation],
     forms: Forms,
     /// Each visit's resources as they came, and after the transformers so far.
     first: Vec<Resources>,
@@ -95,7 +95,7 @@ struct Solver<'a> {
 }
 
 /// An address, and the resources that it matches as a target.
-struct Reach {
+struct Selection {
     address: Address,
     keys: Vec<Key>,
     /// Whether a guard with this address finds just those, one in each visit.
@@ -117,7 +117,7 @@ impl Solver<'_> {
 
     fn replay(&mut self, task: &Task<'_>) -> Result<(), Finding> {
         let (visit, id) = task.key;
-        match &task.edit.after {
+        match task.edit.after() {
             Some(after) => self.now[visit].edit(id, |value| value.clone_from(after))?,
             None => self.now[visit].delete(id),
         }
@@ -151,13 +151,13 @@ impl Solver<'_> {
         Err(self.refusal(task, obstacle.as_ref()))
     }
 
-    fn reach(&self, address: &Address) -> Reach {
+    fn reach(&self, address: &Address) -> Selection {
         let target = address.as_target();
         let selected = |resources: &Resources| target.iter().flat_map(|target| resources.select(target)).collect();
         let keys = keys_in(&self.now, selected);
         let can_be_required =
             self.is_one_in_each(&keys) && keys == keys_in(&self.first, |all| address.found_as_source(all));
-        Reach { address: address.clone(), keys, can_be_required }
+        Selection { address: address.clone(), keys, can_be_required }
     }
 
     fn is_one_in_each(&self, keys: &[Key]) -> bool {
@@ -205,8 +205,8 @@ impl Solver<'_> {
             .find(|patch| !tasks.iter().any(|task| leaks(patch, task)))
     }
 
-    fn add(&mut self, task: &Task<'_>, reach: &Reach, patch: Option<StockPatch>) {
-        let Reach { address, keys, can_be_required } = reach;
+    fn add(&mut self, task: &Task<'_>, reach: &Selection, patch: Option<StockPatch>) {
+        let Selection { address, keys, can_be_required } = reach;
         let resource = self.now[task.key.0][task.key.1].identity().clone();
         let heading = address.heading(&resource.api_version);
         let (patch, has_heading) = match patch {
@@ -228,7 +228,7 @@ impl Solver<'_> {
     }
 
     fn refusal(&self, task: &Task<'_>, obstacle: Option<&Obstacle>) -> Finding {
-        let build = |(visit, _): Key| self.visits[visit].top.shown.display();
+        let build = |(visit, _): Key| self.visits[visit].deployment_name.as_str();
         let named = |key: Key| format!("{} in the build of {}", self.now[key.0][key.1].identity(), build(key));
         let here = build(task.key);
         let (message, hint) = match obstacle {

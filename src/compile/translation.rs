@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::builds::Top;
+use super::invocation::ConfigInvocation;
 use super::solve::Forms;
 use super::sources::Source;
+use super::targets::BuildTarget;
 use super::text::{SEPARATOR, unwritable};
-use super::visits::Visit;
 use super::{solve, sources, stored, text};
 use crate::diagnostics::{Finding, Report};
 use crate::function::Folder;
@@ -20,24 +20,24 @@ const FUNCTION_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/function", "confi
 
 pub(super) struct Translation<'a> {
     source: &'a Source,
-    parts: Vec<Part<'a>>,
+    parts: Vec<Part>,
     pub(super) forms: Forms,
 }
 
 /// A document of the source.
 #[expect(clippy::large_enum_variant, reason = "there are few, and nearly all are configs")]
-enum Part<'a> {
-    Config(Config<'a>),
+enum Part {
+    Config(Config),
     /// Someone else's transformer, which is copied.
     Foreign(Document),
 }
 
 /// kustomize runs each config by itself, so each has its own pipeline and capture point.
-struct Config<'a> {
+struct Config {
     written: Document,
     pipeline: Pipeline,
     point: String,
-    visits: Vec<Visit<'a>>,
+    visits: Vec<ConfigInvocation>,
 }
 
 impl<'a> Translation<'a> {
@@ -78,20 +78,21 @@ impl<'a> Translation<'a> {
     }
 
     /// Runs each config on all that reached it. A base sees the same under every overlay, so that counts once.
-    pub(super) fn rehearse(&mut self, builds: &[(&Top<'a>, &Build)], report: &mut Report) -> Result<(), Finding> {
+    pub(super) fn rehearse(&mut self, builds: &[(&BuildTarget, &Build)], report: &mut Report) -> Result<(), Finding> {
         let home = self.source.home().map(|home| &home.folder);
         for part in &mut self.parts {
             let Part::Config(config) = part else { continue };
             let mut seen = HashSet::new();
-            for (top, build) in builds {
+            for (target, build) in builds {
                 for input in build.captured(&config.point) {
                     let input = input?;
-                    if !seen.insert((input.source().text().to_owned(), top.copies_secrets)) {
+                    if !seen.insert((input.source().text().to_owned(), target.copies_secrets)) {
                         continue;
                     }
-                    let is_home = home == Some(&top.kustomization.folder);
-                    let mut visit = Visit::run(&config.pipeline, input, top.kustomization, is_home, report);
-                    if top.copies_secrets {
+                    let is_home = home == Some(&target.deployment.folder);
+                    let mut visit =
+                        ConfigInvocation::run(&config.pipeline, input, &target.deployment.name, is_home, report);
+                    if target.copies_secrets {
                         visit.trace_secrets();
                     }
                     config.visits.push(visit);

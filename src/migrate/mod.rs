@@ -2,13 +2,13 @@
 //!
 //! Everything is planned in memory and built in a private copy. Nothing here writes to the user's folder.
 
-mod builds;
 mod component;
 mod generators;
-mod project;
+mod migration;
 mod rehearsal;
 mod rewrite;
+mod trial;
 
-pub(crate) use self::builds::{Builds, Trial, Verdict};
-pub(crate) use self::project::{Plan, unused_files};
+pub(crate) use self::migration::{Migration, unused_files};
 pub(crate) use self::rehearsal::rehearse;
+pub(crate) use self::trial::{Trial, TrialVerdict, try_out};

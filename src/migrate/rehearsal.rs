@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use super::{Plan, generators};
+use super::{Migration, generators};
 use crate::diagnostics::{Remarks, Report};
 use crate::krm::{Input, Resources, Target};
 use crate::pipeline::Pipeline;
 
 /// Allows each target that finds none of `resources`, when its turn comes, to match nothing: kustomize is silent there.
 /// Without resources the patches are only loaded. Returns what Patch has to say, at the lines of the kustomization.
-/// What concerns the migration itself goes to `migration`.
-pub(crate) fn rehearse(plan: &mut Plan<'_>, resources: Option<Input>, migration: &mut Report) -> Report {
-    let Plan { kustomization, component, .. } = plan;
+/// What concerns the migration itself goes to `warnings`.
+pub(crate) fn rehearse(migration: &mut Migration<'_>, resources: Option<Input>, warnings: &mut Report) -> Report {
+    let Migration { kustomization, component, .. } = migration;
     let mut report = Report::default();
     let mut resources = resources.map(|input| Resources::of_streams([input]));
     let generated = resources.as_ref().map(|resources| generators::generated_by(kustomization, resources));
@@ -33,7 +33,7 @@ pub(crate) fn rehearse(plan: &mut Plan<'_>, resources: Option<Input>, migration:
         }
     }
     component.patches = patches;
-    migration
+    warnings
         .extend(generated.zip(resources).and_then(|(generated, patched)| generators::warning(&generated, &patched)));
     report
 }

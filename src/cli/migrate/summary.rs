@@ -8,7 +8,7 @@ use crate::cli::install::quoted;
 use crate::cli::unified_diff;
 use crate::diagnostics::counted;
 use crate::kustomize::{Comparison, Difference, Flags, Kustomization};
-use crate::migrate::{Plan, Trial, Verdict};
+use crate::migrate::{Migration, Trial, TrialVerdict};
 
 pub(super) const NOT_BUILT_ALONE: &str =
     "Nothing was compared: a Component cannot be built alone. Compare the builds of the kustomizations that list it.\n";
@@ -32,8 +32,8 @@ pub(super) fn nothing_to_move(layers: &[Kustomization], dir: &Path) -> String {
     }
 }
 
-pub(super) fn heading(kustomization: &Kustomization, is_wanted: bool) -> String {
-    if is_wanted { format!("\n{}:\n", kustomization.shown.display()) } else { String::new() }
+pub(super) fn heading(name: &str, is_wanted: bool) -> String {
+    if is_wanted { format!("\n{name}:\n") } else { String::new() }
 }
 
 fn left_alone(kustomization: &Kustomization) -> &'static str {
@@ -44,21 +44,22 @@ fn left_alone(kustomization: &Kustomization) -> &'static str {
     }
 }
 
-pub(super) fn trial(Trial { verdict, new_messages, .. }: &Trial<'_>) -> Result<String> {
+pub(super) fn trial(Trial { verdict, new_findings, .. }: &Trial<'_>) -> Result<String> {
     let mut text = match verdict {
-        Verdict::Compared(Comparison::Identical) => {
+        TrialVerdict::Compared(Comparison::Identical) => {
             "No difference: the build is byte-identical before and after.\n".to_owned()
         }
-        Verdict::Compared(Comparison::Reordered) => {
+        TrialVerdict::Compared(Comparison::Reordered) => {
             "No resource differs, but the build lists them in another order.\n".to_owned()
         }
-        Verdict::Compared(Comparison::Different(differences)) => diffs(differences)?,
-        Verdict::OnlyBuildsAfter(failure) => format!(
+        TrialVerdict::Compared(Comparison::Different(differences)) => diffs(differences)?,
+        TrialVerdict::OnlyBuildsAfter(failure) => format!(
             "Nothing was compared: the build fails before the migration, and succeeds after it.\nBefore: {failure}\n"
         ),
     };
-    if !new_messages.is_empty() {
-        text.push_str(&format!("\n{}\n", new_messages.join("\n")));
+    if !new_findings.is_empty() {
+        text.push('\n');
+        text.extend(new_findings.iter().map(|finding| format!("{finding}\n")));
     }
     Ok(text)
 }
@@ -75,17 +76,17 @@ fn diffs(differences: &[Difference]) -> Result<String> {
     Ok(text)
 }
 
-pub(super) fn moved(tense: Tense, plans: &[Plan<'_>], files: impl Iterator<Item = PathBuf>) -> String {
+pub(super) fn moved(tense: Tense, migrations: &[Migration<'_>], files: impl Iterator<Item = PathBuf>) -> String {
     let (mut text, verb) = match tense {
         Tense::DryRun => ("Dry run: nothing was written.\n".to_owned(), "Would move"),
         Tense::Done => (String::new(), "Moved"),
     };
-    text.extend(plans.iter().map(|plan| moved_patches(verb, plan)));
+    text.extend(migrations.iter().map(|migration| moved_patches(verb, migration)));
     text.extend(files.map(|file| format!("{verb} the file {} with its patch.\n", file.display())));
     text
 }
 
-fn moved_patches(verb: &str, Plan { kustomization, component, .. }: &Plan<'_>) -> String {
+fn moved_patches(verb: &str, Migration { kustomization, component, .. }: &Migration<'_>) -> String {
     let patches = counted(component.patches.len(), "patch");
     let (from, to) = (kustomization.file(), kustomization.shown.join(&component.name));
     let mut text = format!("{verb} {patches} from {} into the Component {}.\n", from.display(), to.display());

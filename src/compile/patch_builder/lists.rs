@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::operations::{Guards, Place, Writer, join};
+use super::operations::{Guards, PatchPlace, Writer, join};
 use crate::schema::{ListRule, Matching, Schema};
 
 /// The values of an element's keys.
 type Name<'a> = Vec<Option<&'a Value>>;
 
 impl Writer {
-    pub(super) fn list(&mut self, place: &Place<'_>, old: &[Value], new: &[Value]) {
+    pub(super) fn list(&mut self, place: &PatchPlace<'_>, old: &[Value], new: &[Value]) {
         if let Some(keys) = naming_keys(place.schema, old, new) {
             return NamedList { writer: self, place, keys: &keys, tested: HashSet::new() }.write(old, new);
         }
@@ -26,7 +26,7 @@ impl Writer {
     }
 
     /// Goes from the end, so that each index is the base's own.
-    fn unnamed_list(&mut self, place: &Place<'_>, old: &[Value], new: &[Value]) {
+    fn unnamed_list(&mut self, place: &PatchPlace<'_>, old: &[Value], new: &[Value]) {
         let is_all_tested = self.guards != Guards::Touched;
         if is_all_tested {
             self.test(&place.path, &old.into());
@@ -58,7 +58,7 @@ impl Writer {
     }
 
     /// The old one has been tested.
-    fn replace_element(&mut self, list: &Place<'_>, index: usize, old: &Value, new: &Value) {
+    fn replace_element(&mut self, list: &PatchPlace<'_>, index: usize, old: &Value, new: &Value) {
         let place = list.element(index, old, &[]);
         let mut inner = Writer { operations: Vec::new(), guards: Guards::Covered };
         inner.value(&place, old, new);
@@ -100,7 +100,7 @@ fn name<'a>(element: &'a Value, keys: &[String]) -> Name<'a> {
 
 struct NamedList<'a> {
     writer: &'a mut Writer,
-    place: &'a Place<'a>,
+    place: &'a PatchPlace<'a>,
     keys: &'a [String],
     tested: HashSet<Name<'a>>,
 }

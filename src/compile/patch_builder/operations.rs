@@ -25,19 +25,19 @@ pub(super) enum Guards {
 
 pub(super) fn between(change: &Change, intent: &Intent, schema: Schema<'_>, guards: Guards) -> Vec<Value> {
     let mut writer = Writer { operations: Vec::new(), guards };
-    let root = Place { path: String::new(), stated: Stated::of(intent, &change.found_right), schema };
+    let root = PatchPlace { path: String::new(), stated: Stated::of(intent, &change.found_right), schema };
     writer.value(&root, &change.before, &change.after);
     writer.operations
 }
 
-pub(super) struct Place<'a> {
+pub(super) struct PatchPlace<'a> {
     /// A JSON Pointer.
     pub(super) path: String,
     pub(super) stated: Stated<'a>,
     pub(super) schema: Schema<'a>,
 }
 
-impl Place<'_> {
+impl PatchPlace<'_> {
     fn field(&self, key: &str) -> Self {
         Self { path: join(&self.path, key), stated: self.stated.field(key), schema: self.schema.field(key) }
     }
@@ -85,7 +85,7 @@ impl Writer {
     }
 
     /// A place that is there before and after.
-    pub(super) fn value(&mut self, place: &Place<'_>, old: &Value, new: &Value) {
+    pub(super) fn value(&mut self, place: &PatchPlace<'_>, old: &Value, new: &Value) {
         if old == new && place.stated.is_silent() {
             return;
         }
@@ -111,13 +111,16 @@ impl Writer {
     /// `keys` point to the fields by which the map was found in its list.
     pub(super) fn map(
         &mut self,
-        place: &Place<'_>,
+        place: &PatchPlace<'_>,
         old: &Map<String, Value>,
         new: &Map<String, Value>,
         keys: &[String],
     ) {
-        let place =
-            Place { path: place.path.clone(), stated: place.stated.clone(), schema: place.schema.recognising(old) };
+        let place = PatchPlace {
+            path: place.path.clone(),
+            stated: place.stated.clone(),
+            schema: place.schema.recognising(old),
+        };
         let mut is_switch = false;
         for (key, value) in old.iter().filter(|(key, _)| !new.contains_key(*key)) {
             let field = place.field(key);
@@ -152,7 +155,7 @@ impl Writer {
         }
     }
 
-    fn removal(&mut self, field: &Place<'_>, old: Option<&Value>) {
+    fn removal(&mut self, field: &PatchPlace<'_>, old: Option<&Value>) {
         let is_stated = field.stated.removes();
         match old {
             // `remove` alone fails where the field is absent.

@@ -8,11 +8,11 @@ use super::rewrite;
 use crate::diagnostics::{Finding, Lines, Rule};
 use crate::krm::{Document, Input};
 use crate::kustomize;
-use crate::kustomize::{Disk, Graph, Kustomization};
+use crate::kustomize::{ChangeSet, Disk, Files, Graph, Kustomization};
 
 const COMPONENT: &str = "krm-patch";
 
-pub(crate) struct Plan<'a> {
+pub(crate) struct Migration<'a> {
     /// As it is now.
     pub(crate) kustomization: &'a Kustomization,
     /// Its new text.
@@ -20,7 +20,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) component: Component,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Migration<'a> {
     /// Nothing if the kustomization has no patches to move.
     pub(crate) fn of(kustomization: &'a Kustomization, disk: &dyn Disk) -> Result<Option<Self>, Finding> {
         let mut patches: Vec<_> = kustomization.patches()?.into_iter().map(MovedPatch::from).collect();
@@ -49,23 +49,36 @@ impl<'a> Plan<'a> {
         Ok(Some(Self { kustomization, text, component }))
     }
 
+    /// The changes that carry this out, with these files in the Component. The Component comes first, since it counts
+    /// for nothing until the kustomization lists it.
+    pub(crate) fn changes_with(&self, files: &Files) -> ChangeSet {
+        let mut changes = ChangeSet::default();
+        for (name, file) in files {
+            changes.create(&self.component_folder().join(name), &file.text, file.mode);
+        }
+        changes.replace(&self.kustomization.file(), self.kustomization.text(), &self.text);
+        changes
+    }
+
     /// The real path of the Component's folder.
-    pub(crate) fn component_folder(&self) -> PathBuf {
+    fn component_folder(&self) -> PathBuf {
         self.kustomization.folder.join(&self.component.name)
     }
 }
 
-/// The patch files that no kustomization of `graph` names once the plans are carried out, by their real paths,
+/// The patch files that no kustomization of `graph` names once the migrations are carried out, by their real paths,
 /// with their texts.
 pub(crate) fn unused_files<'a>(
-    plans: &'a [Plan<'_>],
+    migrations: &'a [Migration<'_>],
     graph: &Graph,
     disk: &dyn Disk,
 ) -> Result<BTreeMap<&'a Path, &'a str>, Finding> {
-    let mut unused: BTreeMap<_, _> = plans.iter().flat_map(|plan| plan.component.patch_originals()).collect();
+    let mut unused: BTreeMap<_, _> =
+        migrations.iter().flat_map(|migration| migration.component.patch_originals()).collect();
     for kustomization in graph.all() {
-        let migrated = match plans.iter().find(|plan| plan.kustomization.folder == kustomization.folder) {
-            Some(plan) => kustomization.reading(&Input::parse("", plan.text.clone(), Lines::OWN)?)?,
+        let migrated = match migrations.iter().find(|migration| migration.kustomization.folder == kustomization.folder)
+        {
+            Some(migration) => kustomization.reading(&Input::parse("", migration.text.clone(), Lines::OWN)?)?,
             None => kustomization.clone(),
         };
         let named = kustomize::named_paths(&migrated, graph, disk);

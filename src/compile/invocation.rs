@@ -2,34 +2,38 @@
 
 use super::secrets;
 use crate::diagnostics::{Finding, Report, Severity};
-use crate::function::{Journal, JournalEntry};
+use crate::function::{EditLog, LoggedEntry};
 use crate::krm::{Input, Resources};
-use crate::kustomize::Kustomization;
 use crate::pipeline::Pipeline;
 
 /// One time that a build came by a config. A Component may be visited several times in one build.
-pub(super) struct Visit<'a> {
-    pub(super) top: &'a Kustomization,
+pub(super) struct ConfigInvocation {
+    pub(super) deployment_name: String,
     pub(super) input: Input,
-    pub(super) entries: Vec<JournalEntry>,
+    pub(super) entries: Vec<LoggedEntry>,
     /// The values of Secrets that may have been copied into other resources.
     pub(super) copied_secrets: Vec<String>,
 }
 
-impl<'a> Visit<'a> {
+impl ConfigInvocation {
     /// The config's findings go to the report. An error names the build, unless the config stands in it.
     pub(super) fn run(
         pipeline: &Pipeline,
         input: Input,
-        top: &'a Kustomization,
+        deployment_name: &str,
         is_home: bool,
         report: &mut Report,
     ) -> Self {
-        let (mut journal, mut own) = (Journal::kept(), Report::default());
-        pipeline.apply_noting(&mut Resources::of_streams([input.clone()]), &mut journal, &mut own);
+        let (mut log, mut own) = (EditLog::detailed(), Report::default());
+        pipeline.apply_logged(&mut Resources::of_streams([input.clone()]), &mut log, &mut own);
         let findings = own.findings().into_iter().cloned();
-        report.extend(findings.map(|finding| if is_home { finding } else { in_build(finding, top) }));
-        Self { top, input, entries: journal.into_entries(), copied_secrets: Vec::new() }
+        report.extend(findings.map(|finding| if is_home { finding } else { in_build(finding, deployment_name) }));
+        Self {
+            deployment_name: deployment_name.to_owned(),
+            input,
+            entries: log.into_entries(),
+            copied_secrets: Vec::new(),
+        }
     }
 
     /// The resources as they reached the config.
@@ -42,9 +46,9 @@ impl<'a> Visit<'a> {
     }
 }
 
-fn in_build(finding: Finding, top: &Kustomization) -> Finding {
+fn in_build(finding: Finding, deployment_name: &str) -> Finding {
     if finding.severity != Severity::Error {
         return finding;
     }
-    finding.help(format!("this is in the build of {}", top.shown.display()))
+    finding.help(format!("this is in the build of {deployment_name}"))
 }
