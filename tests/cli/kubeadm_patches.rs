@@ -27,7 +27,7 @@ fn a_skipped_file_warns_with_the_name_that_would_work() {
     let files = [("10-kube-apiserver+merge.yml", "spec: {priority: 1}")];
     assert_eq!(
         warnings(&files),
-        "warning: node.yaml:5: patches/10-kube-apiserver+merge.yml: skipped, as by kubeadm: its name does not start \
+        "warning: node.yaml:5: patches/10-kube-apiserver+merge.yml: kubeadm skips this file, as its name does not start \
          with a target; to apply it, name it kube-apiserver10+merge.yaml [patch-file-name]\n"
     );
     run(&files, "strict: true\n").refusal(&["kube-apiserver10+merge.yaml"]);
@@ -67,11 +67,11 @@ fn a_file_for_an_absent_target_is_an_info() {
 fn wiping_out_flags_or_the_image_warns() {
     let restated = "spec: {containers: [{name: kube-apiserver, command: [kube-apiserver, --v=2]}]}";
     let strategic = warnings(&[("kube-apiserver.yaml", restated)]);
-    assert!(strategic.contains("--advertise-address") && strategic.contains("`args: merge`"), "{strategic}");
+    assert!(strategic.contains("--advertise-address") && strategic.contains("{args: merge}"), "{strategic}");
     assert_eq!(run(&[("kube-apiserver.yaml", restated)], "options: {args: merge}\n").stderr, "");
 
     let merge = warnings(&[("kube-apiserver0+merge.yaml", restated)]);
-    for words in ["and the image", "rename the file to kube-apiserver0+strategic.yaml", "`args: merge`"] {
+    for words in ["and the image", "file is named kube-apiserver0+strategic.yaml", "{args: merge}"] {
         assert!(merge.contains(words), "{merge}");
     }
     let json = "- {op: replace, path: /spec/containers/0/command, value: [kube-apiserver]}";

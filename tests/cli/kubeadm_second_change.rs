@@ -82,6 +82,14 @@ fn a_field_of_the_kubelet_is_not_lost_beside_a_new_one_in_its_map() {
 }
 
 #[test]
+fn a_lost_variable_is_named_also_where_the_earlier_export_brought_the_whole_list() {
+    let patch = "spec: {containers: [{name: etcd, env: [{name: GOMEMLIMIT, value: 1GiB}]}]}";
+    let folder = node();
+    export(&folder, &config("KubeadmPatches", &format!("files: {{etcd.yaml: '{patch}'}}")), &[]).success();
+    export_edit(&folder, "set: [--v=2]", &[]).refusal(&["earlier edits of etcd: env[name=GOMEMLIMIT]"]);
+}
+
+#[test]
 fn keep_adds_to_the_earlier_edits_however_many_the_manifests_have() {
     let folder = node();
     let (plain, file) = (folder.read("generated/kube-apiserver.yaml"), "generated/kube-apiserver.yaml");

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::arg_entries::entries;
 use super::defaults::{DefaultFlag, KubeadmDefaults, NodeContext};
 use super::lookup;
-use crate::diagnostics::{Remarks, Rule, type_name};
+use crate::diagnostics::{Message, Remarks, Rule, type_name};
 use crate::flags::{Edit, Edited, Flag, Program};
 use crate::value::{FieldPath, scalar_text};
 
@@ -29,6 +29,9 @@ pub(crate) enum ArgsShape {
 const USE_PATCHES_IN_KIND: &str = "mount a folder of kubeadm patches with the node's `extraMounts`, and name it in the \
                             InitConfiguration's `patches.directory`";
 
+const USE_PATCHES_IN_CLUSTER_API: &str = "Cluster API refuses that in v1beta2 too, so put a patch from `krm-patch kubeadm \
+                                          export` in `files`, and name its folder in `patches.directory`";
+
 impl ArgsShape {
     fn is_list(self) -> bool {
         matches!(self, Self::KubeadmList | Self::ClusterApiList | Self::KindList)
@@ -38,20 +41,16 @@ impl ArgsShape {
         matches!(self, Self::KindMap | Self::KindList)
     }
 
-    /// The help for a user who needs a flag twice, or None if this shape can hold that.
-    fn way_to_repeat(self, component: Program) -> Option<&'static str> {
+    /// The helps for a user who needs a flag twice. There are none if this shape can hold that.
+    fn ways_to_repeat(self, component: Program) -> &'static [&'static str] {
+        const MIGRATE: &str = "move to v1beta4 with `kubeadm config migrate`";
         match (self, component) {
-            (Self::KindMap | Self::KindList, Program::Kubelet) => Some("give it one value with `set`"),
-            (Self::KindMap | Self::KindList, _) => Some(USE_PATCHES_IN_KIND),
-            (Self::KubeadmList, _) => None,
-            (Self::KubeadmMap, Program::Kubelet) => Some("move to v1beta4 with `kubeadm config migrate`"),
-            (Self::KubeadmMap, _) => {
-                Some("move to v1beta4 with `kubeadm config migrate`, or write patches with `krm-patch kubeadm export`")
-            }
-            (Self::ClusterApiMap | Self::ClusterApiList, _) => Some(
-                "Cluster API refuses that in v1beta1 and v1beta2 alike; put a kubeadm patch file in `files` and \
-                 name its folder in `patches.directory` (`krm-patch kubeadm export` writes one)",
-            ),
+            (Self::KindMap | Self::KindList, Program::Kubelet) => &["give it one value with `set`"],
+            (Self::KindMap | Self::KindList, _) => &[USE_PATCHES_IN_KIND],
+            (Self::KubeadmList, _) => &[],
+            (Self::KubeadmMap, Program::Kubelet) => &[MIGRATE],
+            (Self::KubeadmMap, _) => &[MIGRATE, "or write patches with `krm-patch kubeadm export`"],
+            (Self::ClusterApiMap | Self::ClusterApiList, _) => &[USE_PATCHES_IN_CLUSTER_API],
         }
     }
 
@@ -59,7 +58,9 @@ impl ArgsShape {
     fn way_to_remove(self, component: Program) -> &'static str {
         match component {
             _ if self.is_for_kind() => "or, if kind builds it from a field of the Cluster, change that field",
-            Program::Kubelet => "(`krm-patch kubeadm export` reaches the kubelet's config file, not its flags)",
+            Program::Kubelet => {
+                "if the kubelet's config file has the setting, change that with `krm-patch kubeadm export`"
+            }
             _ => "or remove it from the Pod with patches from `krm-patch kubeadm export`",
         }
     }
@@ -82,7 +83,8 @@ pub(crate) fn read(extra_args: &Value, shape: ArgsShape, remarks: &mut Remarks) 
     let flag = |(index, (name, value)): (usize, (Option<&str>, &Value))| {
         let text = if value.is_null() { Some(String::new()) } else { scalar_text(value) };
         if name.is_none() || text.is_none() {
-            remarks.error(Rule::KubeadmConfig, format!("entry {index} needs a name and a string as its value"));
+            let entry = name.map_or_else(|| format!("entry number {}", index + 1), |name| format!("the entry {name}"));
+            remarks.error(Rule::KubeadmConfig, format!("{entry} needs a name and a string as its value"));
         }
         Some(Flag::new(name?, &text?))
     };
@@ -170,12 +172,10 @@ fn starting_values(
             None if edit.extended().contains(name) => {
                 let message =
                     format!("an entry for --{name} would erase kubeadm's default, which differs by node or cluster");
-                let or_else = if shape.is_for_kind() {
-                    ""
-                } else {
-                    ", or write patches for each node with `krm-patch kubeadm export`"
-                };
-                remarks.error(Rule::KubeadmDefault, message).help(format!("give the whole value with `set`{or_else}"));
+                let refusal = remarks.error(Rule::KubeadmDefault, message).help("give the whole value with `set`");
+                if !shape.is_for_kind() {
+                    refusal.help("or write patches for each node with `krm-patch kubeadm export`");
+                }
             }
             None => {}
         }
@@ -201,20 +201,24 @@ fn refuse_removed_defaults(
         if has(existing, name) || !value.as_ref().is_some_and(spares) {
             remarks
                 .error(Rule::KubeadmDefault, format!("--{name} is generated, and extraArgs cannot take it away"))
-                .help(format!("give it a value with `set` {or_else}"));
+                .help("give it a value with `set`")
+                .help(or_else);
         }
     }
 }
 
 fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: ArgsShape, component: Program, remarks: &mut Remarks) {
-    let Some(way_out) = shape.way_to_repeat(component) else { return };
+    let ways_out = shape.ways_to_repeat(component);
+    if ways_out.is_empty() {
+        return;
+    }
     let limit = if shape.is_for_kind() { "kind keeps only the last" } else { "this apiVersion holds a flag only once" };
     let (mut seen, mut reported) = (HashSet::new(), HashSet::new());
     for name in edited.flags().map(|flag| flag.name.as_str()).filter(|name| named.contains(name)) {
         if !seen.insert(name) && reported.insert(name) {
             let message =
                 format!("--{name} would need several entries, counting any default of kubeadm's, but {limit}");
-            remarks.error(Rule::KubeadmConfig, message).help(way_out);
+            remarks.error(Rule::KubeadmConfig, Message::from(message).with_helps(ways_out.iter().copied()));
         }
     }
 }

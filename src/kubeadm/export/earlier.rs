@@ -5,9 +5,11 @@ use serde_json::Value;
 use super::folder::OutputFolder;
 use super::normalized::Normalized;
 use super::stored::StoredFile;
-use crate::diagnostics::{Finding, Rule};
+use crate::diagnostics::{Finding, Rule, listed};
 use crate::flags::FlagIntent;
 use crate::kubeadm::patches::PatchTarget;
+
+const TO_DROP: &str = "to drop them, pass `--replace`";
 
 /// The files that earlier exports wrote for one target.
 pub(super) struct EarlierExports<'a> {
@@ -56,32 +58,33 @@ impl<'a> EarlierExports<'a> {
         let Some(files) = [&self.files[..], first].into_iter().find(|it| self.is_in_effect(it, generated)) else {
             return Ok(());
         };
-        let message = format!(
-            "the manifests already have the changes of {}, which this export would drop",
-            self.output.list(files)
-        );
-        Err(Finding::error(Rule::ExportFolder, message).help(
-            "pass --keep to add to them, give the files that kubeadm generates without patches, or delete those \
-             patches if they are no longer needed",
-        ))
+        let message = "the manifests already have the changes of an earlier export, which this one would drop";
+        Err(Finding::error(Rule::ExportFolder, message)
+            .note(format!("they are in {}", self.output.list(files)))
+            .help("to add to them, pass `--keep`")
+            .help("to start afresh, give the files that kubeadm generates without patches")
+            .help("if they are no longer needed, delete those patches"))
     }
 
     /// Names each earlier edit that `edited` lacks.
-    pub(super) fn losses(
-        &self,
-        generated: &Value,
-        edited: &Value,
-        intent: &FlagIntent,
-    ) -> Result<Vec<String>, Finding> {
-        let earlier = self.applied_to(generated).map_err(|error| error.help("pass --replace to drop this patch"))?;
+    fn losses(&self, generated: &Value, edited: &Value, intent: &FlagIntent) -> Result<Vec<String>, Finding> {
+        let earlier = self.applied_to(generated).map_err(|error| error.help("to drop this patch, pass `--replace`"))?;
         let [generated, earlier, edited] = [generated, &earlier, edited].map(|it| Normalized::of(it, self.target));
         Ok(edited.losses_since(&earlier, &generated, self.target, intent))
     }
 
-    pub(super) fn refusal(&self, losses: &[String]) -> Finding {
-        let (files, losses) = (self.output.list(&self.files), losses.join(", "));
-        Finding::error(Rule::ExportFolder, format!("this export would undo the earlier one in {files}: {losses}"))
-            .help("pass --keep to add the new edits to the earlier ones, or --replace to drop those")
+    fn loss_error(&self, losses: &[String]) -> Finding {
+        let message = format!("this export would undo earlier edits of {}: {}", self.target, listed(losses));
+        Finding::error(Rule::ExportFolder, message).note(format!("they are in {}", self.output.list(&self.files)))
+    }
+
+    /// Refuses an edited object that lacks some of the earlier edits.
+    pub(super) fn refuse_losses(&self, generated: &Value, edited: &Value, intent: &FlagIntent) -> Result<(), Finding> {
+        let losses = self.losses(generated, edited, intent)?;
+        if losses.is_empty() {
+            return Ok(());
+        }
+        Err(self.loss_error(&losses).help("to add the new edits to them, pass `--keep`").help(TO_DROP))
     }
 
     /// Adds the earlier edits to a file that was edited by hand, unless it has them already.
@@ -94,7 +97,7 @@ impl<'a> EarlierExports<'a> {
         if losses == self.losses(generated, generated, &intent)? {
             return self.output.applied(edited, self.files.iter().copied());
         }
-        let hint = "the edited file has only some of the earlier edits; make those in it too, or pass --replace";
-        Err(self.refusal(&losses).help(hint))
+        let help = "the edited file has only some of the earlier edits, so make the others in it too";
+        Err(self.loss_error(&losses).help(help).help(TO_DROP))
     }
 }

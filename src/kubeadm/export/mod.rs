@@ -87,8 +87,7 @@ impl Exporter<'_> {
         let files = self.proven_files(&pair.generated.value, pair, 0, intent, node, report)?;
         report.ok(earlier.refuse_patched(&pair.generated.value, &files))?;
         if self.mode == ExportMode::Restate {
-            let losses = report.ok(earlier.losses(&pair.generated.value, pair.wanted(), intent))?;
-            report.extend((!losses.is_empty()).then(|| earlier.refusal(&losses)));
+            report.ok(earlier.refuse_losses(&pair.generated.value, pair.wanted(), intent));
         }
         Some(files)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::command_line::{CommandLine, LISTS, joins_items};
 use crate::flags::{Flag, FlagIntent};
@@ -129,20 +129,15 @@ impl Normalized {
 fn lost_fields(path: &FieldPath, added: Option<&Value>, target: PatchTarget) -> Vec<String> {
     let in_container = path.0.strip_prefix(target.container_path().0.as_slice()).filter(|rest| !rest.is_empty());
     let path = FieldPath(in_container.unwrap_or(&path.0).to_vec());
-    let members: Vec<Segment> = match added {
-        Some(Value::Object(fields)) if matches!(path.0.last(), Some(Segment::Key(_))) => {
-            fields.keys().map(|key| Segment::key(key)).collect()
-        }
-        Some(Value::Array(list)) => {
-            let named = list.iter().map(|element| Segment::element(element, &["name", "containerPort", "key"], 0));
-            named.filter(|segment| matches!(segment, Segment::Element { .. })).collect()
-        }
-        _ => Vec::new(),
+    let (empty, added) = match added {
+        Some(map @ Value::Object(_)) if matches!(path.0.last(), Some(Segment::Key(_))) => (json!({}), map),
+        Some(list @ Value::Array(_)) => (json!([]), list),
+        _ => return vec![path.to_string()],
     };
-    if members.is_empty() {
-        return vec![path.to_string()];
-    }
-    members.into_iter().map(|member| path.join(member).to_string()).collect()
+    let members = changes::between(&empty, added).into_iter().filter_map(|mut change| change.path.0.pop());
+    let named = members.filter(|member| !matches!(member, Segment::Index(_)));
+    let names: Vec<String> = named.map(|member| path.join(member).to_string()).collect();
+    if names.is_empty() { vec![path.to_string()] } else { names }
 }
 
 /// What the earlier edit added to a flag and is now gone, and what it took away and is now back.

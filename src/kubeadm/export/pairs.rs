@@ -197,7 +197,7 @@ pub(super) fn pair<'a>(
     }
     for object in edited.targets.values() {
         let error = object.error(Rule::InvalidInput, "the generated files have nothing to compare it with");
-        report.add(error.help("add kubeadm's own, or leave this one out"));
+        report.add(error.help("add kubeadm's own to the manifests").help("or leave this one out"));
     }
     pairs
 }

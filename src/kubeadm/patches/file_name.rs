@@ -84,8 +84,8 @@ pub(crate) fn unknown_type(path: &str) -> Message {
     let written = base_name(path).split_once('+').and_then(|(_, rest)| rest.split('.').next()).unwrap_or_default();
     let near = nearest(written, TYPES.map(|(name, _)| name)).and_then(type_starting);
     let example = with_type(path, near.unwrap_or(PatchType::Strategic));
-    let hint = format!("use +strategic, +merge or +json, as in {example}");
-    Message::new(format!("{path}: kubeadm stops at the unknown patch type +{written}"), hint)
+    let help = format!("use +strategic, +merge or +json, as in {example}");
+    Message::new(format!("kubeadm stops at the unknown patch type +{written}"), help).context(path)
 }
 
 /// What to say of a file whose role is `Skipped`.
@@ -103,7 +103,7 @@ pub(super) fn skipped(path: &str) -> Message {
         },
         |working| format!("to apply it, name it {working}"),
     );
-    Message::new(format!("{path}: skipped, as by kubeadm: {cause}"), advice)
+    Message::new(format!("kubeadm skips this file, as {cause}"), advice).context(path)
 }
 
 /// The name that the author of a skipped file most likely meant: `etcd10.yaml` for `10-etcd.yml`.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::folder::{self, PatchFile};
 use super::ports::match_ports_by_number;
 use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags};
-use crate::diagnostics::{Finding, Remarks, Rule, Severity};
+use crate::diagnostics::{Finding, Help, Remarks, Rule, Severity};
 use crate::function::{Function, Kind, Load, Loader, Run, twins_refusal};
 use crate::krm::{Identity, ResourceId};
 use crate::kubeadm::config::embedded;
@@ -127,7 +127,8 @@ impl KubeadmPatches {
             .help("correct the one or the other"),
             None if count == 0 && self.options.allow_no_target_match == Some(false) => {
                 Finding::error(Rule::NoMatch, format!("{path}: its target {target} is not among the resources"))
-                    .help("add it, or unset options.allowNoTargetMatch")
+                    .help("add it")
+                    .help(Help::option("to pass over the file", "allowNoTargetMatch", "true"))
             }
             _ if count == 0 => Finding::new(
                 Severity::Info,
@@ -180,12 +181,14 @@ impl KubeadmPatches {
                         "the patch changes the apiVersion or kind of a {api_version} {kind}, which kubeadm cannot use"
                     ),
                 )
-                .help("leave them out, or name the file after the target that it is for");
+                .help("leave them out")
+                .help("if the patch is for another target, name the file after that");
         }
         if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
             remarks
                 .warn(Rule::Identity, format!("the patch renames {old}, as it does in kubeadm"))
-                .help("leave the name out, or set options.allowNameChange")
+                .help("leave the name out")
+                .help(Help::option("to rename it", "allowNameChange", "true"))
                 .at("metadata")
                 .at("name");
         }

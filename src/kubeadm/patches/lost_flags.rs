@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{PatchTarget, file_name};
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule, counted, listed};
 use crate::flags::Program::{ApiServer, ControllerManager, Etcd, Scheduler};
 use crate::flags::{FlagIntent, Program};
 use crate::patch::flag_intent::note_patch;
@@ -45,7 +45,6 @@ pub(super) fn check_patch(
     path: &str,
     remarks: &mut Remarks,
 ) {
-    const SHOWN: usize = 3;
     if patch.patch_type() == PatchType::Json && !replaces_a_list(patch) {
         return;
     }
@@ -55,9 +54,7 @@ pub(super) fn check_patch(
 
     let mut losses = Vec::new();
     if !lost.is_empty() {
-        let shown = lost.iter().take(SHOWN).map(|name| format!("--{name}"));
-        let shown: Vec<String> = shown.chain((lost.len() > SHOWN).then(|| "...".to_owned())).collect();
-        losses.push(format!("{} generated flag(s) ({})", lost.len(), shown.join(", ")));
+        losses.push(counted(lost.len(), "generated flag"));
     }
     let has_image = |object| target.container(object)["image"].is_string();
     if has_image(before) && !has_image(after) {
@@ -69,12 +66,13 @@ pub(super) fn check_patch(
     let strategic = file_name::with_type(path, PatchType::Strategic);
     let first_step = match patch.patch_type() {
         PatchType::Strategic => String::new(),
-        PatchType::Merge => format!("rename the file to {strategic} and "),
-        PatchType::Json => format!("append at command/-, or write a strategic patch, {strategic}, and "),
+        PatchType::Merge => format!(" once the file is named {strategic}"),
+        PatchType::Json => format!(" once it is a strategic patch, {strategic}"),
     };
     let message = format!("the patch wipes out {}, as it does in kubeadm", losses.join(" and "));
-    let help = format!("to keep what it does not name, {first_step}set `args: merge` in options");
-    remarks.warn(Rule::LostFlags, message).help(help).path = target.container_path();
+    let help = Help::option(format!("to keep what it does not name{first_step}"), "args", "merge");
+    let label = format!("drops {}", listed(lost.iter().map(|name| format!("--{name}"))));
+    remarks.warn(Rule::LostFlags, message).label(label).help(help).path = target.container_path();
 }
 
 /// Refuses to export an edit that drops an essential flag without naming it.
@@ -95,10 +93,13 @@ pub(crate) fn check_export(
     if essential.is_empty() || intent.removes_by_position {
         return;
     }
-    let (flags, program) = (essential.join(", "), target.program_name());
+    let (flags, program) = (listed(essential), target.program_name());
     let message = format!("the edit replaces the command line and drops {flags}, which {program} needs");
-    let help = "set `args: merge` in the patch's options, or use Args, where `remove` drops a flag on purpose";
-    remarks.error(Rule::LostFlags, message).help(help).path = target.container_path();
+    remarks
+        .error(Rule::LostFlags, message)
+        .help(Help::option("to keep them", "args", "merge"))
+        .help("to drop them, name them in the `remove` of an Args edit")
+        .path = target.container_path();
 }
 
 /// Whether a JSON Patch works on a whole command line, the image, or something that holds them.

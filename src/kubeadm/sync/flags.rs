@@ -101,8 +101,10 @@ pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &Conf
         let lost = parts.missing(values(&occurrences), values(known));
         if !lost.is_empty() {
             let message = format!("--{name} loses {}, which is in no config and no default", lost.join(", "));
-            let hint = "if a kubeadm patch adds it, name the folder in `patches`; if the config had it, name that in `previous`";
-            remarks.warn(Rule::LostFlags, message).help(hint);
+            remarks
+                .warn(Rule::LostFlags, message)
+                .help("if a kubeadm patch adds it, name the folder in `patches`")
+                .help("if the config had it, name the old config in `previous`");
         }
     }
 }

@@ -68,7 +68,7 @@ impl Function for KubeadmSync {
         let Some(config) = among_resources.as_ref().or(self.config.as_ref().map(|file| &file.config)) else {
             let message = "no ClusterConfiguration and no kubeadm-config ConfigMap is among the resources";
             let refusal = self.written.error(Rule::InvalidInput, message);
-            return run.report.add(refusal.help("add one, or name its file in `config`"));
+            return run.report.add(refusal.help("add one").help("or name its file in `config`"));
         };
         let previous = self.previous.as_ref().map(|file| &file.config);
         let pods = static_pods(run);

@@ -28,7 +28,10 @@ impl MergeRules for StockKubeadm {
     }
 
     fn refuse_list(&self, key: &str, remarks: &mut Remarks) {
-        let message = format!("kubeadm tells these elements apart by {key} alone, which not each has for itself");
-        remarks.error(Rule::NotExportable, message).help("give each its own, or write this patch by hand");
+        let message = format!("kubeadm tells these elements apart by {key} alone, and they do not all have their own");
+        remarks
+            .error(Rule::NotExportable, message)
+            .help(format!("give each its own {key}"))
+            .help("or write this patch by hand");
     }
 }
