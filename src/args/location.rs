@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::config::EditSpec;
-use super::{components, containers};
+use super::containers;
 use crate::diagnostics::{Message, Remarks, Rule};
 use crate::flags::Program;
+use crate::kubeadm::config::holds_flags;
 use crate::schema::Schema;
 
 pub(super) enum FlagLocation {
@@ -51,7 +52,7 @@ impl FlagLocation {
     pub(super) fn is_in(&self, resource: &Value, schema: Schema<'_>) -> bool {
         match self {
             Self::Container { .. } => !containers::find(resource, schema).is_empty(),
-            Self::Component(component) => components::configures(resource, *component),
+            Self::Component(component) => holds_flags(resource, *component),
         }
     }
 

@@ -1,6 +1,5 @@
 //! The Args kind: flags edited by name, in containers and in kubeadm's configs.
 
-mod components;
 mod config;
 mod containers;
 mod flag_entries;
@@ -11,7 +10,7 @@ use self::config::{ArgsConfig, EditSpec};
 use self::kubeadm_config_map::ConfigMapTarget;
 use self::location::FlagLocation;
 use crate::diagnostics::{Policy, Remarks, Report, Rule};
-use crate::flags::{Edit, Placement, edit_container, edit_variable};
+use crate::flags::{FlagEdit, Placement, edit_container, edit_variable};
 use crate::function::{Expectation, Function, Kind, Load, Loader, NoMatch, Run};
 use crate::krm::{Document, ResourceId, Target};
 use crate::kubeadm;
@@ -33,7 +32,7 @@ struct TargetedEdit {
     expectation: Expectation,
     policy: Policy,
     location: FlagLocation,
-    edit: Edit,
+    edit: FlagEdit,
 }
 
 /// An entry that cannot be loaded is left out, so that the others can still report their own errors.
@@ -146,14 +145,14 @@ impl TargetedEdit {
 }
 
 /// Every list is read, so that all entries that are no flags are reported together.
-fn read_edit(entry: &EditSpec, written: &Document, report: &mut Report) -> Option<Edit> {
+fn read_edit(entry: &EditSpec, written: &Document, report: &mut Report) -> Option<FlagEdit> {
     let mut is_readable = true;
     let mut read = |key, entries: &Option<Vec<_>>| {
         let flags = flag_entries::read_all(entries.as_deref().unwrap_or_default(), written, key, report);
         is_readable &= flags.is_some();
         flags.unwrap_or_default()
     };
-    let edit = Edit {
+    let edit = FlagEdit {
         switches: read("switches", &entry.switches),
         keyed: read("keyed", &entry.keyed),
         remove: read("remove", &entry.remove),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::edit::Edit;
+use super::edit::FlagEdit;
 use super::flag::Flag;
 use super::known::Program;
 use super::launcher;
@@ -172,7 +172,7 @@ impl<'a> Argv<'a> {
     }
 
     /// The names of the edit's flags that are meant for the interpreter, and not for the program that it runs.
-    pub(super) fn interpreter_flags<'e>(&self, edit: &'e Edit) -> HashSet<&'e str> {
+    pub(super) fn interpreter_flags<'e>(&self, edit: &'e FlagEdit) -> HashSet<&'e str> {
         let Some(interpreter) = self.interpreter() else { return HashSet::new() };
         let (mut before_main, mut after_main) = (HashMap::new(), HashSet::new());
         for (flag, read_by) in self.body.iter().filter_map(|argument| Some((argument.flag.as_ref()?, argument.read_by)))
@@ -204,7 +204,7 @@ impl<'a> Argv<'a> {
     /// meant before what an interpreter runs.
     pub(super) fn edit_in_place(
         &mut self,
-        edit: &Edit,
+        edit: &FlagEdit,
         of_interpreter: &HashSet<&str>,
         program: Option<Program>,
         remarks: &mut Remarks,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::argv::{Argv, WordSource};
-use super::edit::Edit;
+use super::edit::FlagEdit;
 use super::flag::Flag;
 use super::known::{FlagKind, Program};
 use super::launcher::base_name;
@@ -16,7 +16,7 @@ use crate::value::scalar_text;
 
 type Container = Map<String, Value>;
 
-pub(crate) fn edit_container(container: &mut Container, edit: &Edit, remarks: &mut Remarks) {
+pub(crate) fn edit_container(container: &mut Container, edit: &FlagEdit, remarks: &mut Remarks) {
     let has_args = container.get(WordList::Args.key()).is_some_and(Value::is_array);
     rewrite(container, remarks, |words, source, remarks| {
         let only_command = !has_args && !words.is_empty();
@@ -29,7 +29,7 @@ pub(super) fn edit_words(
     words: &[Word],
     source: WordSource<'_>,
     list: Option<WordList>,
-    edit: &Edit,
+    edit: &FlagEdit,
     remarks: &mut Remarks,
 ) -> Vec<Word> {
     let mut argv = Argv::parse_for(edit, words, source);
@@ -56,7 +56,7 @@ pub(super) fn edit_words(
 }
 
 /// Warns if the edit left a switch before a positional word, which a second run could not tell from its value.
-fn warn_of_new_ambiguity(argv: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
+fn warn_of_new_ambiguity(argv: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     for flag in argv.ambiguous_flags(edit) {
         let message = format!("{flag} now stands before a word that may be its value, which a second run would refuse");
         remarks.warn(Rule::AmbiguousFlag, message).help(format!("give this edit `switches: [{flag}]`"));

@@ -21,7 +21,7 @@ use crate::diagnostics::{Remarks, Rule};
 /// addItems: [--features=cache=true]
 /// ```
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Edit {
+pub(crate) struct FlagEdit {
     /// Flags that never take the next word as their value.
     pub(crate) switches: Vec<Flag>,
     /// Flags of which each occurrence holds one `key=value`.
@@ -62,14 +62,14 @@ pub(crate) enum Placement {
 
 /// The result of an edit on a list of flags.
 #[derive(Debug)]
-pub(crate) struct Edited {
+pub(crate) struct EditedFlags {
     /// For each flag that was there, those that now stand in its place.
     pub(crate) slots: Vec<Vec<Flag>>,
     /// The flags that have no place yet.
     pub(crate) new: Vec<Flag>,
 }
 
-impl Edit {
+impl FlagEdit {
     /// Every entry but the switches. Those that can create a flag come first, in the order of new flags.
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Flag> {
         [&self.set, &self.prepend, &self.add, &self.add_items, &self.remove, &self.remove_items].into_iter().flatten()
@@ -164,7 +164,7 @@ impl Edit {
         defaults: &[Flag],
         program: Option<Program>,
         remarks: &mut Remarks,
-    ) -> Edited {
+    ) -> EditedFlags {
         let mut occurrences: HashMap<&str, Vec<Occurrence>> = HashMap::new();
         for (slot, flag) in existing.iter().enumerate() {
             occurrences.entry(&flag.name).or_default().push(Occurrence { flag: flag.clone(), slot: Some(slot) });
@@ -175,7 +175,8 @@ impl Edit {
         let spellings: HashMap<String, &Flag> =
             defaults.iter().chain(existing).map(|flag| (loosely(&flag.name), flag)).collect();
 
-        let mut edited = Edited { slots: existing.iter().map(|flag| vec![flag.clone()]).collect(), new: Vec::new() };
+        let mut edited =
+            EditedFlags { slots: existing.iter().map(|flag| vec![flag.clone()]).collect(), new: Vec::new() };
         let mut edits = self.by_name();
         if let Some(program) = program {
             self.assume_defaults(program, &edits, &mut occurrences, remarks);
@@ -256,7 +257,7 @@ impl Edit {
     }
 }
 
-impl Edited {
+impl EditedFlags {
     pub(crate) fn flags(&self) -> impl Iterator<Item = &Flag> {
         self.slots.iter().flatten().chain(&self.new)
     }
@@ -272,7 +273,7 @@ impl Edited {
 }
 
 /// A flag that differs from one that is there only in case or underscores is likely meant to be that one.
-fn warn_of_near_miss(edit: &Edit, flag: &Flag, near: &Flag, program: Option<Program>, remarks: &mut Remarks) {
+fn warn_of_near_miss(edit: &FlagEdit, flag: &Flag, near: &Flag, program: Option<Program>, remarks: &mut Remarks) {
     let is_removed = |flag: &Flag| edit.remove.iter().any(|removed| removed.name == flag.name);
     let is_given = |flag: &Flag| edit.given().any(|given| given.name == flag.name);
     let is_respelled = is_removed(near) || (is_removed(flag) && is_given(near));

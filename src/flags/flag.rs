@@ -111,7 +111,7 @@ impl Flag {
     }
 
     /// Takes the value out of the name of `-Xmx2g` and `-XX:+Name`.
-    pub(super) fn parsed_by_java(self) -> Self {
+    pub(crate) fn parsed_by_java(self) -> Self {
         let java =
             |name: String, value: Option<String>, syntax| Self { name, value, dashes: "-", syntax }.with_syntax(syntax);
         if let Some(option) = self.name.strip_prefix(JAVA_TUNING) {

@@ -6,7 +6,7 @@ use super::argv::{Argument, Argv, WordSource};
 use super::container::read;
 use super::launcher::wrapper_length;
 use super::word::{Word, WordList};
-use super::{Edit, Flag, edit_container, merge_into_container};
+use super::{Flag, FlagEdit, edit_container, merge_into_container};
 use crate::diagnostics::{Remark, Remarks, Severity};
 
 /// The entry point for fuzzing. Each line is a word, and its first character says which list it joins.
@@ -23,7 +23,10 @@ pub(crate) fn check(data: &[u8]) {
     let [switches, remove, remove_items, set, prepend, add, add_items] =
         entries.map(|words| words.into_iter().filter_map(Flag::parse).collect());
     let base = container(&command, &args);
-    check_edit(&base, &Edit { switches, remove, remove_items, set, prepend, add, add_items, ..Edit::default() });
+    check_edit(
+        &base,
+        &FlagEdit { switches, remove, remove_items, set, prepend, add, add_items, ..FlagEdit::default() },
+    );
     check_merge(&base, &container(&patch_command, &patch_args));
 }
 
@@ -43,7 +46,7 @@ fn words(container: &Map<String, Value>) -> Vec<&str> {
 }
 
 /// Returns whether the edit was accepted.
-pub(super) fn check_edit(base: &Map<String, Value>, edit: &Edit) -> bool {
+pub(super) fn check_edit(base: &Map<String, Value>, edit: &FlagEdit) -> bool {
     let mut remarks = Remarks::default();
     edit.validate(&mut remarks);
     if remarks.has_errors() {
@@ -68,7 +71,7 @@ pub(super) fn check_merge(base: &Map<String, Value>, patch: &Map<String, Value>)
         words(patch).into_iter().map(|text| Word::new(text.to_owned(), WordList::Args)).collect();
     if command.is_none() && wrapper_length(&patch_words) == 0 {
         let set = words(patch).into_iter().filter_map(Flag::parse).collect();
-        check_unnamed_words(base, &once, &Edit { set, ..Edit::default() });
+        check_unnamed_words(base, &once, &FlagEdit { set, ..FlagEdit::default() });
     }
     true
 }
@@ -93,7 +96,7 @@ fn check_twice(
     Some(once)
 }
 
-fn check_unnamed_words(before: &Map<String, Value>, after: &Map<String, Value>, edit: &Edit) {
+fn check_unnamed_words(before: &Map<String, Value>, after: &Map<String, Value>, edit: &FlagEdit) {
     let argv = Argv::parse(&read(before, &mut Remarks::default()), WordSource::Container { image: None }, |_, _| true);
     let edit = edit.for_preset(argv.preset);
     let named: Vec<&str> = edit.entries().map(|flag| flag.name.as_str()).collect();

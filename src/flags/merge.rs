@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
-use super::edit::{Edit, Placement};
+use super::edit::{FlagEdit, Placement};
 use super::flag::Flag;
 use super::keyed;
 use super::launcher::base_name;
@@ -63,12 +63,13 @@ fn read_patch(patch: &[Word], base: &Argv<'_>) -> Argv<'static> {
 }
 
 /// The edit that sets these flags.
-fn edit_that_sets<'a>(flags: impl Iterator<Item = &'a Flag>, patch: &Argv<'_>) -> Edit {
-    Edit { set: flags.cloned().collect(), placement: Placement::Merged, ..Edit::default() }.for_preset(patch.preset)
+fn edit_that_sets<'a>(flags: impl Iterator<Item = &'a Flag>, patch: &Argv<'_>) -> FlagEdit {
+    FlagEdit { set: flags.cloned().collect(), placement: Placement::Merged, ..FlagEdit::default() }
+        .for_preset(patch.preset)
 }
 
 /// Sets the patch's flags. If the patch restates an interpreter's script, the flags before it are the interpreter's.
-fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
+fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     let new = if patch.main().is_some() {
         let (after_main, before_main): (Vec<&Argument>, _) =
             patch.body.iter().partition(|argument| argument.read_by == ReadBy::Program);
@@ -97,7 +98,7 @@ fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mut R
 }
 
 /// A flag that is repeated with one `key=value` each may be keyed, in a program that has no preset.
-fn advise_on_lost_keys(base: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
+fn advise_on_lost_keys(base: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     let has_key = |flag: &&Flag| flag.value.as_deref().is_some_and(|value| value.contains('='));
     let kept: HashSet<_> = edit.set.iter().map(|flag| (&flag.name, keyed::key(flag))).collect();
     let mut replaced = names(edit.set.iter().filter(has_key).filter(|flag| !edit.is_keyed(&flag.name)));
@@ -119,7 +120,7 @@ fn texts_in(words: &[Word], list: WordList) -> impl Iterator<Item = &str> {
     words.iter().filter(move |word| word.list == list).map(|word| word.text.as_str())
 }
 
-fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &Edit, remarks: &mut Remarks) {
+fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     // A switch that the patch only restates stays, whatever follows it.
     let (in_base, in_patch) = (values_by_name(base), values_by_name(patch));
     let changes = |flag: &&Flag| in_base.get(flag.name.as_str()) != in_patch.get(flag.name.as_str());

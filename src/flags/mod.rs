@@ -36,7 +36,7 @@ mod word;
 pub(crate) use self::container::{
     edit_container, flags_of_container, known_program_of, merge_into_container, repeated_single_value_flags,
 };
-pub(crate) use self::edit::{Edit, Edited, Placement, Spelling};
+pub(crate) use self::edit::{EditedFlags, FlagEdit, Placement, Spelling};
 pub(crate) use self::flag::{Flag, loosely};
 pub(crate) use self::intent::FlagIntent;
 pub(crate) use self::known::{FlagKind, Program, Release, ValueKind};

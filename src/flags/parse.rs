@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::argv::{Argument, Argv, ReadBy, WordSource, names};
-use super::edit::Edit;
+use super::edit::FlagEdit;
 use super::flag::{Flag, TERMINATOR, ValueSyntax, is_boolean, is_placeholder, may_be_value, stands_for_boolean};
 use super::known::FlagKind;
 use super::launcher;
@@ -21,7 +21,7 @@ impl<'a> Argv<'a> {
     }
 
     /// Parses with the edit's help: `--a b` is a flag and its value if the edit gives `--a` a value like `b`.
-    pub(super) fn parse_for(edit: &Edit, words: &[Word], source: WordSource<'a>) -> Self {
+    pub(super) fn parse_for(edit: &FlagEdit, words: &[Word], source: WordSource<'a>) -> Self {
         let switches = names(&edit.switches);
         let with_values = || edit.entries().filter(|flag| flag.value.is_some());
         let valued = names(with_values());

@@ -1,7 +1,7 @@
 //! Where a new flag goes, and how it is spelled.
 
 use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
-use super::edit::{Edit, Placement, Spelling};
+use super::edit::{FlagEdit, Placement, Spelling};
 use super::flag::{Flag, TERMINATOR, ValueSyntax, is_placeholder};
 use super::known::Program;
 use super::presets::FlagSyntax;
@@ -11,7 +11,7 @@ use crate::diagnostics::{Remarks, Rule};
 
 impl Argv<'_> {
     /// Inserts an edit's new flags. The program's flags join `list`, if one is given and nothing else decides.
-    pub(super) fn place(&mut self, new: NewFlags, edit: &Edit, list: Option<WordList>, remarks: &mut Remarks) {
+    pub(super) fn place(&mut self, new: NewFlags, edit: &FlagEdit, list: Option<WordList>, remarks: &mut Remarks) {
         if let Some(word) = &edit.before {
             return self.place_before(word, new, edit, remarks);
         }
@@ -28,7 +28,7 @@ impl Argv<'_> {
         }
     }
 
-    fn place_before(&mut self, word: &str, new: NewFlags, edit: &Edit, remarks: &mut Remarks) {
+    fn place_before(&mut self, word: &str, new: NewFlags, edit: &FlagEdit, remarks: &mut Remarks) {
         let NewFlags { mut of_interpreter, of_program: mut flags } = new;
         let Some(position) = self.position_of(word) else {
             remarks
@@ -66,7 +66,7 @@ impl Argv<'_> {
     }
 
     /// An interpreter's options go directly before what it runs, so that they win over earlier ones.
-    pub(super) fn insert_for_interpreter(&mut self, flags: Vec<Flag>, edit: &Edit) {
+    pub(super) fn insert_for_interpreter(&mut self, flags: Vec<Flag>, edit: &FlagEdit) {
         let position = self.body.iter().take_while(|argument| argument.read_by == ReadBy::Launcher).count();
         let neighbour = self.body.get(position).or(self.body.last()).map(Argument::list);
         let list = neighbour.or(self.tail.first().map(|word| word.list)).unwrap_or(WordList::Args);
@@ -74,7 +74,7 @@ impl Argv<'_> {
         self.splice(position, flags, list, ReadBy::Launcher);
     }
 
-    pub(super) fn spelled(&self, flags: Vec<Flag>, read_by: ReadBy, edit: &Edit) -> Vec<Flag> {
+    pub(super) fn spelled(&self, flags: Vec<Flag>, read_by: ReadBy, edit: &FlagEdit) -> Vec<Flag> {
         let is_variable = matches!(self.source, WordSource::Variable { .. });
         let interpreter = self.interpreter().filter(|_| read_by != ReadBy::Program || is_variable);
         let spell = |flag: Flag| match (interpreter, self.preset, edit.spelling) {
@@ -157,7 +157,7 @@ impl Argv<'_> {
     }
 
     /// Advises if `flag`, which was just put at `position`, may not be read by the program that it is meant for.
-    fn advise_on_place(&self, flag: &Flag, position: usize, edit: &Edit, remarks: &mut Remarks) {
+    fn advise_on_place(&self, flag: &Flag, position: usize, edit: &FlagEdit, remarks: &mut Remarks) {
         let is_in_tail = shell::flags_among(&self.tail).any(|other| other.name == flag.name);
         let is_launcher = !self.tail.is_empty() && self.is_launcher();
         if is_in_tail || is_launcher || launcher::runs_shell_script(&self.tail) {
@@ -175,7 +175,7 @@ impl Argv<'_> {
         }
     }
 
-    fn follows_positional_word(&self, position: usize, edit: &Edit) -> bool {
+    fn follows_positional_word(&self, position: usize, edit: &FlagEdit) -> bool {
         let Some((previous, earlier)) = self.body[..position].split_last() else { return false };
         let is_program =
             earlier.is_empty() && self.executable.is_none() && self.first_name().and_then(Program::named).is_some();
@@ -188,7 +188,7 @@ impl Argv<'_> {
     }
 
     /// Advises on an option of the interpreter's that the edit has left among the program's flags.
-    pub(super) fn advise_on_stray_options(&self, edit: &Edit, remarks: &mut Remarks) {
+    pub(super) fn advise_on_stray_options(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         let (Some(interpreter), Some(main), None) = (self.interpreter(), self.main(), &edit.before) else { return };
         let on_side = |is_program: bool| {
             let arguments =

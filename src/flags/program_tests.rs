@@ -265,6 +265,6 @@ fn the_invariants_hold_for_each_preset() {
         let base = container(&[start, command].concat(), args);
         check_merge(&base, &container(&[""; 0], &patch));
         let [remove, set, add] = operations.map(|words| words.into_iter().filter_map(Flag::parse).collect());
-        check_edit(&base, &Edit { remove, set, add, ..Edit::default() })
+        check_edit(&base, &FlagEdit { remove, set, add, ..FlagEdit::default() })
     });
 }

@@ -1,7 +1,7 @@
 //! The command lines in which an edit could miss its flags, or would be read otherwise than it was meant.
 
 use super::argv::{Argv, ReadBy, names};
-use super::edit::Edit;
+use super::edit::FlagEdit;
 use super::flag::{Flag, may_be_value};
 use super::{launcher, shell};
 use crate::diagnostics::{Remarks, Rule};
@@ -12,7 +12,7 @@ const SAY_BEFORE: &str = "if only the flags before `--` are meant, use an Args e
 
 impl Argv<'_> {
     /// The flags that the edit removes or sets without a value, where a word follows that may be one.
-    pub(super) fn ambiguous_flags(&self, edit: &Edit) -> Vec<&Flag> {
+    pub(super) fn ambiguous_flags(&self, edit: &FlagEdit) -> Vec<&Flag> {
         let switches = names(&edit.switches);
         let mut doubtful = names(edit.remove.iter().chain(&edit.set).filter(|flag| flag.value.is_none()));
         let valued = names(edit.entries().filter(|flag| flag.value.is_some()));
@@ -34,7 +34,7 @@ impl Argv<'_> {
     }
 
     /// Refuses a command line in which the edit's flags could be missed, or would never reach the program.
-    pub(super) fn refuse_if_opaque(&self, edit: &Edit, remarks: &mut Remarks) {
+    pub(super) fn refuse_if_opaque(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         if self.runs_shell_script() {
             remarks
                 .error(Rule::CommandLine, RUNS_A_SCRIPT)
@@ -69,7 +69,7 @@ impl Argv<'_> {
 
     /// Whether the edit may be meant for a script after `--`. In `nsenter --target=1 -- bash -c 'app --a'`, only an edit
     /// of `--target` is clearly meant for the launcher.
-    fn is_meant_for_script_in_tail(&self, edit: &Edit) -> bool {
+    fn is_meant_for_script_in_tail(&self, edit: &FlagEdit) -> bool {
         if edit.before.is_some() || !launcher::runs_shell_script(&self.tail) {
             return false;
         }
@@ -79,7 +79,7 @@ impl Argv<'_> {
     }
 
     /// Refuses an edit of `--a` in `nsenter -m -- app --a`, where only nsenter's flags can be edited.
-    fn refuse_flags_behind_launcher(&self, edit: &Edit, remarks: &mut Remarks) {
+    fn refuse_flags_behind_launcher(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             remarks
                 .error(Rule::CommandLine, format!("{flag} stands after the launcher's `--`, where no edit reaches"))
@@ -89,7 +89,7 @@ impl Argv<'_> {
     }
 
     /// Advises if a removal took a flag from before `--` and left one of that name after it, which a second run refuses.
-    pub(super) fn advise_on_flag_left_in_tail(&self, edit: &Edit, remarks: &mut Remarks) {
+    pub(super) fn advise_on_flag_left_in_tail(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
             let message = format!("{flag} is gone before `--` but stays after it, which a second run would refuse");
             remarks.advise(Rule::FlagPlace, message).help(SAY_BEFORE).help(REPLACE_WITH_PATCH);
@@ -97,7 +97,7 @@ impl Argv<'_> {
     }
 
     /// A flag of the edit's that a command or script after `--` has, and the words before it lack.
-    fn flag_only_in_tail(&self, edit: &Edit) -> Option<Flag> {
+    fn flag_only_in_tail(&self, edit: &FlagEdit) -> Option<Flag> {
         if edit.before.is_some() || !(self.is_launcher() || launcher::runs_shell_script(&self.tail)) {
             return None;
         }
@@ -107,7 +107,7 @@ impl Argv<'_> {
     }
 
     /// Refuses an edit of a flag that a forwarding script itself gives to the program, since scripts are never edited.
-    fn refuse_flags_of_script(&self, edit: &Edit, remarks: &mut Remarks) {
+    fn refuse_flags_of_script(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         let Some(script) = &self.script else { return };
         let replacing = edit.set.iter().filter(|flag| !edit.is_keyed(&flag.name));
         let replaced = names(replacing.chain(&edit.remove).chain(&edit.remove_items));
@@ -125,7 +125,7 @@ impl Argv<'_> {
     }
 
     /// Refuses a result that the next run would read in another way.
-    pub(super) fn refuse_if_misread(&self, edit: &Edit, remarks: &mut Remarks) {
+    pub(super) fn refuse_if_misread(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         let reread = Self::parse_for(edit, &self.words(), self.source);
         let start = |argv: &Self| (argv.wrapper.len(), argv.preset.map(std::ptr::from_ref), argv.main().is_some());
         let misread = self.flags().zip(reread.flags()).find(|(meant, read)| !meant.has_same_words_as(read));

@@ -14,8 +14,8 @@ pub(super) fn line(text: &str) -> Map<String, Value> {
 }
 
 /// `set --a=1 --b; remove --c`
-pub(crate) fn edit(text: &str) -> Edit {
-    let mut edit = Edit::default();
+pub(crate) fn edit(text: &str) -> FlagEdit {
+    let mut edit = FlagEdit::default();
     for operation in text.split(';') {
         let words = shlex::split(operation).unwrap();
         let list = match words[0].as_str() {
@@ -276,12 +276,12 @@ fn any_line(most_words: usize) -> impl Strategy<Value = Map<String, Value>> {
     })
 }
 
-fn any_edit() -> impl Strategy<Value = Edit> {
+fn any_edit() -> impl Strategy<Value = FlagEdit> {
     let flags = prop::collection::vec(flag_word().prop_map(|word| Flag::parse(&word).unwrap()), 1..3);
     let sometimes = prop::option::weighted(0.35, flags).prop_map(Option::unwrap_or_default);
     prop::array::uniform7(sometimes).prop_map(|[switches, remove, remove_items, set, prepend, add, add_items]| {
         let switches = switches.iter().map(|flag: &Flag| flag.with_value(None)).collect();
-        Edit { switches, remove, remove_items, set, prepend, add, add_items, ..Edit::default() }
+        FlagEdit { switches, remove, remove_items, set, prepend, add, add_items, ..FlagEdit::default() }
     })
 }
 

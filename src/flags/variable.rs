@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::argv::WordSource;
 use super::container::edit_words;
-use super::edit::Edit;
+use super::edit::FlagEdit;
 use super::word::{Word, WordList};
 use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::value::{Segment, scalar_text};
@@ -12,7 +12,7 @@ use crate::value::{Segment, scalar_text};
 /// Variables that the program splits itself, respecting quotes. A start script splits any other, often at every space.
 const READ_WITH_QUOTES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "NODE_OPTIONS"];
 
-pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit: &Edit, remarks: &mut Remarks) {
+pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit: &FlagEdit, remarks: &mut Remarks) {
     let may_be_imported = container.get("envFrom").and_then(Value::as_array).is_some_and(|list| !list.is_empty());
     let variables = match container.get("env") {
         None | Some(Value::Null) => &Vec::new(),
@@ -47,7 +47,7 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
 }
 
 /// Edits one entry of `env`. It stays even if no flag is left, since removing it would bring back the image's value.
-fn edit_definition(variable: &mut Value, name: &str, edit: &Edit, remarks: &mut Remarks) {
+fn edit_definition(variable: &mut Value, name: &str, edit: &FlagEdit, remarks: &mut Remarks) {
     if !variable["valueFrom"].is_null() {
         remarks
             .error(Rule::CommandLine, format!("{name} takes its value from valueFrom, so its flags are not here"))

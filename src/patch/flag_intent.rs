@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::strategic::DELETE_FROM_LIST;
 use super::{PatchDocument, PatchType};
-use crate::flags::{Edit, Flag, FlagIntent};
+use crate::flags::{Flag, FlagEdit, FlagIntent};
 use crate::schema::COMMAND_LINE;
 
-pub(crate) fn note_edit(edit: &Edit, intent: &mut FlagIntent) {
+pub(crate) fn note_edit(edit: &FlagEdit, intent: &mut FlagIntent) {
     let names = |flags: &[Flag]| flags.iter().map(|flag| flag.name.replace('_', "-")).collect::<Vec<_>>();
     intent.set.extend(names(&edit.set));
     intent.extended.extend(names(&edit.add_items));

@@ -7,7 +7,7 @@ use super::extra_args::{ArgsShape, edit_document, store};
 use super::version::KubeadmVersion;
 use super::{given, group_and_version, lookup};
 use crate::diagnostics::{Remarks, Rule};
-use crate::flags::{Edit, Program};
+use crate::flags::{FlagEdit, Program};
 use crate::value::FieldPath;
 
 const KUBEADM: &str = "kubeadm.k8s.io";
@@ -65,7 +65,7 @@ pub(super) fn edit_component(
     resource: &mut Value,
     component: Program,
     version: Option<&str>,
-    edit: &Edit,
+    edit: &FlagEdit,
     remarks: &mut Remarks,
 ) {
     if let Some(keys) = config_spec_keys(resource) {
@@ -82,7 +82,7 @@ pub(super) fn edit_component(
     }
 }
 
-fn edit_cluster_api(resource: &mut Value, keys: &[&str], component: Program, edit: &Edit, remarks: &mut Remarks) {
+fn edit_cluster_api(resource: &mut Value, keys: &[&str], component: Program, edit: &FlagEdit, remarks: &mut Remarks) {
     const BOTH: [&str; 2] = ["initConfiguration", "joinConfiguration"];
     let Some(shape) = shape_of(resource, remarks) else { return };
     let spec = lookup(resource, keys);

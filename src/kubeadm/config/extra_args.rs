@@ -8,7 +8,7 @@ use super::arg_entries::entries;
 use super::defaults::{DefaultFlag, KubeadmDefaults, NodeContext};
 use super::lookup;
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
-use crate::flags::{Edit, Edited, Flag, Program};
+use crate::flags::{EditedFlags, Flag, FlagEdit, Program};
 use crate::value::{FieldPath, scalar_text};
 
 /// How one version of one API holds `extraArgs`.
@@ -106,7 +106,7 @@ pub(super) fn edit_document(
     component: Program,
     shape: ArgsShape,
     context: &NodeContext,
-    edit: &Edit,
+    edit: &FlagEdit,
     remarks: &mut Remarks,
 ) {
     if component == Program::Etcd && (KubeadmDefaults { document, context }).has_external_etcd() {
@@ -145,7 +145,7 @@ pub(super) fn edit_document(
 }
 
 /// Gives each bare switch the value `true`. kubeadm always writes `--name=value`, and programs refuse `--switch=`.
-fn with_values(edit: &Edit) -> Edit {
+fn with_values(edit: &FlagEdit) -> FlagEdit {
     let mut edit = edit.clone();
     for flag in [&mut edit.set, &mut edit.prepend, &mut edit.add].into_iter().flatten() {
         flag.value.get_or_insert_with(|| "true".to_owned());
@@ -159,7 +159,7 @@ fn has<'a>(flags: impl IntoIterator<Item = &'a Flag>, name: &str) -> bool {
 
 /// The defaults that `add` and `addItems` start from, since one entry erases kubeadm's default for its flag.
 fn starting_values(
-    edit: &Edit,
+    edit: &FlagEdit,
     existing: &[Flag],
     defaults: &[DefaultFlag],
     shape: ArgsShape,
@@ -184,9 +184,9 @@ fn starting_values(
 }
 
 fn refuse_removed_defaults(
-    edit: &Edit,
+    edit: &FlagEdit,
     existing: &[Flag],
-    edited: &Edited,
+    edited: &EditedFlags,
     defaults: &[DefaultFlag],
     or_else: &str,
     remarks: &mut Remarks,
@@ -207,7 +207,13 @@ fn refuse_removed_defaults(
     }
 }
 
-fn refuse_repeats(edited: &Edited, named: &HashSet<&str>, shape: ArgsShape, component: Program, remarks: &mut Remarks) {
+fn refuse_repeats(
+    edited: &EditedFlags,
+    named: &HashSet<&str>,
+    shape: ArgsShape,
+    component: Program,
+    remarks: &mut Remarks,
+) {
     let ways_out = shape.ways_to_repeat(component);
     if ways_out.is_empty() {
         return;
@@ -239,7 +245,7 @@ pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, re
 }
 
 /// Builds the new `extraArgs`. An entry that the edit does not name stays as it is, whatever it holds.
-fn write(old: &Value, edited: &Edited, named: &HashSet<&str>, shape: ArgsShape) -> Value {
+fn write(old: &Value, edited: &EditedFlags, named: &HashSet<&str>, shape: ArgsShape) -> Value {
     let (mut list, mut map) = (Vec::new(), Map::new());
     let old_entries = entries(old);
     for (slot, flags) in edited.slots.iter().chain([&edited.new]).enumerate() {

@@ -10,7 +10,7 @@ use super::extra_args::{ArgsShape, edit_document};
 use super::version::{KubeadmVersion, tag_of};
 use super::{group_and_version, lookup};
 use crate::diagnostics::{Remarks, Rule, type_name};
-use crate::flags::{Edit, Program};
+use crate::flags::{FlagEdit, Program};
 use crate::value::{FieldPath, Segment, scalar_text};
 
 /// One element of a `kubeadmConfigPatches`, parsed.
@@ -48,7 +48,7 @@ pub(super) fn is_kind_cluster(resource: &Value) -> bool {
 }
 
 /// Edits the component's flags in a Cluster. Which patches to edit depends on all of them, so all are read first.
-pub(super) fn edit_kind_cluster(cluster: &mut Value, component: Program, edit: &Edit, remarks: &mut Remarks) {
+pub(super) fn edit_kind_cluster(cluster: &mut Value, component: Program, edit: &FlagEdit, remarks: &mut Remarks) {
     let length = |list: &Value| list.as_array().map_or(0, Vec::len);
     let nodes = (0..length(&cluster["nodes"])).map(|index| FieldPath::of_keys(&["nodes"]).join(Segment::Index(index)));
     let mut patches = Vec::new();
@@ -87,7 +87,7 @@ fn edit_kind_patches(
     cluster: &Value,
     patches: &mut [KindPatch],
     component: Program,
-    edit: &Edit,
+    edit: &FlagEdit,
     remarks: &mut Remarks,
 ) -> Vec<NewKindPatch> {
     let kinds = component.document_kinds();
@@ -117,7 +117,7 @@ fn edit_kind_patches(
     new
 }
 
-fn builds_on(edit: &Edit, name: &str) -> bool {
+fn builds_on(edit: &FlagEdit, name: &str) -> bool {
     edit.extended().contains(name) || edit.remove_items.iter().any(|flag| flag.name == name)
 }
 
@@ -192,7 +192,7 @@ fn choose<'a>(patches: &'a mut [KindPatch], kind: &str, component: Program) -> V
 }
 
 /// Refuses an edit whose new entry in one patch would hide the values that another gives the same flag.
-fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &Edit, remarks: &mut Remarks) {
+fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &FlagEdit, remarks: &mut Remarks) {
     for name in edit.extended() {
         let has_flag = |patch: &KindPatch| last_value(&patch.document, component, name).is_some();
         if chosen.iter().any(|patch| patch.is_for_every_node() && has_flag(patch))
@@ -208,7 +208,7 @@ fn refuse_hiding(chosen: &[&mut KindPatch], component: Program, edit: &Edit, rem
 }
 
 /// Edits one patch. Without an `apiVersion` it may hold a map or a list, since kind converts it.
-fn edit_patch(document: &mut Value, component: Program, context: &NodeContext, edit: &Edit, remarks: &mut Remarks) {
+fn edit_patch(document: &mut Value, component: Program, context: &NodeContext, edit: &FlagEdit, remarks: &mut Remarks) {
     let is_list = match document.get("apiVersion") {
         Some(_) => shape_of(document, remarks).map(|shape| shape == ArgsShape::KubeadmList),
         None => Some(lookup(document, &component.extra_args()).is_array()),

@@ -7,7 +7,7 @@ use super::documents::{config_map_field, configures, edit_component};
 use super::embedded::edit_only_document;
 use super::kind::{edit_kind_cluster, is_kind_cluster};
 use crate::diagnostics::Remarks;
-use crate::flags::{Edit, Program};
+use crate::flags::{FlagEdit, Program};
 use crate::krm::{ResourceId, Resources};
 
 /// Whether `edit_flags` can reach the component's flags in this resource.
@@ -29,7 +29,7 @@ pub(crate) fn edit_flags(
     resource: &mut Value,
     component: Program,
     version: Option<&str>,
-    edit: &Edit,
+    edit: &FlagEdit,
     remarks: &mut Remarks,
 ) {
     if is_kind_cluster(resource) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{ClusterConfig, ConfigChange, Fields};
 use crate::diagnostics::{Remarks, Rule};
-use crate::flags::{Edit, Flag, Placement, Program, edit_container};
+use crate::flags::{Flag, FlagEdit, Placement, Program, edit_container};
 use crate::kubeadm::config::extra_args::{ISSUER, warn_of_issuer_order};
 use crate::kubeadm::config::flag_parts::FlagParts;
 
@@ -74,7 +74,7 @@ pub(super) fn sync(
 ) {
     let found = by_name(found);
     let placement = if change.kubeadm.release().keeps_order() { Placement::Last } else { Placement::ByName };
-    let mut edit = Edit { placement, ..Edit::default() };
+    let mut edit = FlagEdit { placement, ..FlagEdit::default() };
     let mut differing: Vec<_> = wanted.iter().filter(|(name, flags)| !has_values(found.get(*name), flags)).collect();
     differing.sort_by_key(|(name, _)| change.now.flags.iter().position(|flag| flag.name == **name));
     for (name, flags) in differing {
