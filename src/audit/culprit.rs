@@ -128,7 +128,7 @@ impl Culprit<'_> {
     fn remedy_for_leftover(&self, path: &FieldPath) -> (String, Option<Fix>) {
         match self.fix_by_nulls(path).and_then(|fix| Some((fix.nulls()?, fix))) {
             Some((nulls, fix)) => (format!("write {nulls} in the patch"), Some(fix)),
-            None => ("leave out the field that should go, or set it to null".to_owned(), None),
+            None => ("in the patch, set the field that should go to null".to_owned(), None),
         }
     }
 
@@ -149,7 +149,7 @@ impl Culprit<'_> {
                 Fix { edits: vec![PatchEdit::RemoveElement(list.clone(), replace_marker)], changed_fields: vec![list] };
             ("remove it: kustomize takes the patch's list whole here anyway".to_owned(), Some(fix))
         } else {
-            ("kustomize does not carry it out here, so state the list in full or use a JSON Patch".to_owned(), None)
+            ("kustomize does not carry it out here, so state the list in full".to_owned(), None)
         }
     }
 }

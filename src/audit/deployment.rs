@@ -110,8 +110,8 @@ fn has_seen_all(recording: &Recording<'_>, built: &Resources) -> bool {
 }
 
 fn not_all_judged(cause: &Finding, location: Location) -> Finding {
-    let warning = Finding::new(Severity::Warning, Rule::NotBuilt, cause.message.clone()).at(location);
-    warning.help("until that is mended, not all patches of this build are judged")
+    let warning = Finding::new(Severity::Warning, Rule::NotBuilt, cause.message.clone());
+    warning.context("this builds, but not all its patches were judged").at(location)
 }
 
 /// The parts of a patch's text that kustomize reads past without a word.

@@ -7,11 +7,11 @@ use serde_json::Value;
 use super::checker::CheckedBuild;
 use super::culprit::CulpritSearch;
 use super::fault::{Fault, PatchFix};
-use super::merge::{self, MergeFault, RESTATE_THE_LIST};
+use super::merge::{self, KEEP_THE_ENTRIES, MergeFault};
 use super::replay::{PatchStep, Replay};
 use super::signature::FaultSignature;
 use super::values::{are_alike, at, parent_of};
-use crate::diagnostics::{Finding, Location, Rule, Severity};
+use crate::diagnostics::{Finding, Help, Location, Rule, Severity};
 use crate::krm::Resource;
 use crate::kustomize::capture::{Recording, StockPatch, TraceId};
 use crate::value::{FieldPath, Segment};
@@ -57,7 +57,7 @@ impl FaultLocator<'_> {
             return Fault { finding: self.at_origin(finding.clone(), resource), resource: identity, fix: None };
         };
         let (help, fix) = culprit.remedy(finding);
-        let finding = help.map_or_else(|| finding.clone(), |help| with_only_help(finding, help));
+        let finding = help.map_or_else(|| finding.clone(), |help| with_other_helps(finding, [help]));
         Fault {
             finding: finding.at(culprit.location).about(&culprit.step.identity),
             resource: identity,
@@ -131,17 +131,13 @@ fn advice_from(remark: &Finding, step: &PatchStep<'_>, finished: &Value) -> Opti
     match remark.rule {
         Rule::NearMiss if made.is_null() || !at(finished, &remark.path).is_null() => Some(remark.clone()),
         // The engine's own help names options and directives that kustomize does not have.
-        Rule::ListReplaced if engines_agree && is_still_there() => Some(with_only_help(remark, RESTATE_THE_LIST)),
+        Rule::ListReplaced if engines_agree && is_still_there() => Some(with_other_helps(remark, KEEP_THE_ENTRIES)),
         _ => None,
     }
 }
 
-fn with_only_help(finding: &Finding, help: impl Into<String>) -> Finding {
-    let mut message = finding.message.clone();
-    message.helps = vec![help.into().into()];
-    let mut changed = Finding::new(finding.severity, finding.rule, message).field(finding.path.clone());
-    changed = finding.location.iter().cloned().fold(changed, Finding::at);
-    finding.resource.iter().cloned().fold(changed, Finding::about)
+fn with_other_helps(finding: &Finding, helps: impl IntoIterator<Item = impl Into<Help>>) -> Finding {
+    helps.into_iter().fold(finding.clone().without_helps(), Finding::help)
 }
 
 /// Whether one of Check's findings only follows from another fault, which is reported in its place.

@@ -58,7 +58,8 @@ impl AuditResults {
 
 fn unused_component(component: &Kustomization) -> Finding {
     Finding::new(Severity::Warning, Rule::NotBuilt, "no kustomization uses this Component, so it was not judged")
-        .help("list it in one, audit a folder that also holds its users, or remove it")
+        .help("if its users are elsewhere, audit a folder that holds them too")
+        .help("if it has none, remove it")
         .at(component.root.location())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::diagnostics::{Finding, Location, Rule, Severity, nearest};
+use crate::diagnostics::{Finding, Location, Message, Rule, Severity, nearest};
 use crate::krm::{Resources, Target};
 use crate::kustomize::capture::StockEntry;
 use crate::yaml::NodeId;
@@ -35,7 +35,10 @@ impl PatchUsage {
 
     pub(super) fn unmatched(entry: &StockEntry, target: &Target, resources: &Resources) -> Self {
         let message = format!("the target {target} matches no resource in any build");
-        let finding = Finding::new(Severity::Warning, Rule::NoMatch, message).help(correction(target, resources));
+        let message = Message::from(message)
+            .help(correction(target, resources))
+            .help("if the resource is gone, remove the entry");
+        let finding = Finding::new(Severity::Warning, Rule::NoMatch, message);
         Self::new(entry, Some(finding))
     }
 }
@@ -51,8 +54,8 @@ fn correction(target: &Target, resources: &Resources) -> String {
         all.into_iter().filter(|has| wanted.kind.is_empty() || Some(has.kind.as_str()) == kind).collect();
     let name = nearest(&wanted.name, of_kind.iter().map(|has| has.name.as_str()));
     match of_kind.iter().find(|has| name.is_none_or(|name| has.name == name)) {
-        Some(near) => format!("correct it (the nearest is {} {near}), or remove the entry", near.api_version),
-        None => "correct it, or remove the entry".to_owned(),
+        Some(near) => format!("correct the target: the nearest resource is {} {near}", near.api_version),
+        None => "correct the target".to_owned(),
     }
 }
 

@@ -83,6 +83,12 @@ impl Finding {
         self
     }
 
+    /// Drops the remedies, for a reader who cannot use them.
+    pub(crate) fn without_helps(mut self) -> Self {
+        self.0.message.helps.clear();
+        self
+    }
+
     /// See [`Message::context`].
     pub(crate) fn context(mut self, context: impl Into<String>) -> Self {
         self.0.message.update(|message| message.context(context));

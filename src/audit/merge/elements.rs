@@ -206,7 +206,7 @@ impl<'a> KeyedList<'a> {
         let (key, start) = (self.key(), "kustomize loses an element when it patches the resource");
         Some(match self.keys.names.get(1) {
             _ if self.has_repeat(&group.base) => {
-                Message::new(format!("{start}, as the base has this {key} twice"), "join the two, or remove one")
+                Message::new(format!("{start}, as the base has this {key} twice"), "join the two in the base")
             }
             Some(second) => Message::new(format!("{start}, as not all state their {second}"), "write it in each"),
             None => Message::new(start, "make the change with a JSON Patch"),

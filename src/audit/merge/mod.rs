@@ -8,4 +8,4 @@ mod order;
 mod walk;
 
 pub(super) use self::fault::MergeFault;
-pub(super) use self::walk::{RESTATE_THE_LIST, faults_of};
+pub(super) use self::walk::{KEEP_THE_ENTRIES, faults_of};

@@ -9,12 +9,13 @@ use crate::audit::fix::{Fix, PatchEdit};
 use crate::audit::replay::PatchStep;
 use crate::audit::signature::FaultSignature;
 use crate::audit::values::{are_alike, elements, keys_of};
-use crate::diagnostics::{Message, Rule};
+use crate::diagnostics::{Message, Rule, listed};
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::schema::{KindSchema, ListRule, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
-pub(in crate::audit) const RESTATE_THE_LIST: &str = "restate all that should stay, or edit the list with a JSON Patch";
+pub(in crate::audit) const KEEP_THE_ENTRIES: [&str; 2] =
+    ["to keep them, restate them in the patch", "to change only some entries, use a JSON Patch"];
 
 /// A patch has these keys to name its resource, and `$patch: replace` is not meant for them.
 const IDENTITY_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
@@ -80,24 +81,19 @@ fn visit_list(field: &MergedField<'_>, faults: &mut Vec<MergeFault>) {
 
 /// Reports a list that kustomize replaced and our engine merges. It is only advice, as the author may count on kustomize.
 fn replaced_list(list: &MergedField<'_>) -> Option<MergeFault> {
-    let listed = elements(list.patch);
-    if listed.is_empty() || listed.iter().any(|element| element.get(PATCH_DIRECTIVE).is_some()) {
+    let stated = elements(list.patch);
+    if stated.is_empty() || stated.iter().any(|element| element.get(PATCH_DIRECTIVE).is_some()) {
         return None;
     }
-    let is_lost = |meant: &&Value| !listed.iter().any(|kept| name_of(kept) == name_of(meant) && covers(kept, meant));
+    let is_lost = |meant: &&Value| !stated.iter().any(|kept| name_of(kept) == name_of(meant) && covers(kept, meant));
     let lost: Vec<_> = elements(list.meant).iter().filter(is_lost).collect();
-    if lost.is_empty() && elements(list.meant).len() <= listed.len() {
+    if lost.is_empty() && elements(list.meant).len() <= stated.len() {
         return None;
     }
-    let names = lost.into_iter().filter_map(name_of);
-    let names = Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty());
-    let message = Message::new(
-        format!(
-            "kustomize replaces this list, and drops what the patch does not restate of {}",
-            names.as_deref().unwrap_or("its elements")
-        ),
-        RESTATE_THE_LIST,
-    );
+    let names: Vec<_> = lost.into_iter().filter_map(name_of).collect();
+    let dropped = if names.is_empty() { "its elements".to_owned() } else { listed(names) };
+    let text = format!("kustomize replaces this list, and drops what the patch does not restate of {dropped}");
+    let message = Message::from(text).with_helps(KEEP_THE_ENTRIES);
     let signature = FaultSignature::Fields(vec![(list.path.clone(), list.after.clone())]);
     Some(MergeFault::new(Rule::ListReplaced, list.path.clone(), message, signature))
 }

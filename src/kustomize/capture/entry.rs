@@ -99,7 +99,9 @@ impl StockEntry {
         let file = real.as_ref().and_then(read);
         let inline = value.get("patch").map(|_| field(&written, "patch").unwrap_or_else(|| written.clone()));
         let input = match (&file, &inline) {
-            (Some((name, text)), _) => Input::parse(name, text.clone(), Lines::OWN).ok(),
+            (Some((name, text)), _) => {
+                Input::parse(name, text.clone(), Lines::OWN).ok().map(|input| input.named_by(&written))
+            }
             (None, Some(inline)) => inline.parse_inline("patch").ok(),
             (None, None) => None,
         };

@@ -66,7 +66,7 @@ impl CapturePlan {
         }
         if !is_finished {
             let reason = build.output.err().unwrap_or_else(|| "the last one was not reached".to_owned());
-            let error = Finding::error(Rule::NotBuilt, format!("the build fails with capture points: {reason}"));
+            let error = Finding::error(Rule::NotBuilt, reason).context("it fails with capture points");
             return Err(error.help("use kustomize 5.1 or later, and a TMPDIR in which programs can run"));
         }
         Ok(Recording::new(&self.layers, snapshots))
