@@ -5,20 +5,22 @@ mod mutants;
 #[path = "../../tests/real/rule_cases.rs"]
 mod rule_cases;
 
+use std::sync::LazyLock;
+
 use self::rule_cases::{Judged, accepted, around_limits, gated, refused, switches, unswitched, valid};
 use super::*;
 use crate::diagnostics::Severity;
-use crate::schema::{KindSchema, Loss};
+use crate::schema::{self, KindSchema, Loss};
 use serde_json::json;
 
 static CASES: LazyLock<Vec<Judged>> =
     LazyLock::new(|| [unswitched(), refused(), accepted(), around_limits()].into_iter().flatten().collect());
 
 /// Whether any of the cases has a value of type `owner` of which `is_hit` holds.
-fn any_has(cases: &[Judged], owner: &str, is_hit: impl Fn(&Place<'_>) -> bool) -> bool {
+fn any_has(cases: &[Judged], owner: &str, is_hit: impl Fn(&Cursor<'_>) -> bool) -> bool {
     cases.iter().any(|Judged { resource, .. }| {
         let mut found = false;
-        Place::root(resource, KindSchema::of(resource).root())
+        Cursor::root(resource, KindSchema::of(resource).root())
             .walk(&mut |place| found |= place.is(owner) && is_hit(place));
         found
     })
@@ -59,7 +61,7 @@ fn each_member_of_a_one_of_group_has_a_case() {
         for member in group.members {
             let cases = if is_merged && !group.overlooked.contains(member) { &switches } else { &*CASES };
             let has_rival =
-                |owner: &Place<'_>| exclusions::rivals(group, owner).is_some_and(|set| set.contains(member));
+                |owner: &Cursor<'_>| exclusions::rivals(group, owner).is_some_and(|set| set.contains(member));
             assert!(any_has(cases, group.owner, has_rival), "{}.{member}", group.owner);
         }
     }
@@ -74,39 +76,16 @@ fn each_dependent_field_has_a_case() {
     for row in schema::all_dependents() {
         let is_dropped = schema::dependents(row.owner).next().is_some() && !matches!(row.loss, Loss::Dangerous(_));
         let cases = if is_dropped { &switches } else { &*CASES };
-        let is_broken = |owner: &Place<'_>| owner.value.as_object().is_some_and(|map| row.is_broken_in(map));
+        let is_broken = |owner: &Cursor<'_>| owner.value.as_object().is_some_and(|map| row.is_broken_in(map));
         assert!(any_has(cases, row.owner, is_broken), "{}.{}", row.owner, row.field);
-    }
-}
-
-#[test]
-fn each_conflict_has_a_refused_case() {
-    let cases = refused();
-    for row in conflicts::CONFLICTS {
-        for field in row.fields {
-            assert!(any_has(&cases, row.owner, |owner| row.is_at_fault(owner, field)), "{}.{field}", row.owner);
-        }
-    }
-}
-
-#[test]
-fn each_unique_key_has_a_case() {
-    for (index, row) in duplicates::UNIQUE_KEYS.iter().enumerate() {
-        let has_repeat = |owner: &Place<'_>| {
-            let mut found = false;
-            row.for_each_repeat(owner, |_, _| found = true);
-            found
-        };
-        assert!(any_has(&CASES, row.owner, has_repeat), "row {index}, of {}", row.owner);
     }
 }
 
 #[test]
 fn each_row_of_the_kinds_is_broken_by_a_mutant_or_a_case() {
     // A row that several types share needs one of them.
-    let mut unbroken = HashMap::<&str, Vec<&rows::Row>>::new();
-    kinds::all_rows().for_each(|(owner, row)| unbroken.entry(owner).or_default().push(row));
-    let mut broken: Vec<&rows::Row> = Vec::new();
+    let mut unbroken: Vec<(Vec<&str>, rows::Row)> =
+        kinds::all_rows().map(|(owners, row)| (owners.collect(), row)).collect();
     let valid = valid();
     let mut mutants = mutants::mutants(&valid);
     mutants.extend(mutants::random_mutants(&valid, 1, mutants::RANDOM_MUTANTS));
@@ -115,26 +94,26 @@ fn each_row_of_the_kinds_is_broken_by_a_mutant_or_a_case() {
         .map(mutants::Mutant::resource)
         .chain(CASES.iter().chain(&gated()).map(|case| case.resource.clone()))
     {
-        Place::root(&resource, KindSchema::of(&resource).root()).walk(&mut |place| {
-            let owner = place.value.as_object().and(place.schema.type_name());
-            let Some(rows) = owner.and_then(|owner| unbroken.get_mut(owner)) else { return };
-            broken.extend(rows.extract_if(.., |row| {
+        Cursor::root(&resource, KindSchema::of(&resource).root()).walk(&mut |place| {
+            let Some(owner) = place.value.as_object().and(place.schema.type_name()) else { return };
+            let finds_fault = |row: &rows::Row| {
                 let mut violations = Violations::about(&resource);
                 row.check(place, &mut violations);
                 !violations.into_list().is_empty()
-            }));
+            };
+            unbroken.retain(|(owners, row)| !(owners.contains(&owner) && finds_fault(row)));
         });
     }
-    let is_broken = |row: &rows::Row| broken.iter().any(|other| std::ptr::eq(*other, row));
-    let left: Vec<_> =
-        kinds::all_rows().filter(|(_, row)| !is_broken(row)).map(|(owner, row)| (owner, row.field)).collect();
+    let left: Vec<_> = unbroken.iter().map(|(owners, row)| (owners[0], row.field)).collect();
     assert_eq!(left, []);
 }
 
 #[test]
 fn each_row_of_the_kinds_is_about_a_type_that_exists() {
     let table = include_str!("../schema/generated.rs");
-    kinds::all_rows().for_each(|(owner, _)| assert!(table.contains(&format!(".{owner}\"")), "{owner}"));
+    kinds::all_rows()
+        .flat_map(|(owners, _)| owners)
+        .for_each(|owner| assert!(table.contains(&format!(".{owner}\"")), "{owner}"));
 }
 
 #[test]
@@ -169,7 +148,7 @@ fn a_stray_value_in_any_place_is_judged_without_a_panic() {
     for resource in refused().into_iter().map(|case| case.resource).chain(valid()) {
         let schema = KindSchema::of(&resource);
         let mut paths = Vec::new();
-        Place::root(&resource, schema.root()).walk(&mut |place| paths.push(place.path()));
+        Cursor::root(&resource, schema.root()).walk(&mut |place| paths.push(place.path()));
         for (path, stray) in paths.iter().zip(&mut strays) {
             let mut broken = resource.clone();
             *path.find_mut(&mut broken).unwrap() = stray;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::quantity;
 use super::violations::Violations;
 use super::wording::quoted;
@@ -11,7 +11,7 @@ use crate::schema::placeholders::is_unresolved;
 use crate::schema::{SchemaTrust, ValueType};
 use crate::value::base64;
 
-pub(super) fn check(place: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check(place: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(fault) = fault(place).filter(|_| !is_unresolved(place.value)) else { return };
     if place.schema.trust() == SchemaTrust::Builtin {
         // Even in the parts that the server drops afterwards.
@@ -21,7 +21,7 @@ pub(super) fn check(place: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn fault(place: &Place<'_>) -> Option<Message> {
+fn fault(place: &Cursor<'_>) -> Option<Message> {
     let schema = place.schema;
     match place.value {
         Value::String(text) if schema.holds_bytes() => base64::decode(text).is_none().then(|| not_base64(place)),
@@ -40,14 +40,14 @@ fn fault(place: &Place<'_>) -> Option<Message> {
     }
 }
 
-/// It quotes nothing, as the value may be a Secret's.
-fn not_base64(place: &Place<'_>) -> Message {
+/// The message does not quote the value, which may be a Secret's.
+fn not_base64(place: &Cursor<'_>) -> Message {
     let is_secret_data = place.parent().is_some_and(|map| map.is_held_by("Secret"));
     let advice = if is_secret_data { "encode it, or move it to stringData" } else { "encode it" };
     Message::new("the value is not base64", advice)
 }
 
-/// Whether it has the shape of RFC 3339. The calendar is not consulted.
+/// Whether the text has the shape of RFC 3339. The calendar is not consulted.
 fn is_time(text: &str) -> bool {
     let shape: String =
         text.chars().map(|character| if character.is_ascii_digit() { '0' } else { character }).collect();

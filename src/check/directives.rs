@@ -1,12 +1,12 @@
 //! `leaked-directive`: a strategic merge directive that a tool copied into its result.
 
+use super::cursor::Cursor;
 use super::overlays;
-use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::{Rule, Severity};
 use crate::schema::{SchemaTrust, ValueType};
 
-pub(super) fn check(map: &Place<'_>, key: &str, violations: &mut Violations<'_>) {
+pub(super) fn check(map: &Cursor<'_>, key: &str, violations: &mut Violations<'_>) {
     let directive = map.field(key);
     if let Some(severity) = severity(map, &directive) {
         let advice = "remove it, or move the patch that left it into a krm-patch Patch, which carries it out";
@@ -15,7 +15,7 @@ pub(super) fn check(map: &Place<'_>, key: &str, violations: &mut Violations<'_>)
     }
 }
 
-fn severity(map: &Place<'_>, directive: &Place<'_>) -> Option<Severity> {
+fn severity(map: &Cursor<'_>, directive: &Cursor<'_>) -> Option<Severity> {
     let reads_as_directive = match directive.key() {
         Some("$patch") => matches!(directive.value.as_str(), Some("delete" | "replace" | "merge")),
         _ => directive.value.is_array(),
@@ -26,7 +26,7 @@ fn severity(map: &Place<'_>, directive: &Place<'_>) -> Option<Severity> {
         SchemaTrust::Builtin if map.schema.value_type() == ValueType::Any => None,
         _ if !reads_as_directive => None,
         SchemaTrust::Builtin => Some(Severity::Error),
-        _ if map.ancestors().filter_map(Place::key).any(holds_patches) => None,
+        _ if map.ancestors().filter_map(Cursor::key).any(holds_patches) => None,
         _ if overlays::is_in_complete_spec(map) => Some(Severity::Error),
         _ => Some(Severity::Warning),
     }

@@ -1,6 +1,6 @@
 //! `one-of` and `discriminator`, from the tables that the merge reads too.
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::violations::Violations;
 use crate::diagnostics::{Rule, Severity};
 use crate::schema;
@@ -12,7 +12,7 @@ const BY_OUR_MERGE: &str =
     ", or make the switch with a strategic patch in a krm-patch Patch, which drops the old field";
 
 /// The members of `group` that `owner` sets, if they are too many.
-pub(super) fn rivals(group: &OneOf, owner: &Place<'_>) -> Option<Vec<&'static str>> {
+pub(super) fn rivals(group: &OneOf, owner: &Cursor<'_>) -> Option<Vec<&'static str>> {
     if group.held_by.is_some_and(|holder| !owner.is_held_by(holder)) {
         return None;
     }
@@ -20,7 +20,7 @@ pub(super) fn rivals(group: &OneOf, owner: &Place<'_>) -> Option<Vec<&'static st
 }
 
 /// Reports the first broken group only, as the groups of one type overlap.
-pub(super) fn check_groups(groups: &[&OneOf], owner: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_groups(groups: &[&OneOf], owner: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some((group, mut members)) = groups.iter().find_map(|group| Some((group, rivals(group, owner)?))) else {
         return;
     };
@@ -35,7 +35,7 @@ pub(super) fn check_groups(groups: &[&OneOf], owner: &Place<'_>, violations: &mu
     }
 }
 
-pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Cursor<'_>, violations: &mut Violations<'_>) {
     let map = owner.field(second);
     for key in map.keys().filter(|key| !map[*key].is_null() && !owner[first][*key].is_null()) {
         let fault = format!("the key is in both {first} and {second}");
@@ -43,7 +43,7 @@ pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Place<'_>, viol
     }
 }
 
-pub(super) fn check_dependents(rows: &[&Dependent], owner: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_dependents(rows: &[&Dependent], owner: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(map) = owner.value.as_object() else { return };
     let mut reported = Vec::new();
     for row in rows.iter().filter(|row| row.is_broken_in(map) && !is_unresolved(&owner[row.discriminator])) {
@@ -53,7 +53,7 @@ pub(super) fn check_dependents(rows: &[&Dependent], owner: &Place<'_>, violation
         reported.push(row.field);
         let is_merged = schema::dependents(row.owner).next().is_some();
         let advice = format!("remove it or change {}{}", row.discriminator, if is_merged { BY_OUR_MERGE } else { "" });
-        let mut report = |holder: &Place<'_>| {
+        let mut report = |holder: &Cursor<'_>| {
             if holder.value.as_object().is_some_and(|holder| row.is_set_in(holder)) {
                 violations.add(Rule::Discriminator, &holder.field(row.field), row.misfit(map), &advice);
             }

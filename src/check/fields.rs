@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::violations::Violations;
 use super::{directives, overlays};
 use crate::diagnostics::{Rule, Severity, type_name};
@@ -10,7 +10,7 @@ use crate::schema::placeholders::is_unresolved;
 use crate::schema::{SchemaTrust, ValueType};
 use crate::value::directives::is_known_directive;
 
-pub(super) fn check_type(place: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_type(place: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(expected) = unmet_expectation(place.schema.value_type(), place.value) else { return };
     let Some(severity) = severity_of_mismatch(place, violations) else { return };
     let found = if place.value.is_f64() && expected.contains("whole") { "a fraction" } else { type_name(place.value) };
@@ -41,7 +41,7 @@ pub(super) fn unmet_expectation(expected: ValueType, value: &Value) -> Option<&'
     (!fits && !value.is_null()).then_some(expectation)
 }
 
-fn severity_of_mismatch(place: &Place<'_>, violations: &Violations<'_>) -> Option<Severity> {
+fn severity_of_mismatch(place: &Cursor<'_>, violations: &Violations<'_>) -> Option<Severity> {
     if is_unresolved(place.value) || (place.schema.holds_bytes() && is_byte_list(place.value)) {
         return None;
     }
@@ -63,7 +63,7 @@ fn is_byte_list(value: &Value) -> bool {
     value.as_array().is_some_and(|list| list.iter().all(|byte| byte.is_null() || byte.as_f64().is_some_and(is_byte)))
 }
 
-fn advice(place: &Place<'_>) -> &'static str {
+fn advice(place: &Cursor<'_>) -> &'static str {
     let is_element = place.parent().is_some_and(|parent| parent.value.is_array());
     match (place.schema.value_type(), place.value) {
         (_, Value::Array(_)) if is_element => "add its elements to the outer list one by one",
@@ -77,7 +77,7 @@ fn advice(place: &Place<'_>) -> &'static str {
     }
 }
 
-pub(super) fn check_keys(map: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_keys(map: &Cursor<'_>, violations: &mut Violations<'_>) {
     // A cluster's own document wins over the table.
     let is_by_table = map.schema.trust() == SchemaTrust::Builtin && map.schema.defined().definition().is_none();
     let knows_all_fields = is_by_table && map.schema.type_name().is_some();
@@ -91,22 +91,22 @@ pub(super) fn check_keys(map: &Place<'_>, violations: &mut Violations<'_>) {
 }
 
 /// SOPS takes this field away when it decrypts the resource.
-pub(super) fn is_sops_own(map: &Place<'_>, key: &str) -> bool {
+pub(super) fn is_sops_own(map: &Cursor<'_>, key: &str) -> bool {
     key == "sops" && map.parent().is_none()
 }
 
-fn has_field(map: &Place<'_>, key: &str) -> bool {
+fn has_field(map: &Cursor<'_>, key: &str) -> bool {
     map.schema.has_field(key) || map.schema.field(key).value_type() != ValueType::Any
 }
 
-fn field_names(map: &Place<'_>) -> impl Iterator<Item = &'static str> {
+fn field_names(map: &Cursor<'_>) -> impl Iterator<Item = &'static str> {
     map.schema.field_names().into_iter().flatten()
 }
 
-fn report_unknown(map: &Place<'_>, key: &str, violations: &mut Violations<'_>) {
+fn report_unknown(map: &Cursor<'_>, key: &str, violations: &mut Violations<'_>) {
     let owner = map.schema.type_name().unwrap_or_default();
     let fault = format!("{owner} has no such field in Kubernetes {}", map.schema.releases());
-    let advice = match (map.schema.change_of(key), violations.hint(key, field_names(map))) {
+    let advice = match (map.schema.change_of(key), violations.nearest_name(key, field_names(map))) {
         (Some(change), _) => format!("it {change}"),
         (None, Some(name)) => format!("did you mean {name}?"),
         (None, None) => "check its spelling and indentation".to_owned(),

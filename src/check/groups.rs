@@ -1,11 +1,11 @@
 //! `one-of` in a custom resource, for the groups that the merge switches.
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::violations::Violations;
 use crate::diagnostics::{Rule, Severity};
 
 /// Reports the first broken group only, as a config, our table and the CRD may all state the same one.
-pub(super) fn check(owner: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check(owner: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(map) = owner.value.as_object().filter(|map| map.len() > 1) else { return };
     let mut groups = owner.schema.groups();
     groups.sort_by_key(|group| !group.is_enforced());

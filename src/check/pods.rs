@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use super::overlays::is_complete;
-use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::Rule;
 use crate::flags::repeated_single_value_flags;
 use crate::schema::CONTAINER_LISTS;
 use crate::schema::placeholders::is_unresolved;
 
-pub(super) fn check_images(pod: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_images(pod: &Cursor<'_>, violations: &mut Violations<'_>) {
     if !is_complete(pod) {
         return;
     }
     let lists = CONTAINER_LISTS.map(|list| pod.field(list));
-    let containers = || lists.iter().flat_map(Place::elements);
+    let containers = || lists.iter().flat_map(Cursor::elements);
     // A bare directive, or an image of the wrong type, has a rule of its own.
-    let lacks_image = |container: &Place<'_>| {
+    let lacks_image = |container: &Cursor<'_>| {
         container.value.is_object()
             && container["$patch"].is_null()
             && (container["image"].is_null() || container["image"] == "")
@@ -27,7 +27,7 @@ pub(super) fn check_images(pod: &Place<'_>, violations: &mut Violations<'_>) {
     for container in containers().filter(lacks_image) {
         let name = container.text("name").unwrap_or_default();
         let others = containers().filter(|other| !lacks_image(other)).filter_map(|other| other.text("name"));
-        let advice = match violations.hint(name, others) {
+        let advice = match violations.nearest_name(name, others) {
             Some(meant) => format!("set image, or correct the name if a patch meant the container {meant:?}"),
             None => "set image, or correct the name if a patch meant another container".to_owned(),
         };
@@ -35,7 +35,7 @@ pub(super) fn check_images(pod: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-pub(super) fn check_mounts(pod: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_mounts(pod: &Cursor<'_>, violations: &mut Violations<'_>) {
     if !is_complete(pod) {
         return;
     }
@@ -46,14 +46,14 @@ pub(super) fn check_mounts(pod: &Place<'_>, violations: &mut Violations<'_>) {
         return;
     }
     let lists = CONTAINER_LISTS.map(|list| pod.field(list));
-    for container in lists.iter().flat_map(Place::elements) {
+    for container in lists.iter().flat_map(Cursor::elements) {
         let uses = ["volumeMounts", "volumeDevices"].map(|list| container.field(list));
-        for mount in uses.iter().flat_map(Place::elements) {
+        for mount in uses.iter().flat_map(Cursor::elements) {
             let Some(name) = mount.known("name") else { continue };
             if names.contains(name) || violations.has_claim_template(name) {
                 continue;
             }
-            let advice = match violations.hint(name, names.iter().copied()) {
+            let advice = match violations.nearest_name(name, names.iter().copied()) {
                 Some(meant) => format!("add it to volumes, or did you mean {meant:?}?"),
                 None => "add it to volumes, or remove the mount".to_owned(),
             };
@@ -71,7 +71,7 @@ fn may_name_anything(value: &Value, keys: &[&str]) -> bool {
     }
 }
 
-pub(super) fn check_flags(container: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_flags(container: &Cursor<'_>, violations: &mut Violations<'_>) {
     for flag in container.value.as_object().map(repeated_single_value_flags).unwrap_or_default() {
         let fault = format!("{flag} takes one value but is given more than once, and only the last counts");
         violations.add(Rule::RepeatedFlag, container, fault, "keep one, as `set` in an Args edit does");

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Inspection;
+use super::cursor::Cursor;
 use super::forms::Form;
-use super::place::Place;
 use super::violations::Violations;
 use super::wording::either_of;
 use crate::diagnostics::{Rule, Severity};
@@ -18,17 +17,25 @@ use crate::value::scalar_text;
 pub(super) type Table = &'static [(&'static str, &'static [Row])];
 
 /// Takes the value that has the row's field. It must not hold just because that has a placeholder.
-type Condition = fn(&Place<'_>) -> bool;
+type Condition = fn(&Cursor<'_>) -> bool;
+
+/// Takes the value that has the row's field, and the field's value, which is neither null nor a placeholder.
+type Clash = fn(&Cursor<'_>, &Value) -> bool;
+
+type Inspection = fn(&Cursor<'_>, &mut Violations<'_>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Row {
-    /// Keys with dots between them. Empty for the value itself.
+    /// Keys with dots between them, or nothing for the value itself. A table may name several fields, with spaces
+    /// between them.
     pub(super) field: &'static str,
     test: Test,
     condition: Condition,
     certainty: Certainty,
     /// Whether the server tells `""` from nothing here, as it does where Go has a pointer.
     counts_empty: bool,
+    /// Whether the row also holds for a value that may be incomplete, such as a pod spec in a custom resource.
+    pub(super) holds_for_parts: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +44,7 @@ enum Test {
     Optional(Form),
     AnyOf(&'static [&'static str]),
     Forbidden { fault: &'static str, advice: &'static str },
+    Conflict { clashes: Clash, fault: &'static str, advice: &'static str },
     Unique(&'static [&'static str]),
     AtMost(usize),
     Inspect(Inspection),
@@ -51,14 +59,14 @@ enum Certainty {
 }
 
 const fn row(field: &'static str, test: Test) -> Row {
-    Row { field, test, condition: |_| true, certainty: Certainty::Refused, counts_empty: false }
+    Row { field, test, condition: |_| true, certainty: Certainty::Refused, counts_empty: false, holds_for_parts: false }
 }
 
 pub(super) const fn required(field: &'static str, form: Form) -> Row {
     row(field, Test::Required(form))
 }
 
-/// Also for what the server fills in.
+/// A field that may be absent, or that the server fills in.
 pub(super) const fn optional(field: &'static str, form: Form) -> Row {
     row(field, Test::Optional(form))
 }
@@ -67,9 +75,14 @@ pub(super) const fn any_of(fields: &'static [&'static str]) -> Row {
     row("", Test::AnyOf(fields))
 }
 
-/// `fault` follows the field's name.
+/// A field that must not be set. In the message, `fault` follows the field's name.
 pub(super) const fn forbidden(field: &'static str, fault: &'static str, advice: &'static str) -> Row {
     row(field, Test::Forbidden { fault, advice })
+}
+
+/// A field whose value may contradict another. In the message, `fault` follows the field's name.
+pub(super) const fn conflict(field: &'static str, clashes: Clash, fault: &'static str, advice: &'static str) -> Row {
+    row(field, Test::Conflict { clashes, fault, advice }).even_in_parts()
 }
 
 /// No two elements of the list may agree in all of `keys`. Without keys, they are compared whole.
@@ -81,7 +94,7 @@ pub(super) const fn at_most(list: &'static str, elements: usize) -> Row {
     row(list, Test::AtMost(elements))
 }
 
-/// For what no other row can say. `inspection` gets the field, if it is there.
+/// A rule that no other row can state. `inspection` gets the field, if it is there.
 pub(super) const fn inspect(field: &'static str, inspection: Inspection) -> Row {
     row(field, Test::Inspect(inspection))
 }
@@ -95,7 +108,16 @@ impl Row {
         Self { counts_empty: true, ..self }
     }
 
-    /// For what a server may accept, by a feature gate or a flag.
+    pub(super) const fn even_in_parts(self) -> Self {
+        Self { holds_for_parts: true, ..self }
+    }
+
+    /// A copy of the row for each field that it names.
+    pub(super) fn per_field(self) -> impl Iterator<Item = Self> {
+        self.field.split(' ').map(move |field| Self { field, ..self })
+    }
+
+    /// Caps the severity, for a value that a feature gate or a flag may make the server accept.
     pub(super) const fn only(self, severity: Severity) -> Self {
         Self { certainty: Certainty::AtMost(severity), ..self }
     }
@@ -104,7 +126,7 @@ impl Row {
         Self { certainty: Certainty::Until(minor), ..self }
     }
 
-    pub(super) fn check(&self, owner: &Place<'_>, violations: &mut Violations<'_>) {
+    pub(super) fn check(&self, owner: &Cursor<'_>, violations: &mut Violations<'_>) {
         let Some(value) = owner.value_at(self.field) else { return };
         if self.may_find_fault(owner, value) && (self.condition)(owner) {
             let judge = |violations: &mut Violations<'_>| {
@@ -118,16 +140,18 @@ impl Row {
         }
     }
 
-    /// The quick look at which most rows end.
-    fn may_find_fault(&self, owner: &Place<'_>, value: &Value) -> bool {
+    /// A cheap test that lets most rows stop early.
+    fn may_find_fault(&self, owner: &Cursor<'_>, value: &Value) -> bool {
         // Anywhere else, this may be a part to which an operator adds the rest.
-        let is_whole = || owner.schema.trust() == SchemaTrust::Builtin && owner["$patch"].is_null();
+        let is_whole =
+            || self.holds_for_parts || (owner.schema.trust() == SchemaTrust::Builtin && owner["$patch"].is_null());
         let is_there = !self.is_absent(value);
         match self.test {
             Test::Required(_) if !is_there => is_whole(),
             Test::Required(form) | Test::Optional(form) => is_there && !matches!(form, Form::Any),
             Test::AnyOf(fields) => fields.iter().all(|field| self.is_absent(&owner[*field])) && is_whole(),
             Test::Forbidden { .. } => is_set(value) && !is_unresolved(value) && is_whole(),
+            Test::Conflict { clashes, .. } => !value.is_null() && !is_unresolved(value) && clashes(owner, value),
             Test::Unique(_) => value.as_array().is_some_and(|list| list.len() > 1) && is_whole(),
             Test::AtMost(most) => value.as_array().is_some_and(|list| list.len() > most) && is_whole(),
             Test::Inspect(_) => is_there && is_whole(),
@@ -143,7 +167,7 @@ impl Row {
         }
     }
 
-    fn judge(&self, place: &Place<'_>, violations: &mut Violations<'_>) {
+    fn judge(&self, place: &Cursor<'_>, violations: &mut Violations<'_>) {
         let name = place.key().unwrap_or_default();
         match self.test {
             Test::Required(form) if self.is_absent(place.value) => report_missing(place, form, violations),
@@ -152,7 +176,7 @@ impl Row {
                 let fault = format!("one of {} is required", either_of(fields));
                 violations.add(Rule::Required, place, fault, "set one, or check its spelling and indentation");
             }
-            Test::Forbidden { fault, advice } => {
+            Test::Forbidden { fault, advice } | Test::Conflict { fault, advice, .. } => {
                 violations.add(Rule::Conflict, place, format!("{name} {fault}"), advice)
             }
             Test::Unique(keys) => check_unique(place, keys, violations),
@@ -169,7 +193,7 @@ impl Row {
     }
 }
 
-pub(super) fn report_missing(place: &Place<'_>, form: Form, violations: &mut Violations<'_>) {
+pub(super) fn report_missing(place: &Cursor<'_>, form: Form, violations: &mut Violations<'_>) {
     let name = place.key().unwrap_or_default();
     let advice = match (form.choices(place), place.value) {
         (Some(choices), _) => format!("set it to {}", either_of(choices)),
@@ -180,11 +204,11 @@ pub(super) fn report_missing(place: &Place<'_>, form: Form, violations: &mut Vio
     violations.add(Rule::Required, place, format!("{name} is required, but {state}"), &advice);
 }
 
-fn check_unique(list: &Place<'_>, keys: &[&str], violations: &mut Violations<'_>) {
+fn check_unique(list: &Cursor<'_>, keys: &[&str], violations: &mut Violations<'_>) {
     let mut seen = HashSet::new();
     for element in list.elements() {
         if let Some(identity) = identity(element.value, keys).filter(|identity| !seen.insert(identity.clone())) {
-            let fault = format!("{identity} is listed more than once");
+            let fault = format!("{identity} is used more than once");
             violations.add(Rule::DuplicateKey, &element, fault, "remove or change one of them");
         }
     }

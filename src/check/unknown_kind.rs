@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved_text;
@@ -30,7 +30,7 @@ struct Written<'a> {
 /// How grave it is, the field at fault, and what to say.
 type Verdict = (Severity, &'static str, Message);
 
-pub(super) fn check(resource: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     let (Some(api_version), Some(kind)) = (resource.text("apiVersion"), resource.text("kind")) else { return };
     if is_unresolved_text(api_version) || is_unresolved_text(kind) {
         return;

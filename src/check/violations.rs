@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use super::overlays;
-use super::place::Place;
 use crate::diagnostics::{Message, Remark, Rule, Severity, nearest};
 use crate::schema::{Releases, SchemaTrust};
 use crate::value::{FieldPath, Segment};
@@ -79,32 +79,32 @@ impl<'a> Violations<'a> {
         self.claim_templates.contains(name)
     }
 
-    /// The name that `word` may be a misspelling of. Each hint costs a pass over the names, so only the first
+    /// The name that `word` may be a misspelling of. Each search costs a pass over the names, so only the first
     /// violations get one, and only for a word that is short enough to be a name.
-    pub(super) fn hint<'n>(&self, word: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-        const HINTS: usize = 10;
+    pub(super) fn nearest_name<'n>(&self, word: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+        const SEARCHES: usize = 10;
         const LONGEST_NAME: usize = 63;
-        (self.list.len() < HINTS && word.len() <= LONGEST_NAME).then(|| nearest(word, names))?
+        (self.list.len() < SEARCHES && word.len() <= LONGEST_NAME).then(|| nearest(word, names))?
     }
 
     /// Adds an error if the rule and the place allow one, else a warning.
-    pub(super) fn add(&mut self, rule: Rule, place: &Place<'_>, fault: String, advice: &str) {
+    pub(super) fn add(&mut self, rule: Rule, place: &Cursor<'_>, fault: String, advice: &str) {
         let is_refused =
             !ONLY_WARN.contains(&rule) && place.schema.trust() == SchemaTrust::Builtin && self.is_validated(place);
         self.add_as(if is_refused { Severity::Error } else { Severity::Warning }, rule, place, fault, advice);
     }
 
-    pub(super) fn add_as(&mut self, severity: Severity, rule: Rule, place: &Place<'_>, fault: String, advice: &str) {
+    pub(super) fn add_as(&mut self, severity: Severity, rule: Rule, place: &Cursor<'_>, fault: String, advice: &str) {
         self.add_message(severity, rule, place, Message::new(fault, advice));
     }
 
-    pub(super) fn add_message(&mut self, severity: Severity, rule: Rule, place: &Place<'_>, message: Message) {
+    pub(super) fn add_message(&mut self, severity: Severity, rule: Rule, place: &Cursor<'_>, message: Message) {
         let is_advisory = !WARN_AFTER_PATCHING.contains(&rule);
         self.list.push(Violation { rule, severity, is_advisory, path: place.path(), message });
     }
 
     /// Adds an `invalid-value`, as grave as it is sure that a server holds the place to its built-in type.
-    pub(super) fn invalid(&mut self, place: &Place<'_>, message: Message) {
+    pub(super) fn invalid(&mut self, place: &Cursor<'_>, message: Message) {
         // Many controllers fill in `{{name}}` before they make Pods.
         let is_templated = || place.value.as_str().into_iter().chain(place.key()).any(|text| text.contains("{{"));
         let severity = match place.schema.trust() {
@@ -153,7 +153,7 @@ impl<'a> Violations<'a> {
     }
 
     /// The API server decodes all of a resource, but drops or passes over some parts when it validates.
-    pub(super) fn is_validated(&self, place: &Place<'_>) -> bool {
+    pub(super) fn is_validated(&self, place: &Cursor<'_>) -> bool {
         !place.ancestors().any(|part| match part.schema.type_name() {
             // A claim template replaces the volume of its name. Image volumes are behind a feature gate.
             Some("Volume") => {

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{Fault, Invocation, elements, kubelet, report};
-use crate::check::place::Place;
+use crate::check::cursor::Cursor;
 use crate::check::violations::Violations;
 use crate::flags::{Flag, Program, Release};
 use crate::schema::split_api_version;
 use crate::value::scalar_text;
 use crate::yaml::{Dialect, Source};
 
-pub(in super::super) fn check_documents(resource: &Place<'_>, violations: &mut Violations<'_>) {
+pub(in super::super) fn check_documents(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     let (group, _) = split_api_version(resource.text("apiVersion").unwrap_or_default());
     match (group, resource.text("kind").unwrap_or_default()) {
         ("kubeadm.k8s.io" | "controlplane.cluster.x-k8s.io" | "bootstrap.cluster.x-k8s.io", _) => {
@@ -31,7 +31,7 @@ pub(in super::super) fn check_documents(resource: &Place<'_>, violations: &mut V
             }
         }
         ("kind.x-k8s.io", "Cluster") => resource.walk(&mut |place| {
-            if place.parent().and_then(Place::key) == Some("kubeadmConfigPatches") {
+            if place.parent().and_then(Cursor::key) == Some("kubeadmConfigPatches") {
                 check_text(place, violations);
             }
         }),
@@ -40,11 +40,11 @@ pub(in super::super) fn check_documents(resource: &Place<'_>, violations: &mut V
 }
 
 /// Text that cannot be read is left to the edit that needs it.
-fn check_text(field: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_text(field: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(Ok(source)) = field.value.as_str().map(|text| Source::parse(text.to_owned())) else { return };
     for document in source.documents().filter_map(|root| root.to_value(Dialect::Kubectl).ok()) {
         let release = release_of(&document);
-        let root = Place::root(&document, field.schema);
+        let root = Cursor::root(&document, field.schema);
         kubelet::check(&root, &mut |inner, fault| {
             let text = format!("{}: {}", inner.path(), fault.text);
             report(vec![Fault { text, ..fault }], field, violations);
@@ -61,7 +61,7 @@ fn release_of(document: &Value) -> Option<Release> {
     Release::parse(document["kubernetesVersion"].as_str().or(document["spec"]["version"].as_str())?)
 }
 
-fn invocation_at(place: &Place<'_>, release: Option<Release>) -> Option<Invocation> {
+fn invocation_at(place: &Cursor<'_>, release: Option<Release>) -> Option<Invocation> {
     let program = match (place.parent()?.key()?, place.key()?) {
         ("apiServer", "extraArgs") => Program::ApiServer,
         ("controllerManager", "extraArgs") => Program::ControllerManager,

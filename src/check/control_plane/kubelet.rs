@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::values::{DURATION_HINT, is_duration};
 use super::{Fault, is_open};
-use crate::check::place::Place;
+use crate::check::cursor::Cursor;
 use crate::diagnostics::{Rule, Severity, nearest, type_name};
 
 /// Each field's type by its path, as `kubelet.txt` writes them.
@@ -24,10 +24,10 @@ static FIELDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
 });
 
 /// Is told of each fault, with its field.
-type Listener<'a> = &'a mut dyn FnMut(&Place<'_>, Fault);
+type Listener<'a> = &'a mut dyn FnMut(&Cursor<'_>, Fault);
 
 /// A patch in a kind Cluster needs no `apiVersion`.
-pub(super) fn check(document: &Place<'_>, tell: Listener<'_>) {
+pub(super) fn check(document: &Cursor<'_>, tell: Listener<'_>) {
     let has_version = document.text("apiVersion").is_none_or(|version| version == "kubelet.config.k8s.io/v1beta1");
     if has_version && document["kind"] == "KubeletConfiguration" {
         check_fields(document, "", tell);
@@ -35,7 +35,7 @@ pub(super) fn check(document: &Place<'_>, tell: Listener<'_>) {
 }
 
 /// `prefix` is the map's path in the table, with a dot at its end.
-fn check_fields(map: &Place<'_>, prefix: &str, tell: Listener<'_>) {
+fn check_fields(map: &Cursor<'_>, prefix: &str, tell: Listener<'_>) {
     // A directive has a rule of its own.
     for key in map.keys().filter(|key| !key.starts_with('$')) {
         let path = format!("{prefix}{key}");
@@ -46,7 +46,7 @@ fn check_fields(map: &Place<'_>, prefix: &str, tell: Listener<'_>) {
     }
 }
 
-fn check_value(place: &Place<'_>, path: &str, kind: &str, tell: Listener<'_>) {
+fn check_value(place: &Cursor<'_>, path: &str, kind: &str, tell: Listener<'_>) {
     let value = place.value;
     if value.is_null() || value.as_str().is_some_and(is_open) {
         return;

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 
 pub(super) use self::documents::check_documents;
 pub(super) use self::values::is_duration;
-use super::place::Place;
+use super::cursor::Cursor;
 use super::violations::Violations;
 use crate::diagnostics::{Rule, Severity};
 use crate::flags::{Flag, Program, Release, known_program_of};
@@ -75,7 +75,7 @@ impl Fault {
 }
 
 /// A flag that is given twice has its fault once.
-fn report(faults: Vec<Fault>, place: &Place<'_>, violations: &mut Violations<'_>) {
+fn report(faults: Vec<Fault>, place: &Cursor<'_>, violations: &mut Violations<'_>) {
     let mut seen = HashSet::new();
     for Fault { severity, rule, text, hint } in faults {
         if seen.insert(text.clone()) {
@@ -84,7 +84,7 @@ fn report(faults: Vec<Fault>, place: &Place<'_>, violations: &mut Violations<'_>
     }
 }
 
-pub(super) fn check_container(container: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_container(container: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some((program, flags)) = container.value.as_object().and_then(known_program_of) else { return };
     let invocation = Invocation { program, release: container.text("image").and_then(Release::of_image), flags };
     let mut faults = invocation.faults();

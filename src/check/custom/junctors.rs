@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::node::Node;
+use super::node::CrdNode;
 use super::{formats, keywords, patterns};
 use crate::check::fields;
 use crate::diagnostics::Message;
@@ -11,13 +11,13 @@ use crate::schema::placeholders::is_unresolved;
 /// `allOf` is not among them, as the faults of its parts are reported one by one.
 const JUNCTORS: [&str; 3] = ["anyOf", "oneOf", "not"];
 
-pub(super) fn faults(value: &Value, node: Node<'_>) -> impl Iterator<Item = Message> {
+pub(super) fn faults(value: &Value, node: CrdNode<'_>) -> impl Iterator<Item = Message> {
     let is_broken = move |junctor: &&str| junctor_holds(junctor, value, node) == Some(false);
     JUNCTORS.into_iter().filter(is_broken).map(move |junctor| junctor_fault(junctor, node))
 }
 
 /// Gives nothing where we cannot tell.
-fn junctor_holds(junctor: &str, value: &Value, node: Node<'_>) -> Option<bool> {
+fn junctor_holds(junctor: &str, value: &Value, node: CrdNode<'_>) -> Option<bool> {
     let verdicts: Vec<Option<bool>> = node.parts(junctor).map(|part| holds(value, part)).collect();
     let surely = verdicts.iter().filter(|verdict| **verdict == Some(true)).count();
     let perhaps = verdicts.iter().filter(|verdict| **verdict != Some(false)).count();
@@ -35,7 +35,7 @@ fn junctor_holds(junctor: &str, value: &Value, node: Node<'_>) -> Option<bool> {
 }
 
 /// Whether the value, with all below it, passes a part of a junctor. Gives nothing where we cannot tell.
-fn holds(value: &Value, node: Node<'_>) -> Option<bool> {
+fn holds(value: &Value, node: CrdNode<'_>) -> Option<bool> {
     if is_unresolved(value) || value.is_null() {
         return None;
     }
@@ -52,7 +52,7 @@ fn holds(value: &Value, node: Node<'_>) -> Option<bool> {
 }
 
 /// Whether a value in which we find no fault has none.
-fn is_decided(value: &Value, node: Node<'_>) -> bool {
+fn is_decided(value: &Value, node: CrdNode<'_>) -> bool {
     let is_format_exact = |name| formats::named(name).is_some_and(formats::Format::is_exact);
     let is_compiled = |pattern| patterns::is_match(pattern, "").is_some();
     let is_choice_known = node.keyword("enum").is_none() || !keywords::holds_placeholder(value);
@@ -62,7 +62,7 @@ fn is_decided(value: &Value, node: Node<'_>) -> bool {
         && is_choice_known
 }
 
-fn junctor_fault(junctor: &str, node: Node<'_>) -> Message {
+fn junctor_fault(junctor: &str, node: CrdNode<'_>) -> Message {
     let Some(fields) = node.parts(junctor).map(only_required).collect::<Option<Vec<String>>>() else {
         let fault = format!("the value does not pass the CRD's {junctor}");
         return Message::new(fault, "compare it with the CRD's schema for this field");
@@ -76,7 +76,7 @@ fn junctor_fault(junctor: &str, node: Node<'_>) -> Message {
 }
 
 /// `a and b`, for the common part that only requires fields.
-fn only_required(part: Node<'_>) -> Option<String> {
+fn only_required(part: CrdNode<'_>) -> Option<String> {
     let names: Vec<&str> = part.list("required").iter().filter_map(Value::as_str).collect();
     let says_more = ["properties", "allOf"].iter().chain(&JUNCTORS).any(|keyword| part.keyword(keyword).is_some());
     (!names.is_empty() && !says_more).then(|| names.join(" and "))

@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::node::Node;
+use super::node::CrdNode;
 use super::{formats, patterns};
 use crate::diagnostics::{Message, counted, nearest};
 use crate::schema::placeholders::is_unresolved;
@@ -13,7 +13,7 @@ use crate::schema::{Origin, ValueType};
 use crate::value::scalar_text;
 
 /// The required fields that a map lacks.
-pub(super) fn missing<'a>(value: &Value, node: Node<'a>) -> Vec<&'a str> {
+pub(super) fn missing<'a>(value: &Value, node: CrdNode<'a>) -> Vec<&'a str> {
     // A cluster's document calls a field required even if it has a default, which it leaves out.
     let Some(fields) = value.as_object().filter(|_| node.origin == Origin::Crd) else { return Vec::new() };
     let implied = if node.is_embedded_resource() { ["apiVersion", "kind"].as_slice() } else { &[] };
@@ -22,7 +22,7 @@ pub(super) fn missing<'a>(value: &Value, node: Node<'a>) -> Vec<&'a str> {
 }
 
 /// What is surely wrong with the value itself. Its fields and elements have schemas of their own.
-pub(super) fn faults(value: &Value, node: Node<'_>) -> Vec<Message> {
+pub(super) fn faults(value: &Value, node: CrdNode<'_>) -> Vec<Message> {
     let by_type = match value {
         Value::Null => return stray_null(node).into_iter().collect(),
         Value::Bool(_) => [None, None, None],
@@ -37,12 +37,12 @@ pub(super) fn faults(value: &Value, node: Node<'_>) -> Vec<Message> {
 }
 
 /// Only a list can still hold one, as a map's are dropped.
-fn stray_null(node: Node<'_>) -> Option<Message> {
+fn stray_null(node: CrdNode<'_>) -> Option<Message> {
     let is_refused = node.origin == Origin::Crd && node.value_type() != ValueType::Any && !node.is_set("nullable");
     is_refused.then(|| Message::new("the CRD does not allow null here", "remove the empty element"))
 }
 
-fn choice(value: &Value, node: Node<'_>) -> Option<Message> {
+fn choice(value: &Value, node: CrdNode<'_>) -> Option<Message> {
     const MOST_NAMED: usize = 12;
     /// In bytes. A text this long is no misspelt choice, and is slow to compare.
     const TOO_LONG: usize = 100;
@@ -75,7 +75,7 @@ struct Bound {
     exclusive: &'static str,
     /// 1 for an upper bound, and -1 for a lower.
     direction: f64,
-    /// For an inclusive bound, and an exclusive one.
+    /// The words for an inclusive bound, and for an exclusive one.
     words: [&'static str; 2],
 }
 
@@ -84,7 +84,7 @@ const LEAST: Bound =
 const MOST: Bound =
     Bound { limit: "maximum", exclusive: "exclusiveMaximum", direction: 1.0, words: ["at most", "below"] };
 
-fn bound(value: &Value, node: Node<'_>, bound: &Bound) -> Option<Message> {
+fn bound(value: &Value, node: CrdNode<'_>, bound: &Bound) -> Option<Message> {
     let limit = node.keyword(bound.limit)?;
     let is_exclusive = node.is_set(bound.exclusive);
     let excess = (value.as_f64()? - limit.as_f64()?) * bound.direction;
@@ -97,7 +97,7 @@ fn bound(value: &Value, node: Node<'_>, bound: &Bound) -> Option<Message> {
 }
 
 /// Fractions are left alone, as the server forgives their rounding.
-fn multiple(value: &Value, node: Node<'_>) -> Option<Message> {
+fn multiple(value: &Value, node: CrdNode<'_>) -> Option<Message> {
     let factor = node.keyword("multipleOf")?.as_i64()?;
     let is_broken = value.as_i64()?.checked_rem(factor)? != 0;
     is_broken.then(|| Message::new(format!("the CRD asks for a multiple of {factor}"), "round the number"))
@@ -113,7 +113,7 @@ const LENGTH: Count = Count { least: "minLength", most: "maxLength", unit: "char
 const ELEMENTS: Count = Count { least: "minItems", most: "maxItems", unit: "element" };
 const FIELDS: Count = Count { least: "minProperties", most: "maxProperties", unit: "field" };
 
-fn count(found: usize, node: Node<'_>, count: &Count) -> Option<Message> {
+fn count(found: usize, node: CrdNode<'_>, count: &Count) -> Option<Message> {
     let limit = |keyword| usize::try_from(node.keyword(keyword)?.as_u64()?).ok();
     let amount = |limit| counted(limit, count.unit);
     if let Some(least) = limit(count.least).filter(|least| found < *least) {
@@ -123,13 +123,13 @@ fn count(found: usize, node: Node<'_>, count: &Count) -> Option<Message> {
     Some(Message::new(format!("the CRD allows at most {}", amount(most)), "shorten it"))
 }
 
-fn pattern(text: &str, node: Node<'_>) -> Option<Message> {
+fn pattern(text: &str, node: CrdNode<'_>) -> Option<Message> {
     let pattern = node.text("pattern")?;
     let fault = || Message::new("the text does not match the CRD's pattern", format!("make it match {pattern}"));
     (!patterns::is_match(pattern, text)?).then(fault)
 }
 
-fn format(text: &str, node: Node<'_>) -> Option<Message> {
+fn format(text: &str, node: CrdNode<'_>) -> Option<Message> {
     let name = node.text("format")?;
     let format = formats::named(name)?;
     let fault = format!("the text does not have the CRD's format {name}");

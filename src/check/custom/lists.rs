@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::keywords::holds_placeholder;
-use super::node::Node;
-use crate::check::place::Place;
+use super::node::CrdNode;
+use crate::check::cursor::Cursor;
 use crate::diagnostics::Message;
 
-pub(super) fn for_each_repeat(list: &Place<'_>, node: Node<'_>, mut report: impl FnMut(&Place<'_>, Message)) {
+pub(super) fn for_each_repeat(list: &Cursor<'_>, node: CrdNode<'_>, mut report: impl FnMut(&Cursor<'_>, Message)) {
     let keys: Vec<&str> = node.list("x-kubernetes-list-map-keys").iter().filter_map(Value::as_str).collect();
     let (is_set, what) = match node.text("x-kubernetes-list-type") {
         Some("set") => (true, "value".to_owned()),

@@ -13,9 +13,9 @@ mod unknown;
 
 use std::collections::HashSet;
 
-use self::node::Node;
+use self::node::CrdNode;
+use super::cursor::Cursor;
 use super::fields;
-use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
@@ -23,9 +23,9 @@ use crate::schema::{Origin, SchemaTrust};
 use crate::value::FieldPath;
 use serde_json::Value;
 
-pub(super) fn check(resource: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(definition) = resource.schema.defined().definition() else { return };
-    let root = Node::root(definition);
+    let root = CrdNode::root(definition);
     violations.advisory(|violations| {
         if definition.origin == Origin::Crd {
             unknown::check_metadata(&resource.field("metadata"), violations);
@@ -40,21 +40,22 @@ pub(super) fn check(resource: &Place<'_>, violations: &mut Violations<'_>) {
     if let Some(fields) = stored.as_object_mut().filter(|_| definition.drops_status) {
         fields.shift_remove("status");
     }
-    let stored = Place::root(&stored, resource.schema);
+    let stored = Cursor::root(&stored, resource.schema);
     let with_rivals = violations.errors_of(Rule::OneOf).cloned().collect();
-    let mut judge = Judge { violations, with_rivals, budget: cel::Budget::default(), has_refused: false };
-    walk(&stored, root, &mut |place, node| judge.check_keywords(place, node));
+    let mut validator =
+        ResourceValidator { violations, with_rivals, budget: cel::Budget::default(), has_refused: false };
+    walk(&stored, root, &mut |place, node| validator.check_keywords(place, node));
     // A cluster's document leaves out the defaults, on which list keys and rules may depend.
     if definition.origin == Origin::Crd {
-        walk(&stored, root, &mut |place, node| judge.check_repeats(place, node));
-        walk(&stored, root, &mut |place, node| judge.check_rules(place, node));
+        walk(&stored, root, &mut |place, node| validator.check_repeats(place, node));
+        walk(&stored, root, &mut |place, node| validator.check_rules(place, node));
     }
 }
 
 /// What to mend in the default of one field of a CRD. The fields of a default are not looked into.
 pub(super) fn default_fault(schema: &Value) -> Option<String> {
     let default = schema.get("default").filter(|default| !default.is_null() && !is_unresolved(default))?;
-    let node = Node::of_field(schema);
+    let node = CrdNode::of_field(schema);
     match fields::unmet_expectation(node.value_type(), default) {
         Some(expected) => Some(format!("write {expected}")),
         None if default.is_object() => None,
@@ -63,7 +64,7 @@ pub(super) fn default_fault(schema: &Value) -> Option<String> {
 }
 
 /// Visits each place that has a schema, unless its value is a placeholder or has the wrong type.
-fn walk(place: &Place<'_>, node: Node<'_>, visit: &mut dyn FnMut(&Place<'_>, Node<'_>)) {
+fn walk(place: &Cursor<'_>, node: CrdNode<'_>, visit: &mut dyn FnMut(&Cursor<'_>, CrdNode<'_>)) {
     if is_unresolved(place.value) || fields::unmet_expectation(node.value_type(), place.value).is_some() {
         return;
     }
@@ -78,7 +79,7 @@ fn walk(place: &Place<'_>, node: Node<'_>, visit: &mut dyn FnMut(&Place<'_>, Nod
     }
 }
 
-struct Judge<'a, 'v> {
+struct ResourceValidator<'a, 'v> {
     violations: &'a mut Violations<'v>,
     /// Where `one-of` has named rival fields, which says it better than we can.
     with_rivals: HashSet<FieldPath>,
@@ -86,8 +87,8 @@ struct Judge<'a, 'v> {
     has_refused: bool,
 }
 
-impl Judge<'_, '_> {
-    fn check_keywords(&mut self, place: &Place<'_>, node: Node<'_>) {
+impl ResourceValidator<'_, '_> {
+    fn check_keywords(&mut self, place: &Cursor<'_>, node: CrdNode<'_>) {
         if node.is_behind_reference {
             return;
         }
@@ -103,20 +104,20 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_repeats(&mut self, list: &Place<'_>, node: Node<'_>) {
+    fn check_repeats(&mut self, list: &Cursor<'_>, node: CrdNode<'_>) {
         lists::for_each_repeat(list, node, |element, fault| self.refuse(element, fault));
     }
 
-    fn check_rules(&mut self, place: &Place<'_>, node: Node<'_>) {
+    fn check_rules(&mut self, place: &Cursor<'_>, node: CrdNode<'_>) {
         let mut rules = cel::rules_of(node).peekable();
-        let Some(subject) = rules.peek().and_then(|_| cel::Subject::new(place.value, node)) else { return };
+        let Some(subject) = rules.peek().and_then(|_| cel::RuleInput::new(place.value, node)) else { return };
         for rule in rules {
             match rule.judge(&subject, &mut self.budget) {
-                cel::Outcome::Passed => {}
-                cel::Outcome::Broken(fault) => self.refuse_below(place, &rule.field_path(), fault),
+                cel::RuleResult::Passed => {}
+                cel::RuleResult::Broken(fault) => self.refuse_below(place, &rule.field_path(), fault),
                 // A rule may well count on a field that is reported as missing.
-                cel::Outcome::Unevaluated(_) if self.has_refused => {}
-                cel::Outcome::Unevaluated(why) => {
+                cel::RuleResult::Unevaluated(_) if self.has_refused => {}
+                cel::RuleResult::Unevaluated(why) => {
                     let advice = "`kubectl apply --dry-run=server` evaluates it";
                     self.violations.add_as(Severity::Info, Rule::CrdSchema, place, why, advice);
                 }
@@ -124,14 +125,14 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn refuse_below(&mut self, place: &Place<'_>, keys: &[&str], fault: Message) {
+    fn refuse_below(&mut self, place: &Cursor<'_>, keys: &[&str], fault: Message) {
         match keys.split_first() {
             Some((key, rest)) => self.refuse_below(&place.field(key), rest, fault),
             None => self.refuse(place, fault),
         }
     }
 
-    fn refuse(&mut self, place: &Place<'_>, fault: Message) {
+    fn refuse(&mut self, place: &Cursor<'_>, fault: Message) {
         self.has_refused = true;
         if !self.with_rivals.contains(&place.path()) {
             self.violations.add_message(Severity::Error, Rule::CrdSchema, place, fault);

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::schema::{Definition, OpenApi, Origin, ValueType};
 
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub(super) struct CrdNode<'a> {
     api: OpenApi<'a>,
     pub(super) origin: Origin,
     is_root: bool,
@@ -15,7 +15,7 @@ pub(super) struct Node<'a> {
     pub(super) is_behind_reference: bool,
 }
 
-impl<'a> Node<'a> {
+impl<'a> CrdNode<'a> {
     pub(super) fn root(definition: &'a Definition) -> Self {
         let (api, origin) = (definition.schema.root(), definition.origin);
         Self { api, origin, is_root: true, inherits_keeping: false, is_behind_reference: false }

@@ -1,15 +1,15 @@
 //! `unknown-field` for the fields that the API server drops, and that kubectl therefore has it refuse.
 
-use super::node::Node;
+use super::node::CrdNode;
+use crate::check::cursor::Cursor;
 use crate::check::fields;
-use crate::check::place::Place;
 use crate::check::violations::Violations;
 use crate::diagnostics::Rule;
 use crate::schema::Origin;
 use crate::schema::placeholders::is_unresolved_text;
 use crate::value::directives::is_known_directive;
 
-pub(super) fn check_keys(map: &Place<'_>, node: Node<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_keys(map: &Cursor<'_>, node: CrdNode<'_>, violations: &mut Violations<'_>) {
     let fault = match node.origin {
         Origin::Crd => "the CRD has no such field",
         Origin::Cluster => "the cluster's OpenAPI document has no such field",
@@ -21,7 +21,7 @@ pub(super) fn check_keys(map: &Place<'_>, node: Node<'_>, violations: &mut Viola
 }
 
 /// Whatever a CRD says of it, a resource's metadata is the built-in type.
-pub(super) fn check_metadata(metadata: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_metadata(metadata: &Cursor<'_>, violations: &mut Violations<'_>) {
     let names = || metadata.schema.field_names().into_iter().flatten();
     for key in metadata.keys().filter(|key| names().all(|name| name != *key)) {
         report(metadata, key, "ObjectMeta has no such field", names(), violations);
@@ -29,7 +29,7 @@ pub(super) fn check_metadata(metadata: &Place<'_>, violations: &mut Violations<'
 }
 
 fn report<'n>(
-    map: &Place<'_>,
+    map: &Cursor<'_>,
     key: &str,
     fault: &str,
     names: impl Iterator<Item = &'n str>,
@@ -39,7 +39,7 @@ fn report<'n>(
     if fields::is_sops_own(map, key) || is_unresolved_text(key) || is_known_directive(key) {
         return;
     }
-    let hint = violations.hint(key, names);
+    let hint = violations.nearest_name(key, names);
     let advice = hint.map_or("check its spelling and indentation".to_owned(), |name| format!("did you mean {name}?"));
     violations.add(Rule::UnknownField, &map.field(key), fault.to_owned(), &advice);
 }

@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use super::place::Place;
+use super::cursor::Cursor;
 use super::quantity;
 use super::violations::Violations;
 use super::wording::{either_of, quoted};
@@ -27,11 +27,11 @@ pub(super) enum Form {
     Any,
     /// One of the values that Kubernetes' OpenAPI lists for the field.
     Listed,
-    /// For where it lists none, or more than the server takes.
+    /// One of these values, where OpenAPI lists none, or more than the server takes.
     Choice(&'static [&'static str]),
-    /// Both ends are within it.
+    /// A number from the first to the second, both included.
     Range(i64, i64),
-    /// For a number of which the server takes 0 as unset.
+    /// A number of this form, or 0, which the server takes as unset.
     UnlessZero(&'static Form),
     /// Permission bits.
     Mode,
@@ -96,7 +96,7 @@ pub(super) fn is_digits(text: &str) -> bool {
 }
 
 impl Form {
-    pub(super) fn check(self, place: &Place<'_>, violations: &mut Violations<'_>) {
+    pub(super) fn check(self, place: &Cursor<'_>, violations: &mut Violations<'_>) {
         match (self, place.value) {
             (_, Value::Array(_)) => place.elements().for_each(|element| self.check(&element, violations)),
             (Self::Map(keys, values), Value::Object(map)) => {
@@ -115,7 +115,7 @@ impl Form {
         }
     }
 
-    pub(super) fn choices(self, place: &Place<'_>) -> Option<&'static [&'static str]> {
+    pub(super) fn choices(self, place: &Cursor<'_>) -> Option<&'static [&'static str]> {
         match self {
             Self::Listed => place.schema.choices().or_else(|| place.schema.element().choices()),
             Self::Choice(choices) => Some(choices),

@@ -13,7 +13,7 @@ pub(crate) const DNS_LABEL: Form = Text(&Syntax::new("a DNS label", is_dns_label
 pub(crate) const DNS_NAME: Form = Text(&SUBDOMAIN_SYNTAX);
 /// The controller adds 11 characters to name a Job.
 pub(crate) const CRON_JOB_NAME: Form = Text(&Syntax { noun: "a CronJob's name", ..SUBDOMAIN_SYNTAX }.up_to(52));
-/// It becomes the value of a label.
+/// This name also becomes the value of a label.
 pub(crate) const JOB_NAME: Form = Text(&Syntax { noun: "a Job's name", ..SUBDOMAIN_SYNTAX }.up_to(63));
 pub(crate) const STARTS_WITH_LETTER: Form = Text(&Syntax::new(
     "a Service's name",

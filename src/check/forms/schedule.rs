@@ -11,7 +11,7 @@ struct Unit {
     noun: &'static str,
     least: usize,
     most: usize,
-    /// Of the numbers from `least` on.
+    /// Names for the numbers from `least` on.
     names: &'static [&'static str],
 }
 

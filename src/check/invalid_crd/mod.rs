@@ -6,18 +6,18 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::cursor::Cursor;
 use super::forms::names::{is_dns_label, is_subdomain};
-use super::place::Place;
 use super::violations::Violations;
 use crate::diagnostics::Rule;
 use crate::schema::SchemaTrust;
 use crate::schema::placeholders::{is_unresolved, is_unresolved_text};
 
 /// The rules for one CRD.
-struct Judge<'a, 'v>(&'a mut Violations<'v>);
+struct CrdValidator<'a, 'v>(&'a mut Violations<'v>);
 
-pub(super) fn check(crd: &Place<'_>, violations: &mut Violations<'_>) {
-    let (mut judge, spec) = (Judge(violations), crd.field("spec"));
+pub(super) fn check(crd: &Cursor<'_>, violations: &mut Violations<'_>) {
+    let (mut judge, spec) = (CrdValidator(violations), crd.field("spec"));
     // Before v1 the rules were others, and `unknown-kind` says all that matters.
     if crd.schema.trust() != SchemaTrust::Builtin || !judge.require(crd, "spec") {
         return;
@@ -48,26 +48,26 @@ fn is_empty(value: &Value) -> bool {
     value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)
 }
 
-impl Judge<'_, '_> {
-    fn refuse(&mut self, place: &Place<'_>, fault: impl Into<String>, advice: &str) {
+impl CrdValidator<'_, '_> {
+    fn refuse(&mut self, place: &Cursor<'_>, fault: impl Into<String>, advice: &str) {
         self.0.add(Rule::InvalidCrd, place, fault.into(), advice);
     }
 
     /// Says whether the field is there to be looked at. An owner of the wrong type is reported elsewhere.
-    fn require(&mut self, owner: &Place<'_>, field: &str) -> bool {
+    fn require(&mut self, owner: &Cursor<'_>, field: &str) -> bool {
         if owner.value.is_object() && is_empty(&owner[field]) {
             self.refuse(&owner.field(field), "a CRD needs this field", "add it");
         }
         !is_empty(&owner[field])
     }
 
-    fn check_choice(&mut self, place: &Place<'_>, choices: &[&str]) {
+    fn check_choice(&mut self, place: &Cursor<'_>, choices: &[&str]) {
         if let Some(text) = known_text(place.value).filter(|text| !choices.contains(text)) {
             self.refuse(place, format!("a CRD cannot have {text} here"), &format!("use one of {}", choices.join(", ")));
         }
     }
 
-    fn check_name(&mut self, crd: &Place<'_>) {
+    fn check_name(&mut self, crd: &Cursor<'_>) {
         let (metadata, spec) = (crd.field("metadata"), &crd["spec"]);
         let parts = (known_text(&metadata["name"]), known_text(&spec["names"]["plural"]), known_text(&spec["group"]));
         if let (Some(name), Some(plural), Some(group)) = parts
@@ -78,7 +78,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_group(&mut self, crd: &Place<'_>) {
+    fn check_group(&mut self, crd: &Cursor<'_>) {
         const APPROVAL: &str = "api-approved.kubernetes.io";
         let spec = crd.field("spec");
         self.require(&spec, "group");
@@ -95,7 +95,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_names(&mut self, names: &Place<'_>) {
+    fn check_names(&mut self, names: &Cursor<'_>) {
         self.require(names, "plural");
         self.require(names, "kind");
         for field in ["plural", "singular"] {
@@ -112,7 +112,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_word(&mut self, place: &Place<'_>, as_judged: fn(&str) -> String) {
+    fn check_word(&mut self, place: &Cursor<'_>, as_judged: fn(&str) -> String) {
         let Some(written) = known_text(place.value) else { return };
         let word = as_judged(written);
         if word.len() > 63 || !is_dns_label(&word) || !word.starts_with(char::is_alphabetic) {
@@ -122,7 +122,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_versions(&mut self, versions: &Place<'_>) {
+    fn check_versions(&mut self, versions: &Cursor<'_>) {
         let mut seen = HashSet::new();
         for version in versions.elements() {
             self.check_version(&version);
@@ -138,7 +138,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_version(&mut self, version: &Place<'_>) {
+    fn check_version(&mut self, version: &Cursor<'_>) {
         self.require(version, "name");
         self.check_word(&version.field("name"), str::to_owned);
         let schema = version.field("schema");

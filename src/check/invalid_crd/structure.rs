@@ -3,9 +3,9 @@
 use regex_syntax::ast::{ErrorKind, parse::Parser};
 use serde_json::{Value, json};
 
-use super::{Judge, is_empty, known_text};
+use super::{CrdValidator, is_empty, known_text};
+use crate::check::cursor::Cursor;
 use crate::check::custom;
-use crate::check::place::Place;
 use crate::schema::go_regex;
 use crate::schema::placeholders::is_unresolved;
 
@@ -36,8 +36,8 @@ fn is_stated(value: &Value) -> bool {
     !is_empty(value) && *value != false && *value != json!({}) && !is_unresolved(value)
 }
 
-impl Judge<'_, '_> {
-    pub(super) fn check_root(&mut self, root: &Place<'_>) {
+impl CrdValidator<'_, '_> {
+    pub(super) fn check_root(&mut self, root: &Cursor<'_>) {
         if known_text(&root["type"]).is_some_and(|name| name != "object" && TYPES.contains(&name)) {
             self.refuse(&root.field("type"), "a resource is an object", "write `type: object`");
         }
@@ -55,7 +55,7 @@ impl Judge<'_, '_> {
         self.check_schema(root);
     }
 
-    fn check_schema(&mut self, schema: &Place<'_>) {
+    fn check_schema(&mut self, schema: &Cursor<'_>) {
         if !schema.value.is_object() {
             return;
         }
@@ -78,7 +78,7 @@ impl Judge<'_, '_> {
         self.check_schema(&schema.field("items"));
     }
 
-    fn check_keywords(&mut self, schema: &Place<'_>) {
+    fn check_keywords(&mut self, schema: &Cursor<'_>) {
         for keyword in schema.keys().filter(|key| UNSUPPORTED.contains(key) && is_stated(&schema[key])) {
             let advice = if keyword == "uniqueItems" {
                 "use `x-kubernetes-list-type: set`"
@@ -96,7 +96,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_type(&mut self, schema: &Place<'_>) {
+    fn check_type(&mut self, schema: &Cursor<'_>) {
         let needs_type = !is_stated_or_open(&schema[INT_OR_STRING]) && !is_stated_or_open(&schema[KEEPS_UNKNOWN]);
         if is_empty(&schema["type"]) && (needs_type || schema[EMBEDDED] == true) {
             let advice = format!("add one, or for free-form data set {KEEPS_UNKNOWN}");
@@ -114,7 +114,7 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_list(&mut self, list: &Place<'_>) {
+    fn check_list(&mut self, list: &Cursor<'_>) {
         self.check_choice(&list.field(LIST_TYPE), &["atomic", "set", "map"]);
         let (keys, element) = (list.field(LIST_KEYS), &list["items"]);
         if known_text(&list[LIST_TYPE]).is_some() && known_text(&list["type"]).is_some_and(|name| name != "array") {
@@ -145,13 +145,13 @@ impl Judge<'_, '_> {
         }
     }
 
-    fn check_default(&mut self, schema: &Place<'_>) {
+    fn check_default(&mut self, schema: &Cursor<'_>) {
         if let Some(fault) = custom::default_fault(schema.value) {
             self.refuse(&schema.field("default"), "the default breaks its own schema", &fault);
         }
     }
 
-    fn check_junctors(&mut self, schema: &Place<'_>) {
+    fn check_junctors(&mut self, schema: &Cursor<'_>) {
         // The one way in which a junctor may name types.
         let is_int_or_string = schema["anyOf"] == json!([{"type": "integer"}, {"type": "string"}]);
         for junctor in ["allOf", "anyOf", "oneOf"].into_iter().filter(|name| *name != "anyOf" || !is_int_or_string) {
@@ -160,7 +160,7 @@ impl Judge<'_, '_> {
         self.check_part(&schema.field("not"));
     }
 
-    fn check_part(&mut self, part: &Place<'_>) {
+    fn check_part(&mut self, part: &Cursor<'_>) {
         if !part.value.is_object() {
             return;
         }
@@ -178,7 +178,7 @@ impl Judge<'_, '_> {
     }
 }
 
-/// Whether it is stated, or may be once it is filled in.
+/// Whether the keyword is stated, or may be once a placeholder is filled in.
 fn is_stated_or_open(value: &Value) -> bool {
     is_stated(value) || is_unresolved(value)
 }

@@ -32,10 +32,10 @@ pub(super) const TABLE: Table = &[
 ];
 
 /// A FlowSchema's subjects are of another type of the same name.
-fn is_of_binding(subject: &Place<'_>) -> bool {
+fn is_of_binding(subject: &Cursor<'_>) -> bool {
     !subject.resource().is("FlowSchema")
 }
 
-fn is_account(subject: &Place<'_>) -> bool {
+fn is_account(subject: &Cursor<'_>) -> bool {
     is_of_binding(subject) && subject["kind"] == "ServiceAccount"
 }

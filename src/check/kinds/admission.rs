@@ -85,7 +85,7 @@ const IDENTIFIER: Form = Text(&Syntax::new(
 const NOT_EMPTY: Form = Text(&Syntax::new("a name", |text| !text.is_empty(), r#"write "*" for all"#));
 
 /// An APIService's is of another type of the same name.
-fn is_of_webhook(service: &Place<'_>) -> bool {
+fn is_of_webhook(service: &Cursor<'_>) -> bool {
     service.is_held_by("WebhookClientConfig")
 }
 
@@ -93,16 +93,16 @@ fn lists(list: &Value, word: &str) -> bool {
     list.as_array().is_some_and(|list| list.iter().any(|element| element == word))
 }
 
-fn check_review_versions(versions: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_review_versions(versions: &Cursor<'_>, violations: &mut Violations<'_>) {
     let is_unknown =
-        |version: Place<'_>| version.as_known().is_some_and(|version| !matches!(version, "v1" | "v1beta1"));
+        |version: Cursor<'_>| version.as_known().is_some_and(|version| !matches!(version, "v1" | "v1beta1"));
     if versions.value.is_array() && versions.elements().all(is_unknown) {
         violations.invalid(versions, Message::new("the server speaks none of these versions", "add v1"));
     }
 }
 
-/// It quotes nothing, as a URL may hold a password.
-fn check_url(url: &Place<'_>, violations: &mut Violations<'_>) {
+/// The messages do not quote the URL, as it may hold a password.
+fn check_url(url: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(text) = url.as_known() else { return };
     let rest = text.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("https")).map(|(_, rest)| rest);
     let is_plain = rest.is_some_and(|rest| {
@@ -115,7 +115,7 @@ fn check_url(url: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_wildcards(rule: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_wildcards(rule: &Cursor<'_>, violations: &mut Violations<'_>) {
     for (field, wildcard) in [("operations", "*"), ("apiGroups", "*"), ("apiVersions", "*"), ("resources", "*/*")] {
         if lists(&rule[field], wildcard) && rule[field].as_array().is_some_and(|list| list.len() > 1) {
             let fault = format!("{field} has {wildcard:?} beside another entry");

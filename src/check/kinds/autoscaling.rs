@@ -63,18 +63,18 @@ const GROUP_AND_VERSION: Form = Text(&Syntax::new(
     "write it as apps/v1",
 ));
 
-fn scales_a_kind_of_a_group(spec: &Place<'_>) -> bool {
+fn scales_a_kind_of_a_group(spec: &Cursor<'_>) -> bool {
     spec.field("scaleTargetRef").known("kind").is_some_and(|kind| kind != "ReplicationController")
 }
 
-fn may_have_outside_metric(spec: &Place<'_>) -> bool {
-    let is_of_pods = |metric: Place<'_>| metric.has("type", &["Resource", "ContainerResource", "Pods"]);
+fn may_have_outside_metric(spec: &Cursor<'_>) -> bool {
+    let is_of_pods = |metric: Cursor<'_>| metric.has("type", &["Resource", "ContainerResource", "Pods"]);
     // Version 1 keeps its other metrics in an annotation.
     spec.resource()["metadata"]["annotations"].get("autoscaling.alpha.kubernetes.io/metrics").is_some()
         || is_unresolved(&spec["metrics"])
         || !spec.field("metrics").elements().all(is_of_pods)
 }
 
-fn is_of(target: &Place<'_>, sources: &[&str]) -> bool {
-    target.parent().and_then(Place::key).is_some_and(|source| sources.contains(&source))
+fn is_of(target: &Cursor<'_>, sources: &[&str]) -> bool {
+    target.parent().and_then(Cursor::key).is_some_and(|source| sources.contains(&source))
 }

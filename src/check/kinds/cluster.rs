@@ -57,12 +57,12 @@ pub(super) const TABLE: Table = &[
 const VERB: Form =
     Choice(&["*", "create", "delete", "deletecollection", "get", "list", "patch", "proxy", "update", "watch"]);
 
-fn is_flow_subject(subject: &Place<'_>, kind: &str) -> bool {
+fn is_flow_subject(subject: &Cursor<'_>, kind: &str) -> bool {
     subject["kind"] == kind && subject.resource().is("FlowSchema")
 }
 
 /// Pod Security admission, which is on by default, refuses any other level.
-fn check_pod_security(labels: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_pod_security(labels: &Cursor<'_>, violations: &mut Violations<'_>) {
     let is_mode =
         |key: &&str| matches!(key.strip_prefix("pod-security.kubernetes.io/"), Some("enforce" | "audit" | "warn"));
     for key in labels.keys().filter(is_mode) {
@@ -70,7 +70,7 @@ fn check_pod_security(labels: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_api_service_name(name: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_api_service_name(name: &Cursor<'_>, violations: &mut Violations<'_>) {
     let spec = name.resource().field("spec");
     let group = if spec.has("group", &[""]) { Some("") } else { spec.known("group") };
     let Some(((written, version), group)) = name.as_known().zip(spec.known("version")).zip(group) else { return };

@@ -29,7 +29,7 @@ const KEYS_BY_TYPE: [(&str, &[&str], bool); 6] = [
     ("kubernetes.io/dockerconfigjson", &[".dockerconfigjson"], true),
 ];
 
-fn check_keys_of_type(secret_type: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_keys_of_type(secret_type: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some((secret, name)) = secret_type.parent().zip(secret_type.as_known()) else { return };
     // The first wins.
     let maps = ["stringData", "data"].map(|map| secret.field(map));
@@ -50,7 +50,7 @@ fn check_keys_of_type(secret_type: &Place<'_>, violations: &mut Violations<'_>) 
     }
 }
 
-fn check_json(entry: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_json(entry: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(text) = entry.as_known() else { return };
     let Some(bytes) = (if entry.schema.holds_bytes() { base64::decode(text) } else { Some(text.into()) }) else {
         return;
@@ -63,7 +63,7 @@ fn check_json(entry: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_account(secret_type: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_account(secret_type: &Cursor<'_>, violations: &mut Violations<'_>) {
     const ACCOUNT: &str = "kubernetes.io/service-account.name";
     let secret = secret_type.resource();
     secret.visit("metadata.annotations", &mut |annotations| {
@@ -75,15 +75,15 @@ fn check_account(secret_type: &Place<'_>, violations: &mut Violations<'_>) {
     });
 }
 
-fn check_config_map_size(map: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_config_map_size(map: &Cursor<'_>, violations: &mut Violations<'_>) {
     check_size(map, "data", "binaryData", violations);
 }
 
-fn check_secret_size(secret: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_secret_size(secret: &Cursor<'_>, violations: &mut Violations<'_>) {
     check_size(secret, "stringData", "data", violations);
 }
 
-fn check_size(resource: &Place<'_>, plain: &str, encoded: &str, violations: &mut Violations<'_>) {
+fn check_size(resource: &Cursor<'_>, plain: &str, encoded: &str, violations: &mut Violations<'_>) {
     let texts = |map: &str| {
         let entries = resource[map].as_object().into_iter().flatten();
         entries.filter_map(|(key, value)| Some((key, value.as_str()?)))

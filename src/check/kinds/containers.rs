@@ -125,7 +125,7 @@ fn is_one_entry(path: &str) -> bool {
     }
 }
 
-fn check_divisor(divisor: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_divisor(divisor: &Cursor<'_>, violations: &mut Violations<'_>) {
     const OF_CPU: &[&str] = &["0", "1m", "1"];
     const OF_BYTES: &[&str] = &["0", "1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
     let (Some(resource), Some(amount)) = (divisor.parent().and_then(|it| it.known("resource")), divisor.amount())
@@ -143,7 +143,7 @@ fn check_divisor(divisor: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn names_no_claim(device: &Place<'_>) -> bool {
+fn names_no_claim(device: &Cursor<'_>) -> bool {
     let is_no_claim = |volume: &Value| volume["persistentVolumeClaim"].is_null() && volume["ephemeral"].is_null();
     let mut volumes = device.enclosing("PodSpec")["volumes"].as_array().into_iter().flatten();
     // A StatefulSet's claim template takes the place of the volume of its name.
@@ -151,7 +151,7 @@ fn names_no_claim(device: &Place<'_>) -> bool {
         && volumes.any(|volume| volume["name"] == device["name"] && is_no_claim(volume))
 }
 
-fn outlasts_grace_period(sleep: &Place<'_>) -> bool {
+fn outlasts_grace_period(sleep: &Cursor<'_>) -> bool {
     let pod = sleep.ancestors().find(|part| part.is("PodSpec"));
     let grace = pod.and_then(|pod| pod.number_or("terminationGracePeriodSeconds", 30.0));
     sleep.number("seconds").zip(grace).is_some_and(|(seconds, grace)| grace >= 0.0 && seconds > grace)

@@ -89,7 +89,7 @@ const INDEXES: Form = Text(&Syntax::new(
     "write it as 0,2-4",
 ));
 
-fn is_indexed(job: &Place<'_>) -> bool {
+fn is_indexed(job: &Cursor<'_>) -> bool {
     job["completionMode"] == "Indexed"
 }
 
@@ -100,13 +100,13 @@ fn selects_own_label(selector: &Value) -> bool {
     selector["matchLabels"].as_object().is_some_and(|labels| !labels.keys().all(is_the_servers))
 }
 
-fn check_schedule(schedule: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_schedule(schedule: &Cursor<'_>, violations: &mut Violations<'_>) {
     if let Some(fault) = schedule.as_known().and_then(fault_of_schedule) {
         violations.invalid(schedule, fault);
     }
 }
 
-fn check_exit_codes(codes: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_exit_codes(codes: &Cursor<'_>, violations: &mut Violations<'_>) {
     if !codes.elements().filter_map(|code| code.value.as_i64()).is_sorted() {
         violations.invalid(codes, Message::new("the exit codes are out of order", "list them from low to high"));
     }
@@ -117,7 +117,7 @@ fn check_exit_codes(codes: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_container_name(name: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_container_name(name: &Cursor<'_>, violations: &mut Violations<'_>) {
     let pod = &name.enclosing("JobSpec")["template"]["spec"];
     if let Some(wanted) = name.value.as_str() {
         check_reference(name, wanted, pod, &["containers", "initContainers"], violations);

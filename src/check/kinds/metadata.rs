@@ -41,23 +41,23 @@ const FINALIZER: Form = Text(&Syntax::new(
 
 const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
-/// Of a template's metadata, the server reads only labels and annotations.
-fn is_of_resource(place: &Place<'_>) -> bool {
+/// The server reads only the labels and annotations of a template's metadata.
+fn is_of_resource(place: &Cursor<'_>) -> bool {
     place.is_in_own_metadata()
 }
 
-fn is_in_oldest_groups(place: &Place<'_>) -> bool {
+fn is_in_oldest_groups(place: &Cursor<'_>) -> bool {
     place.resource().has("apiVersion", &["v1", "apps/v1", "batch/v1"])
 }
 
-fn check_size(annotations: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_size(annotations: &Cursor<'_>, violations: &mut Violations<'_>) {
     let size = |key: &str| key.len() + annotations.known(key).map_or(0, str::len);
     if annotations.keys().map(size).sum::<usize>() > MOST_ANNOTATION_BYTES {
         violations.invalid(annotations, Message::new("the annotations are over 256 KiB", "move data to a ConfigMap"));
     }
 }
 
-fn check_controllers(owners: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_controllers(owners: &Cursor<'_>, violations: &mut Violations<'_>) {
     let mut controllers = owners.elements().filter(|owner| owner["controller"] == true);
     let Some(first) = controllers.next() else { return };
     // The server drops an exact repeat.
@@ -67,7 +67,7 @@ fn check_controllers(owners: &Place<'_>, violations: &mut Violations<'_>) {
 }
 
 /// These apply to custom resources too, which have no type to hang a row on.
-pub(crate) fn check_identity(resource: &Place<'_>, violations: &mut Violations<'_>) {
+pub(crate) fn check_identity(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     let metadata = resource.field("metadata");
     let (Some(api_version), Some(kind)) = (resource.text("apiVersion"), resource.text("kind")) else {
         return check_type_fields(resource, violations);
@@ -93,7 +93,7 @@ pub(crate) fn check_identity(resource: &Place<'_>, violations: &mut Violations<'
 }
 
 /// Other files stand among manifests, such as a chart's values. What has a name in `metadata` is taken for a resource.
-fn check_type_fields(resource: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_type_fields(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     if !resource["metadata"]["name"].is_string() || resource.has("kind", &["Kustomization", "Component"]) {
         return;
     }
@@ -103,7 +103,7 @@ fn check_type_fields(resource: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_name(metadata: &Place<'_>, form: Form, violations: &mut Violations<'_>) {
+fn check_name(metadata: &Cursor<'_>, form: Form, violations: &mut Violations<'_>) {
     /// The server cuts `generateName` to this length, and adds five letters and digits.
     const LONGEST_PREFIX: usize = 58;
     if !metadata.has("name", &[""]) {

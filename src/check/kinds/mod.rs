@@ -9,12 +9,14 @@ mod admission;
 mod autoscaling;
 mod cluster;
 mod config;
+mod conflicts;
 mod containers;
 mod jobs;
 pub(super) mod metadata;
 mod networking;
 mod pods;
 mod quotas;
+mod references;
 mod resources;
 mod scheduling;
 mod selectors;
@@ -25,7 +27,9 @@ mod workloads;
 
 use super::rows::{Row, Table};
 
-static TABLES: [Table; 18] = [
+static TABLES: [Table; 20] = [
+    conflicts::TABLE,
+    references::TABLE,
     access::TABLE,
     admission::TABLE,
     autoscaling::TABLE,
@@ -46,22 +50,25 @@ static TABLES: [Table; 18] = [
     workloads::TABLE,
 ];
 
-/// Each row with the name of its type. One entry may name several types, with spaces between them.
-pub(super) fn all_rows() -> impl Iterator<Item = (&'static str, &'static Row)> {
-    let entries = TABLES.iter().copied().flatten();
-    entries.flat_map(|(owners, rows)| owners.split(' ').flat_map(|owner| rows.iter().map(move |row| (owner, row))))
+/// Every row, with the types that it is about. A table puts spaces between the names of several types.
+pub(super) fn all_rows() -> impl Iterator<Item = (impl Iterator<Item = &'static str>, Row)> {
+    TABLES
+        .iter()
+        .copied()
+        .flatten()
+        .flat_map(|(owners, rows)| rows.iter().flat_map(|row| row.per_field()).map(|row| (owners.split(' '), row)))
 }
 
 /// What nearly every table is written with.
 mod vocabulary {
     pub(super) use serde_json::Value;
 
+    pub(super) use super::super::cursor::Cursor;
     pub(super) use super::super::forms::Form::{self, *};
     pub(super) use super::super::forms::addresses::*;
     pub(super) use super::super::forms::names::*;
     pub(super) use super::super::forms::paths::*;
     pub(super) use super::super::forms::{COUNT_OR_PERCENT, COUNT_OR_SHARE, NOT_NEGATIVE, POSITIVE, Syntax};
-    pub(super) use super::super::place::Place;
     pub(super) use super::super::rows::*;
     pub(super) use super::super::violations::Violations;
     pub(super) use super::super::wording::quoted;

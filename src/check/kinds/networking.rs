@@ -51,7 +51,7 @@ pub(super) const TABLE: Table = &[
     ("IPBlock", &[required("cidr", CIDR), optional("except", CIDR), inspect("except", check_exceptions)]),
 ];
 
-fn check_exceptions(exceptions: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_exceptions(exceptions: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(block) = exceptions.parent().and_then(|block| Network::parse(block.text("cidr")?)) else { return };
     for exception in exceptions.elements() {
         let text = exception.value.as_str().unwrap_or_default();

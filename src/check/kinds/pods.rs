@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::conflicts::differs;
 use super::vocabulary::*;
-use crate::check::conflicts::differs;
 use crate::schema::CONTAINER_LISTS;
 
 const USER_OR_GROUP: Form = Range(0, i32::MAX as i64);
@@ -92,30 +92,30 @@ const APP_ARMOR_PROFILE: Form = Text(&Syntax::new(
     "write runtime/default, unconfined or localhost/NAME",
 ));
 
-fn check_annotations(annotations: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_annotations(annotations: &Cursor<'_>, violations: &mut Violations<'_>) {
     for key in annotations.keys() {
         if key == "controller.kubernetes.io/pod-deletion-cost" {
             DELETION_COST.check(&annotations.field(key), violations);
         } else if let Some(container) = key.strip_prefix("container.apparmor.security.beta.kubernetes.io/") {
-            let pod = annotations.parent().and_then(Place::parent).map_or(&Value::Null, |template| &template["spec"]);
+            let pod = annotations.parent().and_then(Cursor::parent).map_or(&Value::Null, |template| &template["spec"]);
             check_reference(&annotations.field(key), container, pod, &CONTAINER_LISTS, violations);
             APP_ARMOR_PROFILE.check(&annotations.field(key), violations);
         }
     }
 }
 
-fn is_on_localhost(profile: &Place<'_>) -> bool {
+fn is_on_localhost(profile: &Cursor<'_>) -> bool {
     profile["type"] == "Localhost"
 }
 
 /// Whether a container that these options are for follows them. The pod's own can be overruled by each.
-fn is_in_force(options: &Place<'_>) -> bool {
+fn is_in_force(options: &Cursor<'_>) -> bool {
     let inherits = |container: &Value| container["securityContext"]["windowsOptions"]["hostProcess"].is_null();
     let containers = options.enclosing("PodSpec")["containers"].as_array();
     options.is_held_by("SecurityContext") || containers.is_some_and(|containers| containers.iter().any(inherits))
 }
 
-fn check_host_ports(containers: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_host_ports(containers: &Cursor<'_>, violations: &mut Violations<'_>) {
     // In a Pod, though not in a template, the server then fills in each hostPort.
     let takes_all_ports = containers.parent().is_some_and(|pod| pod["hostNetwork"] == true && pod.is_held_by("Pod"));
     let mut seen = HashSet::new();
@@ -138,7 +138,7 @@ fn check_host_ports(containers: &Place<'_>, violations: &mut Violations<'_>) {
 
 /// Reports a name that no element of the pod's `lists` has.
 pub(super) fn check_reference(
-    place: &Place<'_>,
+    place: &Cursor<'_>,
     wanted: &str,
     pod: &Value,
     lists: &[&str],

@@ -68,17 +68,17 @@ fn is_standard_in_quota(name: &str) -> bool {
         || name.strip_prefix("limits.").is_some_and(is_limited)
 }
 
-fn is_for_compute(item: &Place<'_>) -> bool {
+fn is_for_compute(item: &Cursor<'_>) -> bool {
     item.has("type", &["Pod", "Container"])
 }
 
-fn check_counts(hard: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_counts(hard: &Cursor<'_>, violations: &mut Violations<'_>) {
     for name in hard.keys().filter(|name| COUNTED.contains(name) || is_extended(name)) {
         check_whole(&hard.field(name), violations);
     }
 }
 
-fn check_scopes_apply(hard: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_scopes_apply(hard: &Cursor<'_>, violations: &mut Violations<'_>) {
     let quota = hard.enclosing("ResourceQuotaSpec");
     let listed = quota["scopes"].as_array().into_iter().flatten();
     let selected = quota["scopeSelector"]["matchExpressions"].as_array().into_iter().flatten();
@@ -96,14 +96,14 @@ fn check_scopes_apply(hard: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_opposite_scopes(scopes: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_opposite_scopes(scopes: &Cursor<'_>, violations: &mut Violations<'_>) {
     let has = |wanted: &str| scopes.elements().any(|scope| scope.value == wanted);
     for scope in ["BestEffort", "Terminating"].into_iter().filter(|scope| has(scope) && has(&format!("Not{scope}"))) {
         violations.add(Rule::Conflict, scopes, format!("no Pod is both {scope} and Not{scope}"), "keep one");
     }
 }
 
-fn check_order(item: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_order(item: &Cursor<'_>, violations: &mut Violations<'_>) {
     let maps = ["min", "defaultRequest", "default", "max"].map(|map| item.field(map));
     for (position, lower) in maps.iter().enumerate() {
         for name in lower.keys() {
@@ -117,7 +117,7 @@ fn check_order(item: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_ratios(ratios: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_ratios(ratios: &Cursor<'_>, violations: &mut Violations<'_>) {
     for ratio in ratios.keys().map(|name| ratios.field(name)) {
         if let Some(amount) = ratio.amount().filter(|amount| quantity::exceeds("1", amount)) {
             violations

@@ -49,29 +49,29 @@ pub(super) fn is_extended(name: &str) -> bool {
 }
 
 /// The kind of the same name has no `name`.
-fn is_of_container(claim: &Place<'_>) -> bool {
+fn is_of_container(claim: &Cursor<'_>) -> bool {
     claim.parent().is_some_and(|list| list.is_held_by("ResourceRequirements"))
 }
 
-fn check_claim_name(name: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_claim_name(name: &Cursor<'_>, violations: &mut Violations<'_>) {
     if let Some(wanted) = name.value.as_str() {
         check_reference(name, wanted, name.enclosing("PodSpec"), &["resourceClaims"], violations);
     }
 }
 
-fn check_whole_devices(limits: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_whole_devices(limits: &Cursor<'_>, violations: &mut Violations<'_>) {
     for name in limits.keys().filter(|name| is_extended(name)) {
         check_whole(&limits.field(name), violations);
     }
 }
 
-pub(super) fn check_whole(count: &Place<'_>, violations: &mut Violations<'_>) {
+pub(super) fn check_whole(count: &Cursor<'_>, violations: &mut Violations<'_>) {
     if let Some(amount) = count.amount().filter(|amount| quantity::is_multiple(amount, "1") == Some(false)) {
         violations.invalid(count, Message::new(format!("{} is not a whole number", quoted(&amount)), "round it up"));
     }
 }
 
-fn check_huge_pages(limits: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_huge_pages(limits: &Cursor<'_>, violations: &mut Violations<'_>) {
     for (name, size) in limits.keys().filter_map(|name| Some((name, name.strip_prefix("hugepages-")?))) {
         let limit = limits.field(name);
         if let Some(fault) = quantity::fault(size).filter(|_| !is_unresolved_text(size)) {
@@ -89,7 +89,7 @@ fn check_huge_pages(limits: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_not_overcommitted(requests: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_not_overcommitted(requests: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(resources) = requests.parent().filter(|resources| !resources["limits"].is_string()) else { return };
     let limits = resources.field("limits");
     for name in requests.keys().filter(|name| is_extended(name) || is_huge_pages(name)) {
@@ -103,7 +103,7 @@ fn check_not_overcommitted(requests: &Place<'_>, violations: &mut Violations<'_>
     }
 }
 
-fn check_pod_covers_containers(whole: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_pod_covers_containers(whole: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(containers) = whole.parent().map(|pod| pod.field("containers")) else { return };
     for (map, noun) in [("requests", "request"), ("limits", "limit")] {
         let bounds = whole.field(map);

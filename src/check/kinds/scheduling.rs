@@ -68,14 +68,14 @@ pub(super) const TABLE: Table = &[
     ("RuntimeClass", &[required("handler", DNS_LABEL), optional("scheduling.nodeSelector", LABELS)]),
 ];
 
-fn is_comparison(owner: &Place<'_>) -> bool {
+fn is_comparison(owner: &Cursor<'_>) -> bool {
     owner.has("operator", &["Gt", "Lt"])
 }
 
-fn is_about_field(requirement: &Place<'_>) -> bool {
-    crate::check::conflicts::is_in_list(requirement, "matchFields")
+fn is_about_field(requirement: &Cursor<'_>) -> bool {
+    super::conflicts::is_in_list(requirement, "matchFields")
 }
 
-fn is_the_systems(class: &Place<'_>) -> Option<bool> {
+fn is_the_systems(class: &Cursor<'_>) -> Option<bool> {
     class.field("metadata").known("name").map(|name| name.starts_with("system-"))
 }

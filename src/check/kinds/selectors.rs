@@ -20,7 +20,7 @@ pub(super) const TABLE: Table = &[
     ("ReplicationControllerSpec", &[inspect("selector", check_labels_match)]),
 ];
 
-fn check_not_empty(selector: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_not_empty(selector: &Cursor<'_>, violations: &mut Violations<'_>) {
     let is_empty = |part: &Value| !is_set(part) || part.as_object().is_some_and(serde_json::Map::is_empty);
     if selector.value.is_object() && is_empty(&selector["matchLabels"]) && is_empty(&selector["matchExpressions"]) {
         let fault = "the selector is empty, and would select every Pod".to_owned();
@@ -28,13 +28,13 @@ fn check_not_empty(selector: &Place<'_>, violations: &mut Violations<'_>) {
     }
 }
 
-fn check_match(selector: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_match(selector: &Cursor<'_>, violations: &mut Violations<'_>) {
     let expressions = selector.field("matchExpressions");
     let wanted = equalities(&selector["matchLabels"]).chain(expressions.elements().filter_map(Requirement::of));
     report_unmet(selector, wanted, violations);
 }
 
-fn check_labels_match(selector: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_labels_match(selector: &Cursor<'_>, violations: &mut Violations<'_>) {
     report_unmet(selector, equalities(selector.value), violations);
 }
 
@@ -50,7 +50,7 @@ fn equalities(labels: &Value) -> impl Iterator<Item = Requirement<'_>> {
 }
 
 impl<'a> Requirement<'a> {
-    fn of(expression: Place<'a>) -> Option<Self> {
+    fn of(expression: Cursor<'a>) -> Option<Self> {
         let values = match &expression.value["values"] {
             Value::Null => &[],
             values => values.as_array()?.as_slice(),
@@ -86,7 +86,7 @@ impl<'a> Requirement<'a> {
 }
 
 fn report_unmet<'a>(
-    selector: &Place<'_>,
+    selector: &Cursor<'_>,
     wanted: impl Iterator<Item = Requirement<'a>>,
     violations: &mut Violations<'_>,
 ) {

@@ -59,12 +59,12 @@ pub(super) const TABLE: Table = &[
 
 const WITH_ADDRESS: [&str; 4] = ["", "ClusterIP", "NodePort", "LoadBalancer"];
 
-fn needs_ports(service: &Place<'_>) -> bool {
+fn needs_ports(service: &Cursor<'_>) -> bool {
     let may_be_headless = |address: &Value| address == "None" || is_unresolved(address);
     let addresses = [&service["clusterIP"], &service["clusterIPs"], &service["clusterIPs"][0]];
     service.has("type", &WITH_ADDRESS) && !addresses.into_iter().any(may_be_headless)
 }
 
-fn has_siblings(port: &Place<'_>) -> bool {
+fn has_siblings(port: &Cursor<'_>) -> bool {
     port.parent().and_then(|list| list.value.as_array()).is_some_and(|list| list.len() > 1)
 }

@@ -46,21 +46,21 @@ pub(super) const TABLE: Table = &[
     ]),
 ];
 
-fn shares_a_single_pods_volume(spec: &Place<'_>) -> bool {
+fn shares_a_single_pods_volume(spec: &Cursor<'_>) -> bool {
     let has = |mode: &str| spec["accessModes"].as_array().is_some_and(|modes| modes.iter().any(|it| it == mode));
     has("ReadWriteOncePod") && ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany"].into_iter().any(has)
 }
 
-fn is_of_other_group(source: &Place<'_>) -> bool {
+fn is_of_other_group(source: &Cursor<'_>) -> bool {
     source.known("kind").is_some_and(|kind| kind != "PersistentVolumeClaim")
 }
 
-fn is_claim_or_snapshot(source: &Place<'_>) -> bool {
+fn is_claim_or_snapshot(source: &Cursor<'_>) -> bool {
     (source["kind"] == "PersistentVolumeClaim" && source.has("apiGroup", &[""]))
         || (source["kind"] == "VolumeSnapshot" && source["apiGroup"] == "snapshot.storage.k8s.io")
 }
 
-fn check_has_source(spec: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_has_source(spec: &Cursor<'_>, violations: &mut Violations<'_>) {
     let mut sources = crate::schema::one_of_groups("PersistentVolumeSpec").flat_map(|group| group.members);
     if sources.all(|source| spec[*source].is_null()) {
         let advice = "set one, such as csi, nfs, local or hostPath";

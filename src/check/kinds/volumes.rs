@@ -72,7 +72,7 @@ const ISCSI_NAME: Form = Text(&Syntax::new(
     "write it as iqn.2001-04.com.example:storage",
 ));
 
-fn check_projected_paths(sources: &Place<'_>, violations: &mut Violations<'_>) {
+fn check_projected_paths(sources: &Cursor<'_>, violations: &mut Violations<'_>) {
     let mut seen = HashSet::new();
     for source in sources.elements() {
         for files in ["configMap.items", "secret.items", "downwardAPI.items"] {

@@ -1,7 +1,7 @@
 //! The controllers that keep Pods running, and their disruption budgets.
 
+use super::conflicts::is_zero;
 use super::vocabulary::*;
-use crate::check::conflicts::is_zero;
 
 const RETENTION: Form = Choice(&["Retain", "Delete"]);
 
@@ -59,6 +59,6 @@ pub(super) const TABLE: Table = &[
     ]),
 ];
 
-fn is_rolling(update: &Place<'_>) -> bool {
+fn is_rolling(update: &Cursor<'_>) -> bool {
     update.parent().is_some_and(|strategy| strategy.has("type", &["", "RollingUpdate"]))
 }

@@ -22,7 +22,7 @@ pub(super) const PAY_FOR_LOOP: &str = "@pay_for_loop";
 pub(super) const CALL: &str = "@call";
 
 type Arguments<'b, 'v> = Vec<CowVal<'b, 'v>>;
-type Outcome<T> = Result<T, ExecutionError>;
+type RuleResult<T> = Result<T, ExecutionError>;
 
 pub(super) fn environment() -> Env {
     let mut env = Env::stdlib();
@@ -50,14 +50,14 @@ fn no_result() -> ExecutionError {
     ExecutionError::InternalError("no result".to_owned())
 }
 
-fn pay<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> Outcome<CowVal<'b, 'v>> {
+fn pay<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> RuleResult<CowVal<'b, 'v>> {
     let value = arguments.pop().ok_or_else(no_result)?;
     spend_on(value.as_ref())?;
     Ok(value)
 }
 
 /// Takes the range, and the cost of each turn.
-fn pay_for_loop<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> Outcome<CowVal<'b, 'v>> {
+fn pay_for_loop<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> RuleResult<CowVal<'b, 'v>> {
     let each_turn = arguments.pop().and_then(|cost| Some(*cost.downcast_ref::<CelInt>()?.inner()));
     let turns = arguments.first().and_then(|range| Some(*range.as_sizer()?.size().inner()));
     let cost = each_turn.zip(turns).and_then(|(each, turns)| usize::try_from(each.checked_mul(turns)?).ok());
@@ -65,8 +65,9 @@ fn pay_for_loop<'b, 'v>(mut arguments: Arguments<'b, 'v>) -> Outcome<CowVal<'b, 
     pay(arguments)
 }
 
-fn call<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<CowVal<'b, 'v>> {
-    let values: Vec<Value> = arguments.iter().map(|value| Value::try_from(value.as_ref())).collect::<Outcome<_>>()?;
+fn call<'b, 'v>(arguments: Arguments<'b, 'v>) -> RuleResult<CowVal<'b, 'v>> {
+    let values: Vec<Value> =
+        arguments.iter().map(|value| Value::try_from(value.as_ref())).collect::<RuleResult<_>>()?;
     let Some((Value::String(name), values)) = values.split_first() else { return Err(no_result()) };
     let result = match (name.as_str(), values) {
         ("_==_", [one, other]) => Bool(are_equal(one, other)?),
@@ -87,14 +88,14 @@ fn call<'b, 'v>(arguments: Arguments<'b, 'v>) -> Outcome<CowVal<'b, 'v>> {
 }
 
 /// The server ignores the order of a list that the CRD makes a set or a map, and here we cannot see which those are.
-fn are_equal(one: &Value, other: &Value) -> Outcome<bool> {
+fn are_equal(one: &Value, other: &Value) -> RuleResult<bool> {
     if one == other {
         return Ok(true);
     }
     if is_same_but_for_order(one, other)? { Err(no_result()) } else { Ok(false) }
 }
 
-fn is_same_but_for_order(one: &Value, other: &Value) -> Outcome<bool> {
+fn is_same_but_for_order(one: &Value, other: &Value) -> RuleResult<bool> {
     spend(1)?;
     match (one, other) {
         (List(one), List(other)) if one.len() == other.len() => {
@@ -119,18 +120,18 @@ fn is_same_but_for_order(one: &Value, other: &Value) -> Outcome<bool> {
 }
 
 /// Likewise, the server merges such lists when it adds them.
-fn may_merge(one: &[Value], other: &[Value]) -> Outcome<bool> {
+fn may_merge(one: &[Value], other: &[Value]) -> RuleResult<bool> {
     let holds_maps = |list: &[Value]| matches!(list.first(), Some(Value::Map(_)));
     Ok((holds_maps(one) && holds_maps(other)) || count_shared(one, other)? > 0)
 }
 
 /// How many of `elements` are in `list`.
-fn count_shared(list: &[Value], elements: &[Value]) -> Outcome<usize> {
+fn count_shared(list: &[Value], elements: &[Value]) -> RuleResult<usize> {
     spend(list.len().saturating_mul(elements.len()))?;
     Ok(elements.iter().filter(|element| list.contains(element)).count())
 }
 
-fn of_text(name: &str, text: &str, arguments: &[Value]) -> Outcome<Value> {
+fn of_text(name: &str, text: &str, arguments: &[Value]) -> RuleResult<Value> {
     Ok(match (name, arguments) {
         ("matches", [Value::String(pattern)]) => search(pattern, |regex| Bool(regex.is_match(text)))?,
         ("find", [Value::String(pattern)]) => {
@@ -151,7 +152,7 @@ fn of_text(name: &str, text: &str, arguments: &[Value]) -> Outcome<Value> {
     })
 }
 
-fn search(pattern: &str, search: impl FnOnce(&Regex) -> Value) -> Outcome<Value> {
+fn search(pattern: &str, search: impl FnOnce(&Regex) -> Value) -> RuleResult<Value> {
     patterns::with(pattern, search).ok_or_else(no_result)
 }
 
@@ -197,7 +198,7 @@ fn is_strict_network(text: &str) -> bool {
     strict_address(address).zip(bits).is_some_and(|(address, bits)| bits <= if address.is_ipv4() { 32 } else { 128 })
 }
 
-fn of_list(name: &str, list: &[Value], arguments: &[Value]) -> Outcome<Value> {
+fn of_list(name: &str, list: &[Value], arguments: &[Value]) -> RuleResult<Value> {
     let is_within = |list, elements: &[Value]| Ok::<_, ExecutionError>(count_shared(list, elements)? == elements.len());
     Ok(match (name, arguments) {
         ("sets.contains", [List(other)]) => Bool(is_within(list, other)?),
@@ -224,11 +225,11 @@ fn extreme(list: &[Value], direction: Ordering) -> Option<&Value> {
     rest.iter().try_fold(first, |best, next| Some(if next.partial_cmp(best)? == direction { next } else { best }))
 }
 
-fn join(list: &[Value], separator: &str) -> Outcome<Value> {
+fn join(list: &[Value], separator: &str) -> RuleResult<Value> {
     spend_on_text(list.len().saturating_mul(separator.len()))?;
     let texts = list.iter().map(|element| match element {
         Value::String(text) => Ok(text.as_str()),
         _ => Err(no_result()),
     });
-    Ok(texts.collect::<Outcome<Vec<_>>>()?.join(separator).into())
+    Ok(texts.collect::<RuleResult<Vec<_>>>()?.join(separator).into())
 }

@@ -7,28 +7,28 @@ mod program;
 mod values;
 
 pub(super) use self::budget::Budget;
-use self::program::{Failure, Program};
+use self::program::{CompiledRule, Failure};
 use super::keywords::holds_placeholder;
 use super::memo::Memo;
-use super::node::Node;
+use super::node::CrdNode;
 use crate::diagnostics::Message;
 use serde_json::Value;
 
-static PROGRAMS: Memo<Option<Program>> = Memo::new(Program::compile);
+static PROGRAMS: Memo<Option<CompiledRule>> = Memo::new(CompiledRule::compile);
 
 pub(super) struct Validation<'a> {
     source: &'a str,
     entry: &'a Value,
 }
 
-pub(super) enum Outcome {
+pub(super) enum RuleResult {
     /// Or it does not apply.
     Passed,
     Broken(Message),
     Unevaluated(String),
 }
 
-pub(super) fn rules_of(node: Node<'_>) -> impl Iterator<Item = Validation<'_>> {
+pub(super) fn rules_of(node: CrdNode<'_>) -> impl Iterator<Item = Validation<'_>> {
     let entries = node.list("x-kubernetes-validations").iter();
     entries.filter_map(|entry| Some(Validation { source: entry["rule"].as_str()?, entry }))
 }
@@ -40,26 +40,26 @@ impl<'a> Validation<'a> {
         path.into_iter().flat_map(|path| path.split('.').skip(1)).collect()
     }
 
-    pub(super) fn judge(&self, subject: &Subject<'_>, budget: &mut Budget) -> Outcome {
+    pub(super) fn judge(&self, subject: &RuleInput<'_>, budget: &mut Budget) -> RuleResult {
         let compiled = PROGRAMS.get(self.source);
         let Some(program) = compiled.as_ref() else { return self.unevaluated("we cannot read it") };
         // A resource is judged as if it were being created, when there is no old one to compare it with.
         if program.reads_old_self && self.entry["optionalOldSelf"] != true {
-            return Outcome::Passed;
+            return RuleResult::Passed;
         }
         let result = program.run(&subject.scope, budget);
         let reads_placeholder = || program.values_read(subject.value).any(holds_placeholder);
         match result {
-            Ok(::cel::Value::Bool(true)) => Outcome::Passed,
-            _ if reads_placeholder() => Outcome::Passed,
-            Ok(::cel::Value::Bool(false)) => Outcome::Broken(self.fault(subject, budget)),
+            Ok(::cel::Value::Bool(true)) => RuleResult::Passed,
+            _ if reads_placeholder() => RuleResult::Passed,
+            Ok(::cel::Value::Bool(false)) => RuleResult::Broken(self.fault(subject, budget)),
             Ok(_) | Err(Failure::Other) => self.unevaluated("it has no result for this value"),
             Err(Failure::Lacks(function)) => self.unevaluated(&format!("we do not have {function}")),
             Err(Failure::TooCostly) => self.unevaluated("the resource's rules are over the cost limit"),
         }
     }
 
-    fn fault(&self, subject: &Subject<'_>, budget: &mut Budget) -> Message {
+    fn fault(&self, subject: &RuleInput<'_>, budget: &mut Budget) -> Message {
         let mut computed = || {
             let program = PROGRAMS.get(self.entry["messageExpression"].as_str()?);
             match program.as_ref().as_ref()?.run(&subject.scope, budget) {
@@ -75,20 +75,20 @@ impl<'a> Validation<'a> {
         }
     }
 
-    fn unevaluated(&self, why: &str) -> Outcome {
-        Outcome::Unevaluated(format!("the CRD's rule {} was not evaluated, as {why}", on_one_line(self.source)))
+    fn unevaluated(&self, why: &str) -> RuleResult {
+        RuleResult::Unevaluated(format!("the CRD's rule {} was not evaluated, as {why}", on_one_line(self.source)))
     }
 }
 
 /// What the rules of one place call `self`.
-pub(super) struct Subject<'a> {
+pub(super) struct RuleInput<'a> {
     value: &'a Value,
     scope: ::cel::Context<'static, 'static>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> RuleInput<'a> {
     /// The server runs no rule on null, or on what holds a value of the wrong type.
-    pub(super) fn new(value: &'a Value, node: Node<'_>) -> Option<Self> {
+    pub(super) fn new(value: &'a Value, node: CrdNode<'_>) -> Option<Self> {
         let converted = values::convert(value, Some(node)).filter(|_| !value.is_null())?;
         Some(Self { value, scope: program::scope_with(converted) })
     }

@@ -13,7 +13,7 @@ use super::budget::Budget;
 use super::functions;
 use crate::limits;
 
-pub(super) struct Program {
+pub(super) struct CompiledRule {
     expression: IdedExpr,
     pub(super) reads_old_self: bool,
     /// The fields that lead from `self` to each value that it looks at. `has` looks at none.
@@ -42,7 +42,7 @@ pub(super) fn duration(text: &str) -> Option<cel::Value> {
     ROOT.resolve(&call("duration", vec![literal(LiteralValue::String(text.to_owned().into()))])).ok()
 }
 
-impl Program {
+impl CompiledRule {
     pub(super) fn compile(source: &str) -> Option<Self> {
         if source.matches(|character: char| character.is_ascii_punctuation()).count() > limits::CEL_SIGNS {
             return None;

@@ -11,15 +11,15 @@ use super::budget::Unreadable;
 use super::program;
 use crate::check::control_plane::is_duration;
 use crate::check::custom::formats;
-use crate::check::custom::node::Node;
+use crate::check::custom::node::CrdNode;
 use crate::check::fields;
 use crate::schema::ValueType;
 use crate::schema::placeholders::is_unresolved;
 use crate::value::base64;
 
 /// Gives nothing if a value has the wrong type, which is reported elsewhere.
-pub(super) fn convert(value: &Value, node: Option<Node<'_>>) -> Option<Cel> {
-    let expected = node.map_or(ValueType::Any, Node::value_type);
+pub(super) fn convert(value: &Value, node: Option<CrdNode<'_>>) -> Option<Cel> {
+    let expected = node.map_or(ValueType::Any, CrdNode::value_type);
     if fields::unmet_expectation(expected, value).is_some() && !is_unresolved(value) {
         return None;
     }
@@ -32,7 +32,7 @@ pub(super) fn convert(value: &Value, node: Option<Node<'_>>) -> Option<Cel> {
         },
         Value::String(text) => convert_text(text, node.and_then(|node| node.text("format"))),
         Value::Array(elements) => {
-            let element = node.and_then(Node::element);
+            let element = node.and_then(CrdNode::element);
             elements.iter().map(|value| convert(value, element)).collect::<Option<Vec<Cel>>>()?.into()
         }
         Value::Object(entries) => {

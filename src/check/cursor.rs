@@ -10,12 +10,12 @@ use crate::schema::placeholders::is_unresolved_text;
 use crate::schema::{ListRule, Schema, SchemaTrust};
 use crate::value::{FieldPath, Segment, field_of, scalar_text};
 
-/// Each place borrows its parent from the stack, so walking allocates nothing and a path is built only on demand.
+/// Each cursor borrows its parent from the stack, so walking allocates nothing and a path is built only on demand.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct Cursor<'a> {
     pub(super) value: &'a Value,
     pub(super) schema: Schema<'a>,
-    parent: Option<(&'a Place<'a>, Step<'a>)>,
+    parent: Option<(&'a Cursor<'a>, Step<'a>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ enum Step<'a> {
     Index(usize),
 }
 
-impl<'a> Place<'a> {
+impl<'a> Cursor<'a> {
     pub(super) fn root(value: &'a Value, schema: Schema<'a>) -> Self {
         Self::new(value, schema, None)
     }
@@ -48,7 +48,7 @@ impl<'a> Place<'a> {
     }
 
     /// Visits this place and all below it, in the order of the text. Loading has bounded the depth.
-    pub(super) fn walk(&self, visit: &mut impl FnMut(&Place<'_>)) {
+    pub(super) fn walk(&self, visit: &mut impl FnMut(&Cursor<'_>)) {
         visit(self);
         match self.value {
             Value::Object(map) => map.iter().for_each(|(key, value)| self.entry(key, value).walk(visit)),
@@ -66,7 +66,7 @@ impl<'a> Place<'a> {
         field_of(self.value, key).as_str().filter(|text| !text.is_empty())
     }
 
-    /// The same, unless a later step fills it in.
+    /// The string in a field, unless it is empty or holds a placeholder.
     pub(super) fn known(&self, key: &str) -> Option<&'a str> {
         self.text(key).filter(|text| !is_unresolved_text(text))
     }
@@ -100,7 +100,7 @@ impl<'a> Place<'a> {
         scalar_text(self.value)
     }
 
-    pub(super) fn exceeds(&self, limit: &Place<'_>) -> bool {
+    pub(super) fn exceeds(&self, limit: &Cursor<'_>) -> bool {
         self.amount().zip(limit.amount()).is_some_and(|(amount, limit)| quantity::exceeds(&amount, &limit))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Place<'a> {
     }
 
     /// Calls `visit` with the place at keys with dots between them.
-    pub(super) fn visit(&self, keys: &str, visit: &mut dyn FnMut(&Place<'_>)) {
+    pub(super) fn visit(&self, keys: &str, visit: &mut dyn FnMut(&Cursor<'_>)) {
         match keys.split_once(['.']) {
             Some((first, rest)) => self.field(first).visit(rest, visit),
             None if keys.is_empty() => visit(self),
@@ -187,7 +187,7 @@ impl<'a> Place<'a> {
     }
 }
 
-impl Index<&str> for Place<'_> {
+impl Index<&str> for Cursor<'_> {
     type Output = Value;
 
     fn index(&self, key: &str) -> &Value {
