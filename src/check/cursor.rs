@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::quantity;
 use crate::schema::placeholders::is_unresolved_text;
 use crate::schema::{ListRule, Schema, SchemaTrust};
+use crate::value::identity::ListIdentity;
 use crate::value::{FieldPath, Segment, field_of, scalar_text};
 
 /// Each cursor borrows its parent from the stack, so walking allocates nothing and a path is built only on demand.
@@ -176,12 +177,24 @@ impl<'a> Cursor<'a> {
         FieldPath(segments)
     }
 
+    /// The step to an entry of this list, which has no merge key.
+    fn name_entry(&self, entry: &Value, index: usize) -> Segment {
+        // Naming an entry takes a pass over its list, which is too slow for each fault of a huge one.
+        const LONGEST_NAMED_LIST: usize = 100;
+        match self.value.as_array().filter(|list| list.len() <= LONGEST_NAMED_LIST) {
+            Some(list) => {
+                ListIdentity::of(self.key().unwrap_or_default(), list, &[]).namer(list, &[]).segment(entry, None, index)
+            }
+            None => Segment::Index(index),
+        }
+    }
+
     fn segment(&self) -> Option<Segment> {
         Some(match self.parent? {
             (_, Step::Key(key)) => Segment::key(key),
             (list, Step::Index(index)) => match list.schema.list_rule() {
                 ListRule::Keyed(keys) => Segment::element(self.value, &keys.names, index),
-                ListRule::Atomic | ListRule::Set => Segment::Index(index),
+                ListRule::Atomic | ListRule::Set => list.name_entry(self.value, index),
             },
         })
     }

@@ -2,14 +2,14 @@
 
 use super::cursor::Cursor;
 use super::violations::Violations;
-use crate::diagnostics::{Rule, Severity};
+use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema;
 use crate::schema::placeholders::is_unresolved;
 use crate::schema::{Dependent, OneOf};
 
-/// What to add to the advice when the fault is one that our merge does not make.
-const BY_OUR_MERGE: &str =
-    ", or make the switch with a strategic patch in a krm-patch Patch, which drops the old field";
+/// The second remedy for a fault that our merge does not make.
+pub(super) const BY_OUR_MERGE: &str =
+    "or make the switch with a strategic patch in a krm-patch Patch, which drops the old field";
 
 /// The members of `group` that `owner` sets, if they are too many.
 pub(super) fn rivals(group: &OneOf, owner: &Cursor<'_>) -> Option<Vec<&'static str>> {
@@ -27,11 +27,11 @@ pub(super) fn check_groups(groups: &[&OneOf], owner: &Cursor<'_>, violations: &m
     members.sort_unstable();
     let fault = format!("{} are set, but only one of them may be", members.join(" and "));
     let is_merged = schema::one_of_groups(group.owner).next().is_some();
-    let advice = format!("keep one{}", if is_merged { BY_OUR_MERGE } else { "" });
+    let message = Message::new(fault, "keep one").with_helps(is_merged.then_some(BY_OUR_MERGE));
     if members.iter().filter(|member| !group.overlooked.contains(member)).count() > 1 {
-        violations.add(Rule::OneOf, owner, fault, &advice);
+        violations.add_graded(Rule::OneOf, owner, message);
     } else {
-        violations.add_as(Severity::Warning, Rule::OneOf, owner, fault, &advice);
+        violations.add_message(Severity::Warning, Rule::OneOf, owner, message);
     }
 }
 
@@ -39,7 +39,7 @@ pub(super) fn check_disjoint([first, second]: [&str; 2], owner: &Cursor<'_>, vio
     let map = owner.field(second);
     for key in map.keys().filter(|key| !map[*key].is_null() && !owner[first][*key].is_null()) {
         let fault = format!("the key is in both {first} and {second}");
-        violations.add(Rule::OneOf, &map.field(key), fault, &format!("keep one{BY_OUR_MERGE}"));
+        violations.add_graded(Rule::OneOf, &map.field(key), Message::new(fault, "keep one").help(BY_OUR_MERGE));
     }
 }
 
@@ -52,10 +52,11 @@ pub(super) fn check_dependents(rows: &[&Dependent], owner: &Cursor<'_>, violatio
         }
         reported.push(row.field);
         let is_merged = schema::dependents(row.owner).next().is_some();
-        let advice = format!("remove it or change {}{}", row.discriminator, if is_merged { BY_OUR_MERGE } else { "" });
+        let message = Message::new(row.misfit(map), format!("remove it or change {}", row.discriminator))
+            .with_helps(is_merged.then_some(BY_OUR_MERGE));
         let mut report = |holder: &Cursor<'_>| {
             if holder.value.as_object().is_some_and(|holder| row.is_set_in(holder)) {
-                violations.add(Rule::Discriminator, &holder.field(row.field), row.misfit(map), &advice);
+                violations.add_graded(Rule::Discriminator, &holder.field(row.field), message.clone());
             }
         };
         match row.list {

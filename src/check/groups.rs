@@ -1,8 +1,9 @@
 //! `one-of` in a custom resource, for the groups that the merge switches.
 
 use super::cursor::Cursor;
+use super::exclusions::BY_OUR_MERGE;
 use super::violations::Violations;
-use crate::diagnostics::{Rule, Severity};
+use crate::diagnostics::{Message, Rule, Severity};
 
 /// Reports the first broken group only, as a config, our table and the CRD may all state the same one.
 pub(super) fn check(owner: &Cursor<'_>, violations: &mut Violations<'_>) {
@@ -18,8 +19,11 @@ pub(super) fn check(owner: &Cursor<'_>, violations: &mut Violations<'_>) {
         let (severity, limit) =
             if group.is_enforced() { (Severity::Error, "may be") } else { (Severity::Advice, "can take effect") };
         let fault = format!("{} are set, but only one of them {limit}", rivals.join(" and "));
-        let advice =
-            "keep one, or make the switch with a strategic patch in a krm-patch Patch, which drops the old field";
-        return violations.add_as(severity, Rule::OneOf, owner, fault, advice);
+        return violations.add_message(
+            severity,
+            Rule::OneOf,
+            owner,
+            Message::new(fault, "keep one").help(BY_OUR_MERGE),
+        );
     }
 }

@@ -89,9 +89,13 @@ impl<'a> Violations<'a> {
 
     /// Adds an error if the rule and the place allow one, else a warning.
     pub(super) fn add(&mut self, rule: Rule, place: &Cursor<'_>, fault: String, advice: &str) {
+        self.add_graded(rule, place, Message::new(fault, advice));
+    }
+
+    pub(super) fn add_graded(&mut self, rule: Rule, place: &Cursor<'_>, message: Message) {
         let is_refused =
             !ONLY_WARN.contains(&rule) && place.schema.trust() == SchemaTrust::Builtin && self.is_validated(place);
-        self.add_as(if is_refused { Severity::Error } else { Severity::Warning }, rule, place, fault, advice);
+        self.add_message(if is_refused { Severity::Error } else { Severity::Warning }, rule, place, message);
     }
 
     pub(super) fn add_as(&mut self, severity: Severity, rule: Rule, place: &Cursor<'_>, fault: String, advice: &str) {
@@ -131,7 +135,7 @@ impl<'a> Violations<'a> {
         }
         let severity = if is_unknown_release { Severity::Advice } else { Severity::Warning };
         for violation in self.added_by(|violations| violations.at_most(severity, find)) {
-            violation.message.text.insert_str(0, &format!("before Kubernetes 1.{minor}, "));
+            violation.message = violation.message.clone().context(format!("before Kubernetes 1.{minor}"));
         }
     }
 

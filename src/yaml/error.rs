@@ -59,7 +59,7 @@ impl Error {
 
     /// Marks the error as one in text that we wrote, so that it does not blame the author's text.
     pub(super) fn while_writing(mut self) -> Self {
-        self.message.text.insert_str(0, "the changed document cannot be written: ");
+        self.message = self.message.context("the changed document cannot be written");
         if self.rule == Rule::Limit { self } else { Self::unwritable(self.line, self.message) }
     }
 
