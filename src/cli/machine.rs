@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::arguments::LoadRestrictor;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
-use super::user_files::{self, UserFiles};
+use super::user_files::UserFiles;
 use crate::kustomize::{Flags, Session};
 
 pub(super) struct Machine {
@@ -15,10 +15,15 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    /// `build_flags` are those that the user gave for kustomize, after `--`.
+    /// `build_flags` are those that the user gave for kustomize, after `--`. A load restrictor that is lifted for
+    /// kustomize or for our configs is lifted for both.
     pub(super) fn new(build_flags: &[String], restrictor: LoadRestrictor) -> Result<Self> {
-        let (flags, disk) = user_files::for_builds(build_flags, restrictor)?;
-        Ok(Self { disk, scratch: TemporaryFolder::new()?, flags })
+        let mut flags = Flags::new(build_flags)?;
+        if restrictor == LoadRestrictor::None {
+            flags.lift_restriction();
+        }
+        let restrictor = if flags.is_unrestricted() { LoadRestrictor::None } else { restrictor };
+        Ok(Self { disk: UserFiles { restrictor }, scratch: TemporaryFolder::new()?, flags })
     }
 
     pub(super) fn session(&self) -> Session<'_> {

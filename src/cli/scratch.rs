@@ -46,8 +46,7 @@ impl TemporaryFolder {
     fn run(&self, folder: &Path, flags: &Flags) -> Result<Ran> {
         let own = tempfile::tempdir_in(self.whole.path()).map_err(unwritable)?;
         let own_path = own.path().canonicalize().map_err(unwritable)?;
-        let (log, captures) = (own_path.join("log"), own_path.join("captures"));
-        fs::write(&log, "").map_err(unwritable)?;
+        let captures = own_path.join("captures");
         fs::create_dir(&captures).map_err(unwritable)?;
 
         let run = |[program, subcommand]: [&str; 2]| {
@@ -57,7 +56,7 @@ impl TemporaryFolder {
                 .arg(folder)
                 .env(install::KUSTOMIZE_VARIABLE, &self.plugins)
                 .env(CAPTURE_VARIABLE, &captures)
-                .env(variables::LOG, &log)
+                .env_remove(variables::LOG)
                 .envs(flags.is_unrestricted().then_some((variables::LOAD_RESTRICTOR, "none")))
                 // When a plugin fails, kustomize leaves its copy of the config behind.
                 .env("TMPDIR", &own_path)
@@ -78,7 +77,7 @@ impl TemporaryFolder {
         let stderr = String::from_utf8_lossy(&ran.stderr).into_owned();
         let mut captures = texts_in(&captures)?;
         let findings = captures.remove(FINDINGS).unwrap_or_default();
-        Ok(Ran { stdout, stderr, log: disk::read_file(&log)?, findings, captures })
+        Ok(Ran { stdout, stderr, findings, captures })
     }
 }
 
@@ -166,14 +165,14 @@ fn link_other_plugins(plugins: &Path) -> io::Result<()> {
 mod tests {
     use super::*;
     use crate::cli::arguments::LoadRestrictor;
-    use crate::cli::user_files::UserFiles;
-    use crate::kustomize::{Graph, PrivateCopy};
+    use crate::cli::machine::Machine;
+    use crate::kustomize::{Deployment, Kustomization};
 
     const FILES: [(&str, &str); 10] = [
         ("base/kustomization.yaml", "Resources: [pod.yaml]\n"),
         ("base/pod.yaml", ""),
         ("prod/kustomization.yaml", "resources: [../base]\ntransformers: [config.yaml]\n"),
-        ("prod/config.yaml", "directory: patches\n"),
+        ("prod/config.yaml", "apiVersion: example.com/v1\nkind: Plugin\ndirectory: patches\n"),
         ("prod/patches/etcd.yaml", ""),
         ("prod/patches/.git", ""),
         ("prod/charts/app/Chart.yaml", ""),
@@ -189,16 +188,19 @@ mod tests {
         for (path, text) in FILES {
             write_file(&top.join(path), &text.to_owned().into()).unwrap();
         }
-        let (disk, scratch) = (UserFiles { restrictor: LoadRestrictor::RootOnly }, TemporaryFolder::new().unwrap());
-        let copy = PrivateCopy::of(&Graph::of(&[top.join("prod")], &disk), &disk, &scratch).unwrap();
+        let machine = Machine::new(&[], LoadRestrictor::RootOnly).unwrap();
+        let session = machine.session();
+        let prod = Deployment::plain(&Kustomization::read(&top.join("prod"), session.disk).unwrap());
+        let workspace = session.workspace(&prod).unwrap();
 
-        let twin = scratch.root().join(top.strip_prefix("/").unwrap());
+        let copy = fs::read_dir(session.scratch.root()).unwrap().next().unwrap().unwrap().path();
+        let twin = copy.join(top.strip_prefix("/").unwrap());
         let is_copied = |path: &&str| twin.join(path).canonicalize().is_ok_and(|real| real.starts_with(&twin));
         let left_out: Vec<_> = FILES.map(|(path, _)| path).into_iter().filter(|path| !is_copied(path)).collect();
         assert_eq!(left_out, ["prod/patches/.git", "prod/videos/large", "prod/.git/HEAD", "other/kustomization.yaml"]);
         assert!(twin.join("prod/videos/large").exists() && !twin.join("prod/.git").exists());
 
-        let overlay = |path| copy.overlay(&top.join(path), &"new".to_owned().into(), &disk);
+        let overlay = |path| workspace.write(&top.join(path), "new".to_owned());
         overlay("base/pod.yaml").unwrap();
         overlay("prod/videos/large").unwrap_err();
         assert_eq!(fs::read_to_string(twin.join("base/pod.yaml")).unwrap(), "new");

@@ -1,4 +1,4 @@
-//! The disk, as `kustomize` and `tasks` read it.
+//! The user's files, as the commands on a repository read them.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -9,20 +9,10 @@ use super::disk;
 use super::disk::ConfigFolder;
 use super::errors::finding_of;
 use crate::diagnostics::Finding;
-use crate::kustomize::{Disk, File, Flags};
+use crate::kustomize::{Disk, File};
 
 pub(super) struct UserFiles {
     pub(super) restrictor: LoadRestrictor,
-}
-
-/// kustomize's flags and the user's files. A load restrictor that is lifted for one is lifted for both.
-pub(super) fn for_builds(build_flags: &[String], restrictor: LoadRestrictor) -> Result<(Flags, UserFiles), Finding> {
-    let mut flags = Flags::new(build_flags)?;
-    if restrictor == LoadRestrictor::None {
-        flags.lift_restriction();
-    }
-    let restrictor = if flags.is_unrestricted() { LoadRestrictor::None } else { restrictor };
-    Ok((flags, UserFiles { restrictor }))
 }
 
 impl Disk for UserFiles {

@@ -46,7 +46,7 @@ fn is_folder_of_configs(entry: &Document, kustomization: &Kustomization, graph: 
     let Some(folder) = entry.text(&[]).and_then(|path| disk.real_path(&kustomization.folder.join(path))) else {
         return false;
     };
-    graph.layers(&folder, disk).into_iter().any(|layer| {
+    graph.layers(&folder).into_iter().any(|layer| {
         layer.list("resources").unwrap_or_default().iter().any(|resource| is_config_file(resource, layer, disk))
     })
 }

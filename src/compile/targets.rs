@@ -81,7 +81,7 @@ impl BuildTargets {
 
     fn build_of(&self, deployment: Deployment, disk: &dyn Disk) -> BuildTarget {
         let graph = deployment.graph(disk);
-        let layers = graph.layers(&deployment.folder, disk);
+        let layers = graph.layers(&deployment.folder);
         let is_layer = |kustomization: &Kustomization| layers.iter().any(|layer| layer.folder == kustomization.folder);
         let is_run = |source: &Source| source.listings.iter().any(|listing| is_layer(&listing.kustomization));
         let has_config = |layer: &Kustomization| {

@@ -20,7 +20,7 @@ struct Resource<'a> {
 }
 
 pub(crate) enum Comparison {
-    /// Byte for byte.
+    /// The two outputs are the same byte for byte.
     Identical,
     /// The same resources, in another order.
     Reordered,
@@ -70,9 +70,9 @@ fn resources(build: &str) -> Result<ByName<'_>, Finding> {
     Ok(found)
 }
 
-/// A generated name changes with the content. Such a resource is compared with its former self.
+/// Gives each generated resource its old key, since the hash in its name changes with its content.
 fn pair_rehashed<'a>(old: &ByName<'a>, new: &mut ByName<'a>) {
-    let (gone, come) = (lone_by_stem(old, new), lone_by_stem(new, old));
+    let (gone, come) = (unpaired_by_stem(old, new), unpaired_by_stem(new, old));
     for (stem, old_key) in gone {
         if let Some(resource) = come.get(&stem).and_then(|new_key| new.remove(new_key)) {
             new.insert(old_key, resource);
@@ -80,10 +80,10 @@ fn pair_rehashed<'a>(old: &ByName<'a>, new: &mut ByName<'a>) {
     }
 }
 
-/// The keys of the resources with a hash that `other` lacks, by their keys without it.
-fn lone_by_stem(build: &ByName<'_>, other: &ByName<'_>) -> BTreeMap<Key, Key> {
-    let lone = build.iter().filter(|(key, _)| !other.contains_key(key));
-    lone.filter_map(|(key, resource)| Some((unhashed(&resource.identity)?, key.clone()))).collect()
+/// The keys of the resources that have a hash and that `other` lacks, looked up by their keys without the hash.
+fn unpaired_by_stem(build: &ByName<'_>, other: &ByName<'_>) -> BTreeMap<Key, Key> {
+    let unpaired = build.iter().filter(|(key, _)| !other.contains_key(key));
+    unpaired.filter_map(|(key, resource)| Some((unhashed(&resource.identity)?, key.clone()))).collect()
 }
 
 fn unhashed(identity: &Identity) -> Option<Key> {

@@ -13,7 +13,7 @@ pub(crate) struct Flags {
 }
 
 impl Flags {
-    /// The user's flags, and the one that lets plugins run.
+    /// The user's flags, and `--enable-alpha-plugins`, without which this program's configs cannot run.
     pub(crate) fn new(given: &[String]) -> Result<Self, Finding> {
         if let Some(flag) = given.iter().find(|flag| diverts_the_output(flag)) {
             let message = format!("with {flag} kustomize prints no build to compare");
@@ -29,10 +29,6 @@ impl Flags {
         let mut stock = self.clone();
         stock.words.retain(|flag| self.has_user_enabled_plugins || flag != ENABLE_PLUGINS);
         stock
-    }
-
-    pub(crate) fn as_given(&self, _: &[String]) -> Self {
-        self.stock()
     }
 
     pub(crate) fn words(&self) -> &[String] {

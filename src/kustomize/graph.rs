@@ -1,4 +1,4 @@
-//! Kustomizations, and who uses whom.
+//! Which kustomization uses which.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
@@ -15,12 +15,12 @@ pub(crate) struct Graph {
     read: BTreeMap<PathBuf, Result<Kustomization, Finding>>,
     /// The kustomizations that each one lists, as a layer or for the configs of its plugins.
     uses: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// Those of them that it lists as a layer.
+    /// The kustomizations that each one lists as a base or a Component.
     layers_of: BTreeMap<PathBuf, Vec<PathBuf>>,
 }
 
 impl Graph {
-    /// Starts from the kustomizations in these very folders.
+    /// Starts from the kustomizations in these folders, and not from those below them.
     pub(crate) fn of(folders: &[PathBuf], disk: &dyn Disk) -> Self {
         let mut graph = Self { read: BTreeMap::new(), uses: BTreeMap::new(), layers_of: BTreeMap::new() };
         let mut waiting: Vec<_> = folders.iter().filter_map(|folder| disk.real_path(folder)).collect();
@@ -50,7 +50,7 @@ impl Graph {
         Self::of(&all, disk)
     }
 
-    /// Those that can be read, in the order of their folders.
+    /// The kustomizations that can be read, in the order of their folders.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Kustomization> {
         self.read.values().flatten()
     }
@@ -59,17 +59,13 @@ impl Graph {
         self.read.get(folder)?.as_ref().ok()
     }
 
-    /// Puts another text of a kustomization in its place. It must list the same kustomizations.
-    pub(crate) fn replace(&mut self, kustomization: Kustomization) {
-        self.read.insert(kustomization.folder.clone(), Ok(kustomization));
-    }
-
-    /// The folders of those that cannot be read, each with why not.
+    /// The folders of the kustomizations that cannot be read, each with the error.
     pub(crate) fn unreadable(&self) -> impl Iterator<Item = (&Path, &Finding)> {
         self.read.iter().filter_map(|(folder, read)| Some((folder.as_path(), read.as_ref().err()?)))
     }
 
-    /// Those that no other uses, Components among them. One stands for each circle, which kustomize refuses.
+    /// The kustomizations and Components that no other uses. Of some that use each other in a circle, one is listed, so that
+    /// kustomize gets to refuse it.
     pub(crate) fn top_levels(&self) -> Vec<&Kustomization> {
         let (mut tops, mut reached) = (Vec::new(), HashSet::new());
         for kustomization in self.lowest_first().into_iter().rev() {
@@ -82,21 +78,14 @@ impl Graph {
         tops
     }
 
-    /// The folders of all that the build of `folder` includes, its own among them.
-    pub(crate) fn used_by<'a>(&'a self, folder: &'a Path) -> HashSet<&'a Path> {
-        let mut reached = HashSet::new();
-        self.descend(folder, &mut reached, &mut Vec::new());
-        reached
-    }
-
-    /// The same folders, in the order in which kustomize gets to their patches.
+    /// The folders of all that the build of `folder` includes, in the order in which kustomize gets to their patches.
     pub(crate) fn build_order<'a>(&'a self, folder: &'a Path) -> Vec<&'a Path> {
         let mut order = Vec::new();
         self.descend(folder, &mut HashSet::new(), &mut order);
         order
     }
 
-    /// Those that can be read, each after all that it uses.
+    /// The kustomizations that can be read, each after all that it uses.
     pub(crate) fn lowest_first(&self) -> Vec<&Kustomization> {
         let (mut order, mut reached) = (Vec::new(), HashSet::new());
         for folder in self.read.keys() {
@@ -105,7 +94,7 @@ impl Graph {
         order.into_iter().filter_map(|folder| self.get(folder)).collect()
     }
 
-    /// Adds what `folder` uses to `order`, and then itself, but for those that are already reached.
+    /// Adds what `folder` uses to `order`, and then `folder` itself. It skips the folders in `reached`.
     fn descend<'a>(&'a self, folder: &'a Path, reached: &mut HashSet<&'a Path>, order: &mut Vec<&'a Path>) {
         if reached.insert(folder) {
             for used in self.uses.get(folder).into_iter().flatten() {
@@ -116,19 +105,7 @@ impl Graph {
     }
 
     /// The kustomization in `folder`, then its bases and Components at any depth: the nearest first, and each once.
-    pub(crate) fn layers(&self, folder: &Path, _: &dyn Disk) -> Vec<&Kustomization> {
-        self.layers_nearest_first(folder)
-    }
-
-    /// The same layers, in the order in which kustomize gets to their patches.
-    pub(super) fn layers_in_build_order(&self, folder: &Path) -> Vec<&Kustomization> {
-        let order = self.build_order(folder);
-        let mut layers = self.layers_nearest_first(folder);
-        layers.sort_by_cached_key(|layer| order.iter().position(|folder| *folder == layer.folder));
-        layers
-    }
-
-    fn layers_nearest_first(&self, folder: &Path) -> Vec<&Kustomization> {
+    pub(crate) fn layers(&self, folder: &Path) -> Vec<&Kustomization> {
         let mut waiting = VecDeque::from([folder.to_owned()]);
         let (mut layers, mut seen) = (Vec::new(), HashSet::new());
         while let Some(folder) = waiting.pop_front() {
@@ -137,6 +114,14 @@ impl Graph {
                 layers.push(layer);
             }
         }
+        layers
+    }
+
+    /// The same layers, in the order in which kustomize gets to their patches.
+    pub(super) fn layers_in_build_order(&self, folder: &Path) -> Vec<&Kustomization> {
+        let order = self.build_order(folder);
+        let mut layers = self.layers(folder);
+        layers.sort_by_cached_key(|layer| order.iter().position(|folder| *folder == layer.folder));
         layers
     }
 }

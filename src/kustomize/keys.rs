@@ -1,4 +1,4 @@
-//! kustomize reads a key in any case.
+//! Looks up keys as kustomize does, ignoring case.
 
 use crate::krm::Document;
 

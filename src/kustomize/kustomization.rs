@@ -43,7 +43,7 @@ pub(crate) struct Kustomization {
 }
 
 impl Kustomization {
-    /// Reads the one in a folder. Its lists are not judged until they are asked for.
+    /// Reads a folder's kustomization. A fault in one of its lists is reported only when that list is asked for.
     pub(crate) fn read(shown: &Path, disk: &dyn Disk) -> Result<Self, Finding> {
         let folder =
             disk.real_folder(shown).map_err(|error| error.help("name the one that holds the kustomization"))?;
@@ -58,12 +58,12 @@ impl Kustomization {
         Ok(Self { root: root_of(input)?, ..self.clone() })
     }
 
-    /// As messages name it.
+    /// The path of its file, as messages name it.
     pub(crate) fn file(&self) -> PathBuf {
         self.shown.join(self.file_name)
     }
 
-    /// In its real folder. The file itself may be a link.
+    /// The path of its file in its real folder. The file itself may be a link.
     pub(crate) fn absolute_file(&self) -> PathBuf {
         self.folder.join(self.file_name)
     }
@@ -114,7 +114,7 @@ impl Kustomization {
         Ok(entries)
     }
 
-    /// Whatever else these lists hold is for kustomize to refuse.
+    /// The strings in these lists. Any other entry is left for kustomize to refuse.
     pub(super) fn strings_in(&self, lists: &[&str]) -> Vec<String> {
         let mut strings = Vec::new();
         for list in lists.iter().filter_map(|key| field(&self.root, key)) {

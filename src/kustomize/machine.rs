@@ -101,8 +101,6 @@ pub(crate) struct Ran {
     /// What it printed, or how it ended if it failed.
     pub(crate) stdout: Result<String, String>,
     pub(crate) stderr: String,
-    /// What this program logged as a plugin.
-    pub(crate) log: String,
     /// The findings of this program as a plugin, as `PluginFinding::to_line` writes them.
     pub(crate) findings: String,
     /// The text of each file that the capture script wrote, by its name.

@@ -41,7 +41,7 @@ fn plugin_configs(kustomization: &Kustomization, graph: &Graph, disk: &dyn Disk)
     let mut texts: Vec<String> = kustomization.strings_in(&PLUGIN_LISTS);
     for listed in kustomization.listed(&PLUGIN_LISTS, disk) {
         let mut files = vec![listed.clone()];
-        for layer in graph.layers(&listed, disk) {
+        for layer in graph.layers(&listed) {
             let mut strings = BTreeSet::new();
             collect_strings(layer.root.node(), &mut strings);
             files.extend(strings.iter().map(|name| layer.folder.join(name)));

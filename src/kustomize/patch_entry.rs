@@ -17,7 +17,7 @@ pub(crate) const JSON_6902: &str = "patchesJson6902";
 
 pub(crate) struct PatchEntry {
     pub(crate) written: Document,
-    /// As an entry of a Patch config.
+    /// The same entry, as a Patch config would have it.
     pub(crate) value: Value,
 }
 
@@ -48,7 +48,7 @@ impl PatchEntry {
         let mut entry = respelled(written, &["path", "patch", "target", "options"])?;
         if let Some(target) = field(written, "target") {
             let target = respelled(&target, &TargetSpec::KEYS)?;
-            // To kustomize an empty target is every resource. Patch wants that said.
+            // kustomize takes an empty target for every resource, and Patch needs a pattern for that.
             entry.insert("target".into(), if target.is_empty() { json!({"kind": ".*"}) } else { target.into() });
         }
         if let Some(options) = field(written, "options") {

@@ -1,11 +1,11 @@
 //! The one driver through which the commands on a repository find and build its deployments.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{
-    Build, ChangeSet, Deployment, Disk, Flags, Progress, Repository, Scratch, Workspace, build_each, location_of,
-};
+use super::{Build, ChangeSet, Deployment, Disk, Flags, Progress, Repository, Scratch, Workspace, location_of};
 use crate::diagnostics::{Finding, Rule};
+use crate::parallel;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Session<'a> {
@@ -51,7 +51,15 @@ impl<'a> Session<'a> {
 
     /// Does slow work on each item, on all cores, and shows how far it has come. The results keep the items' order.
     pub(crate) fn each<T: Sync, R: Send>(&self, activity: &str, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        build_each(activity, items, self.progress, work)
+        let done = AtomicUsize::new(0);
+        self.progress.show(activity, 0, items.len());
+        let results = parallel::map_slow(items, |item| {
+            let result = work(item);
+            self.progress.show(activity, done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
+            result
+        });
+        self.progress.clear();
+        results
     }
 
     /// The error of a build that failed. It stands at the lowest layer that kustomize names, so that a broken base is

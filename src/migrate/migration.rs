@@ -117,7 +117,7 @@ fn read_original(
 /// The `openapi` file by whose keys kustomize merges: this kustomization's, else the nearest one beneath it.
 fn schema(kustomization: &Kustomization, disk: &dyn Disk) -> Result<Option<Original>, Finding> {
     let graph = Graph::of(std::slice::from_ref(&kustomization.folder), disk);
-    for layer in graph.layers(&kustomization.folder, disk) {
+    for layer in graph.layers(&kustomization.folder) {
         let Some(written) = layer.openapi_path() else { continue };
         if let Some(path) = written.text(&[]) {
             return read_original(layer, path, &written, disk).map(Some);

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xattr::FileExt;
 
-use super::Change;
 use crate::cli::temporary::Temporary;
 use crate::diagnostics::{Finding, Location, Rule, Severity};
+use crate::kustomize::FileChange;
 
 const OWNER_ONLY: u32 = 0o600;
 const AS_THE_UMASK_ALLOWS: u32 = 0o666;
@@ -18,6 +18,14 @@ const AS_THE_UMASK_ALLOWS: u32 = 0o666;
 const ACL: &str = "system.posix_acl_access";
 /// These vouch for the old text, so they would make the kernel refuse the new one.
 const SEALS: [&str; 2] = ["security.ima", "security.evm"];
+
+/// `old` is the text that the run read, and that the file must still have.
+#[derive(Clone, Copy)]
+enum Change<'a> {
+    Create { text: &'a str, mode: Option<u32> },
+    Replace { old: &'a str, new: &'a str },
+    Remove { old: &'a str },
+}
 
 pub(super) struct Staged<'a> {
     /// The path as the user knows it.
@@ -35,7 +43,12 @@ pub(super) struct Staged<'a> {
 }
 
 impl<'a> Staged<'a> {
-    pub(super) fn new(path: &'a Path, change: Change<'a>) -> Result<Self> {
+    pub(super) fn new(FileChange { path, old, new, mode }: &'a FileChange) -> Result<Self> {
+        let change = match (old.as_deref(), new.as_deref()) {
+            (Some(old), Some(new)) => Change::Replace { old, new },
+            (Some(old), None) => Change::Remove { old },
+            (None, text) => Change::Create { text: text.unwrap_or_default(), mode: *mode },
+        };
         let place = match change {
             Change::Replace { .. } => path.canonicalize()?,
             Change::Create { .. } | Change::Remove { .. } => in_real_folder(path)?,

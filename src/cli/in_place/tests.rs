@@ -5,7 +5,8 @@ use std::path::Path;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::FileChanges;
+use super::write;
+use crate::kustomize::ChangeSet;
 
 const BEFORE: [&str; 2] = ["gone=stale", "kept=old"];
 
@@ -16,8 +17,8 @@ fn folder() -> TempDir {
     folder
 }
 
-fn one_of_each(top: &Path) -> FileChanges<'static> {
-    let mut changes = FileChanges::default();
+fn one_of_each(top: &Path) -> ChangeSet {
+    let mut changes = ChangeSet::default();
     changes.create(&top.join("a/b/made"), "fresh", Some(0o640));
     changes.replace(&top.join("kept"), "old", "new");
     changes.remove(&top.join("gone"), "stale");
@@ -41,7 +42,7 @@ fn listing(top: &Path) -> Vec<String> {
 #[test]
 fn files_are_created_replaced_and_removed_together() {
     let folder = folder();
-    one_of_each(folder.path()).apply().unwrap();
+    write(&one_of_each(folder.path())).unwrap();
     assert_eq!(listing(folder.path()), ["a", "a/b", "a/b/made=fresh", "kept=new"]);
     assert_eq!(fs::metadata(folder.path().join("a/b/made")).unwrap().permissions().mode() & 0o777, 0o640);
 }
@@ -53,7 +54,7 @@ fn a_file_that_is_not_as_it_was_read_stops_them_all() {
         fs::create_dir_all(folder.path().join("a/b")).unwrap();
         fs::write(folder.path().join(name), "saved meanwhile").unwrap();
         let before = listing(folder.path());
-        let refusal = one_of_each(folder.path()).apply().unwrap_err().to_string();
+        let refusal = write(&one_of_each(folder.path())).unwrap_err().to_string();
         assert!(refusal.contains(name) && refusal.contains("no file was changed"), "{refusal}");
         assert_eq!(listing(folder.path()), before);
     }
@@ -64,7 +65,7 @@ fn a_step_that_fails_undoes_those_before_it() {
     let folder = folder();
     let mut changes = one_of_each(folder.path());
     changes.create(&folder.path().join("a/b/made/below-a-file"), "", None);
-    let refusal = changes.apply().unwrap_err().to_string();
+    let refusal = write(&changes).unwrap_err().to_string();
     assert!(refusal.ends_with("below-a-file, so no file was changed"), "{refusal}");
     assert_eq!(listing(folder.path()), BEFORE);
 }
@@ -74,9 +75,9 @@ fn removing_a_link_leaves_what_it_leads_to() {
     let folder = folder();
     let link = folder.path().join("link");
     symlink("kept", &link).unwrap();
-    let mut changes = FileChanges::default();
+    let mut changes = ChangeSet::default();
     changes.remove(&link, "old");
-    changes.apply().unwrap();
+    write(&changes).unwrap();
     assert_eq!(listing(folder.path()), BEFORE);
 }
 
@@ -89,12 +90,12 @@ fn of_runs_that_read_the_same_text_only_one_replaces_it() {
         fs::write(&shared, "old").unwrap();
         // One run has a file further up as well, so that the two lock different folders.
         let run = |new: &str, is_wide: bool| {
-            let mut changes = FileChanges::default();
+            let mut changes = ChangeSet::default();
             if is_wide {
                 changes.replace(&folder.path().join("kept"), "old", new);
             }
             changes.replace(&shared, "old", new);
-            changes.apply().is_ok()
+            write(&changes).is_ok()
         };
         let passed = std::thread::scope(|scope| {
             [scope.spawn(|| run("wide", true)), scope.spawn(|| run("narrow", false))].map(|run| run.join().unwrap())
