@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Declarations;
-use crate::diagnostics::Policy;
+use crate::diagnostics::{OptionPlace, Policy};
 use crate::flags::FlagIntent;
 use crate::krm::{Document, Resource, ResourceId};
 use crate::schema::KindSchema;
@@ -34,6 +34,7 @@ pub(crate) struct LoggedEntry {
     pub(crate) edits: Vec<LoggedEdit>,
     /// The `strict` and `skip` that its edits were made under.
     pub(crate) policy: Policy,
+    pub(crate) option_place: OptionPlace,
     pub(crate) declarations: Arc<Declarations>,
 }
 
@@ -104,21 +105,28 @@ impl EditLog {
         by_resource
     }
 
-    pub(crate) fn begin_config(&mut self, config: &Document, declarations: &Arc<Declarations>) {
-        self.push_entry(config.clone(), config, Arc::clone(declarations));
+    pub(crate) fn begin_config(
+        &mut self,
+        config: &Document,
+        declarations: &Arc<Declarations>,
+        option_place: OptionPlace,
+    ) {
+        self.entries.push(LoggedEntry {
+            config: config.clone(),
+            written: config.clone(),
+            edits: Vec::new(),
+            policy: Policy::default(),
+            option_place,
+            declarations: Arc::clone(declarations),
+        });
     }
 
     pub(super) fn begin_entry(&mut self, written: &Document) {
-        if let Some(last) = self.entries.last_mut() {
-            last.edits.shrink_to_fit();
-            let (config, declarations) = (last.config.clone(), Arc::clone(&last.declarations));
-            self.push_entry(config, written, declarations);
-        }
-    }
-
-    fn push_entry(&mut self, config: Document, written: &Document, declarations: Arc<Declarations>) {
-        let (written, policy) = (written.clone(), Policy::default());
-        self.entries.push(LoggedEntry { config, written, edits: Vec::new(), policy, declarations });
+        let Some(last) = self.entries.last_mut() else { return };
+        last.edits.shrink_to_fit();
+        let (config, declarations) = (last.config.clone(), Arc::clone(&last.declarations));
+        let entry = LoggedEntry { config, written: written.clone(), edits: Vec::new(), declarations, ..*last };
+        self.entries.push(entry);
     }
 
     /// Logs an edit of the current entry. `resource` must still be as it was before the edit.

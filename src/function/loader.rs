@@ -3,10 +3,9 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::header::Settings;
-use super::schemas::Declarations;
-use super::{Files, LastLine, header};
-use crate::diagnostics::{Finding, Message, Policy, Remarks, Report, Rule, nearest, type_name};
+use super::config_errors::ConfigError;
+use super::{Declarations, Files, LastLine, Settings, header};
+use crate::diagnostics::{Finding, Policy, Remarks, Report, Rule};
 use crate::krm::{Document, Target, TargetSpec};
 use crate::parallel;
 use crate::value::{FieldPath, Segment};
@@ -89,19 +88,14 @@ impl<'a> Loader<'a> {
         for earlier_errors in 0..MOST_UNKNOWN_KEYS {
             let error = match serde_path_to_error::deserialize::<_, T>(&self.body) {
                 Ok(config) => return Some(config).filter(|_| earlier_errors == 0),
-                Err(error) => error,
+                Err(error) => ConfigError::new(&error),
             };
-            let (path, cause) = (field_path(error.path()), error.inner().to_string());
             // A misspelt key that was taken out would only be missed again.
-            if earlier_errors == 0 || !cause.starts_with("missing field") {
-                self.report.add(
-                    Finding::error(Rule::InvalidConfig, reword(&cause, &path, &self.body))
-                        .at(self.document.location_of(&path))
-                        .field(path.clone()),
-                );
+            if earlier_errors == 0 || !error.is_missing_key() {
+                let finding = Finding::error(Rule::InvalidConfig, error.message(&self.body));
+                self.report.add(finding.at(self.document.location_of(&error.path)).field(error.path.clone()));
             }
-            let (Segment::Key(key), parent) = path.0.split_last().filter(|_| cause.starts_with("unknown field"))?
-            else {
+            let (Segment::Key(key), parent) = error.path.0.split_last().filter(|_| error.is_unknown_key())? else {
                 break;
             };
             FieldPath(parent.to_vec()).find_mut(&mut self.body)?.as_object_mut()?.shift_remove(key);
@@ -143,54 +137,4 @@ impl<'a> Loader<'a> {
         self.accept(entry, remarks);
         target
     }
-}
-
-fn field_path(path: &serde_path_to_error::Path) -> FieldPath {
-    use serde_path_to_error::Segment as Step;
-    let segments = path.iter().filter_map(|step| match step {
-        Step::Seq { index } => Some(Segment::Index(*index)),
-        Step::Map { key } => Some(Segment::key(key)),
-        Step::Enum { .. } | Step::Unknown => None,
-    });
-    FieldPath(segments.collect())
-}
-
-/// serde's message in a YAML author's words, and without the value: it may be an inline patch to a Secret.
-fn reword(cause: &str, path: &FieldPath, config: &Value) -> Message {
-    const MOST_CHOICES: usize = 20;
-    let mut quoted = cause.split('`').skip(1).step_by(2);
-    if cause.starts_with("unknown field") || cause.starts_with("unknown variant") {
-        let is_key = cause.starts_with("unknown field");
-        let written = quoted.next().unwrap_or_default();
-        let header = if is_key && path.0.len() == 1 { header::KEYS.as_slice() } else { &[] };
-        let known: Vec<&str> = quoted.chain(header.iter().copied()).collect();
-        let hint = match nearest(written, known.iter().copied()) {
-            Some(near) => format!("did you mean {near}?"),
-            None if known.len() > MOST_CHOICES => "check its spelling".to_owned(),
-            None => format!("use one of {}", known.join(", ")),
-        };
-        return Message::new(format!("unknown {} {written}", if is_key { "key" } else { "value" }), hint);
-    }
-    if cause.starts_with("missing field") {
-        return Message::new(format!("the key {} is missing", quoted.next().unwrap_or_default()), "add it");
-    }
-    let Some((_, expected)) = cause.rsplit_once(", expected ").filter(|_| cause.starts_with("invalid ")) else {
-        return cause.into();
-    };
-    let found = path.find(config).unwrap_or(&Value::Null);
-    let hint = match (expected, found) {
-        ("a string", Value::Object(_) | Value::Array(_)) => Some("for YAML inside a string, put | after the colon"),
-        ("a string", _) => Some("put it in quotes"),
-        _ => None,
-    };
-    let expected = match expected {
-        "a sequence" => "a list",
-        "a boolean" => "true or false",
-        "usize" => "a whole number, 0 or more",
-        "string or map" => "a string",
-        _ if expected.starts_with("struct ") => "a map",
-        _ => expected,
-    };
-    let text = format!("found {}, where there should be {expected}", type_name(found));
-    Message::from(text).with_helps(hint)
 }

@@ -3,11 +3,11 @@
 //! A [`Kind`] reads its config through a [`Loader`], which gives a [`Function`]. That edits resources through a
 //! [`Run`], which writes the [`EditLog`].
 
+mod config_errors;
 mod edit_log;
 mod explain;
 mod files;
 mod header;
-mod journal;
 mod loader;
 mod one_of;
 mod pointer;
@@ -19,7 +19,6 @@ pub(crate) use self::edit_log::{EditLog, LoggedEdit, LoggedEntry, Stage};
 pub(crate) use self::explain::describe;
 pub(crate) use self::files::{Files, Folder, LastLine};
 pub(crate) use self::header::Settings;
-pub(crate) use self::journal::{Journal, JournalEdit, JournalEntry};
 pub(crate) use self::loader::Loader;
 pub(crate) use self::one_of::OneOfSpec;
 pub(crate) use self::pointer::parse_pointer;

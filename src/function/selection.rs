@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::Run;
-use crate::diagnostics::{Finding, Rule, Severity};
-use crate::krm::{Document, Identity, Resource, ResourceId, Target};
+use crate::diagnostics::{Finding, Help, Rule, Severity, counted, listed};
+use crate::krm::{Document, Identity, Mismatch, NearResource, Resource, ResourceId, Target, Wanted};
 
 /// How many resources an entry should find.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,7 @@ pub(crate) struct Expectation {
     pub(crate) exactly: Option<usize>,
 }
 
+/// What it means if an entry finds no resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum NoMatch {
     Refuse,
@@ -33,14 +34,50 @@ impl Run<'_> {
     /// The resources that a target selects. After a refusal there are none.
     pub(crate) fn select(&mut self, target: &Target, expectation: Expectation, entry: &Document) -> Vec<ResourceId> {
         let found = self.resources.select(target);
+        let wanted = Wanted::Target(target);
         let written = entry.get("target").unwrap_or_else(|| entry.clone());
-        self.report.extend(self.misread_glob(target, &found).map(|warning| warning.at(written.location())));
+        self.report.extend(self.misread_glob(target, &found).map(|finding| finding.at(written.location())));
         let refusal = if found.is_empty() {
-            self.no_match(&format!("the target {target}"), &target.as_identity(), expectation)
+            self.no_match(wanted, expectation)
         } else {
-            self.twins(&found).or_else(|| self.wrong_count(&format!("the target {target}"), &found, expectation))
+            self.twins(&found).or_else(|| self.wrong_count(wanted, &found, expectation))
         };
-        self.unless(refusal, found, &written)
+        self.accept_unless(refusal, found, &written)
+    }
+
+    /// The one resource that a patch without a target names, and its twins. After a refusal there are none.
+    pub(crate) fn identify(&mut self, named: &Identity, expectation: Expectation, patch: &Document) -> Vec<ResourceId> {
+        let found = self.resources.identified_by(named);
+        let wanted = Wanted::Patch(named);
+        let parts = |id: &ResourceId| self.resources[*id].identity().parts();
+        let are_one = found.array_windows().all(|[one, other]| !named.name.is_empty() && parts(one) == parts(other));
+        let refusal = if found.is_empty() {
+            self.no_match(wanted, expectation)
+        } else if let Some(refusal) = self.twins(&found) {
+            Some(refusal)
+        } else if are_one {
+            self.wrong_count(wanted, &found, expectation)
+        } else {
+            let lacking = if named.name.is_empty() { "a name" } else { "metadata.namespace" };
+            let message = format!("{} fits {}", subject(wanted), self.names_of(&found));
+            let refusal = Finding::error(Rule::AmbiguousTarget, message);
+            Some(
+                refusal
+                    .help(format!("to patch one, give the patch {lacking}"))
+                    .help("to patch all, give the entry a target"),
+            )
+        };
+        self.accept_unless(refusal, found, patch)
+    }
+
+    fn accept_unless(&mut self, refusal: Option<Finding>, found: Vec<ResourceId>, by: &Document) -> Vec<ResourceId> {
+        if let Some(refusal) = refusal {
+            self.report.add(refusal.at(by.location()));
+            return Vec::new();
+        }
+        let unopened = found.iter().map(|&id| &self.resources[id]).filter(|resource| !resource.is_opened());
+        self.report.extend(unopened.filter_map(Resource::repeated_key));
+        found
     }
 
     /// `shop-*` is a valid pattern, but one that matches `shop` and not `shop-api`.
@@ -54,85 +91,54 @@ impl Run<'_> {
         Some(Finding::new(Severity::Warning, Rule::ShellGlob, message).help(format!("write {}", glob.pattern)))
     }
 
-    /// The one resource that a patch without a target names, and its twins.
-    pub(crate) fn identify(
-        &mut self,
-        wanted: &Identity,
-        expectation: Expectation,
-        patch: &Document,
-    ) -> Vec<ResourceId> {
-        let found = self.resources.identified_by(wanted);
-        let subject = || format!("the patch for {} {wanted}", wanted.api_version);
-        let parts = |id: &ResourceId| self.resources[*id].identity().parts();
-        let are_one = found.array_windows().all(|[one, other]| !wanted.name.is_empty() && parts(one) == parts(other));
-        let refusal = if found.is_empty() {
-            self.no_match(&subject(), wanted, expectation)
-        } else if let Some(refusal) = self.twins(&found) {
-            Some(refusal)
-        } else if are_one {
-            expectation.exactly.and_then(|_| self.wrong_count(&subject(), &found, expectation))
-        } else {
-            let message = format!("{} fits {}", subject(), self.list(&found));
-            let lack = if wanted.name.is_empty() { "a name" } else { "metadata.namespace" };
-            Some(
-                Finding::error(Rule::AmbiguousTarget, message)
-                    .help(format!("give it {lack}, or give the entry a target")),
-            )
-        };
-        self.unless(refusal, found, patch)
-    }
-
-    fn unless(&mut self, refusal: Option<Finding>, found: Vec<ResourceId>, by: &Document) -> Vec<ResourceId> {
-        let Some(refusal) = refusal else {
-            let unopened = found.iter().map(|&id| &self.resources[id]).filter(|resource| !resource.is_opened());
-            self.report.extend(unopened.filter_map(Resource::repeated_key));
-            return found;
-        };
-        self.report.add(refusal.at(by.location()));
-        Vec::new()
-    }
-
-    fn no_match(&mut self, subject: &str, wanted: &Identity, expectation: Expectation) -> Option<Finding> {
+    fn no_match(&mut self, wanted: Wanted<'_>, expectation: Expectation) -> Option<Finding> {
+        let message = || format!("{} matches no resource", subject(wanted));
         match expectation.no_match {
             NoMatch::Allow => None,
-            NoMatch::AlreadyDeleted => Some(Finding::new(
-                Severity::Info,
-                Rule::NoMatch,
-                format!("{subject} matches no resource, so there is nothing to delete"),
-            )),
+            NoMatch::AlreadyDeleted => {
+                Some(Finding::new(Severity::Info, Rule::NoMatch, message() + ", so there is nothing to delete"))
+            }
             NoMatch::Refuse => {
-                let expected =
-                    expectation.exactly.map(|count| format!(", but expectMatches is {count}")).unwrap_or_default();
-                let nearest = self.nearest(wanted);
-                let advice = "correct it, or set options.allowNoTargetMatch";
-                Some(
-                    Finding::error(Rule::NoMatch, format!("{subject} matches no resource{expected}"))
-                        .help(format!("{nearest}{advice}")),
-                )
+                let expected = expectation.exactly.map(|count| format!(", but expectMatches is {count}"));
+                let mut refusal = Finding::error(Rule::NoMatch, message() + &expected.unwrap_or_default());
+                let nearest = self.resources.nearest(wanted);
+                if let Some(nearest) = &nearest {
+                    refusal = self.pointing_to(nearest, refusal);
+                } else if self.resources.iter().next().is_none() {
+                    refusal = refusal.note("there are no resources at all");
+                }
+                let is_typo = nearest.is_some_and(|nearest| nearest.misspelt_part().is_some());
+                let allow = Help::option("if it may match nothing", "allowNoTargetMatch", "true");
+                Some(if is_typo { refusal } else { refusal.help(allow) })
             }
         }
     }
 
-    /// The start of a hint.
-    fn nearest(&mut self, wanted: &Identity) -> String {
-        let Some(nearest) = self.resources.nearest(wanted) else { return String::new() };
-        let names: Vec<String> = nearest.iter().map(|has| format!("{} {has}", has.api_version)).collect();
-        if names.is_empty() { "there are none at all; ".to_owned() } else { format!("nearest: {}; ", names.join(", ")) }
+    /// Adds how a resource differs from what was wanted, and what would match it.
+    fn pointing_to(&self, near: &NearResource, finding: Finding) -> Finding {
+        let resource = self.resources[near.id].identity();
+        let keys: Vec<&str> = near.mismatches.iter().map(|mismatch| mismatch.key).collect();
+        let finding = finding.note(match keys.as_slice() {
+            ["exclude"] => format!("exclude leaves out {resource}"),
+            [only] => format!("{resource} differs only in {only}"),
+            _ => format!("the nearest is {resource}, which differs in {}", keys.join(" and ")),
+        });
+        let correction = |Mismatch { key, actual, .. }: &Mismatch| Some(format!("`{key}: {}`", actual.as_ref()?));
+        match near.mismatches.iter().map(correction).collect::<Option<Vec<_>>>() {
+            Some(corrections) => finding.help(format!("if that one is meant, write {}", corrections.join(" and "))),
+            None => finding,
+        }
     }
 
-    fn wrong_count(&self, subject: &str, found: &[ResourceId], expectation: Expectation) -> Option<Finding> {
+    fn wrong_count(&self, wanted: Wanted<'_>, found: &[ResourceId], expectation: Expectation) -> Option<Finding> {
         let expected = expectation.exactly.filter(|expected| *expected != found.len())?;
-        let (count, list) = (found.len(), self.list(found));
-        Some(
-            Finding::error(
-                Rule::MatchCount,
-                format!("{subject} matches {count} resource(s), but expectMatches is {expected}: {list}"),
-            )
-            .help("correct the one or the other"),
-        )
+        let count = counted(found.len(), "resource");
+        let message = format!("{} matches {count}, but expectMatches is {expected}", subject(wanted));
+        let refusal = Finding::error(Rule::MatchCount, message).note(format!("it matches {}", self.names_of(found)));
+        Some(refusal.help(Help::option("if that is right", "expectMatches", found.len().to_string())))
     }
 
-    /// Two files of a kpt package with one identity: most often, one is a patch file.
+    /// Two files of a kpt package with one identity. Most often, one of them is a patch file.
     fn twins(&self, found: &[ResourceId]) -> Option<Finding> {
         let mut seen = HashMap::new();
         let resources = found.iter().map(|&id| &self.resources[id]).filter(|_| found.len() > 1);
@@ -141,14 +147,16 @@ impl Run<'_> {
         Some(twins_refusal(first, second))
     }
 
-    fn list(&self, found: &[ResourceId]) -> String {
-        const SHOWN: usize = 5;
-        let mut names: Vec<String> =
-            found.iter().take(SHOWN).map(|&id| self.resources[id].identity().to_string()).collect();
-        if found.len() > SHOWN {
-            names.push(format!("and {} more", found.len() - SHOWN));
-        }
-        names.join(", ")
+    fn names_of(&self, found: &[ResourceId]) -> String {
+        listed(found.iter().map(|&id| self.resources[id].identity().to_string()))
+    }
+}
+
+fn subject(wanted: Wanted<'_>) -> String {
+    match wanted {
+        Wanted::Target(target) => format!("the target {target}"),
+        Wanted::Patch(named) if named.api_version.is_empty() => format!("the patch for {named}"),
+        Wanted::Patch(named) => format!("the patch for {} {named}", named.api_version),
     }
 }
 

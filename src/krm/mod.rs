@@ -20,11 +20,12 @@ mod target;
 pub(crate) use self::annotations::{LOCAL_CONFIG, strip_from_patch};
 pub(crate) use self::document::{Document, Input};
 pub(crate) use self::identity::{Identity, NO_NAMESPACE};
+pub(crate) use self::nearest::{NearResource, Wanted};
 pub(crate) use self::quoted::QuotedPlaceholders;
 pub(crate) use self::resource::Resource;
 pub(crate) use self::resource_list::ResourceList;
 pub(crate) use self::resources::{ResourceId, Resources};
-pub(crate) use self::target::{Target, TargetSpec};
+pub(crate) use self::target::{Mismatch, Target, TargetSpec};
 
 /// The `apiVersion` of every config.
 pub(crate) const API_VERSION: &str = "krm-patch.dev/v1";

@@ -1,26 +1,92 @@
-//! The resources that a target which matches nothing may have meant.
+//! The resource that a target or a patch which matches nothing may have meant.
 
-use super::{Identity, Resources};
+use std::borrow::Cow;
 
-const SHOWN: usize = 3;
+use super::target::{Mismatch, namespace_of};
+use super::{Identity, Resource, ResourceId, Resources, Target};
+use crate::value::is_misspelling;
 
-/// The resources that one run compares for these hints. Each search is a pass over all of them, and a config may have
-/// thousands of targets that miss.
+/// The resources that one run compares to find the nearest. Each search is a pass over all of them, and a config may
+/// have thousands of targets that miss.
 const COMPARISONS: usize = 100_000;
 
+/// How an entry says which resources it is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    Target(&'a Target),
+    /// The `apiVersion`, kind, name and namespace of a patch without a target.
+    Patch(&'a Identity),
+}
+
+/// A resource that is not matched, and the parts in which it differs.
+pub(crate) struct NearResource {
+    pub(crate) id: ResourceId,
+    pub(crate) mismatches: Vec<Mismatch>,
+}
+
+impl NearResource {
+    /// The one part that differs, if it is a kind, a name or a namespace that is off by a letter or two.
+    pub(crate) fn misspelt_part(&self) -> Option<&Mismatch> {
+        let [only] = self.mismatches.as_slice() else { return None };
+        let is_a_word = ["kind", "name", "namespace"].contains(&only.key);
+        (is_a_word && is_misspelling(&only.written, only.actual.as_deref()?)).then_some(only)
+    }
+}
+
+impl<'a> Wanted<'a> {
+    fn identity(self) -> Cow<'a, Identity> {
+        match self {
+            Self::Target(target) => Cow::Owned(target.as_identity()),
+            Self::Patch(identity) => Cow::Borrowed(identity),
+        }
+    }
+
+    fn mismatches(self, resource: &Resource) -> Vec<Mismatch> {
+        let wanted = match self {
+            Self::Target(target) => return target.mismatches(resource),
+            Self::Patch(wanted) => wanted,
+        };
+        let has = resource.identity();
+        let had_name = resource.identities().any(|had| had.name == wanted.name);
+        let had_namespace = resource.identities().any(|had| had.effective_namespace() == wanted.effective_namespace());
+        let parts = [
+            ("apiVersion", &wanted.api_version, has.api_version.as_str(), has.api_version == wanted.api_version),
+            ("kind", &wanted.kind, has.kind.as_str(), has.kind == wanted.kind),
+            ("name", &wanted.name, has.name.as_str(), had_name),
+            ("namespace", &wanted.namespace, namespace_of(has), had_namespace),
+        ];
+        let differing = parts.into_iter().filter(|(_, written, _, fits)| !written.is_empty() && !fits);
+        differing
+            .map(|(key, written, actual, _)| Mismatch {
+                key,
+                written: written.clone(),
+                actual: Some(actual.to_owned()),
+            })
+            .collect()
+    }
+}
+
 impl Resources {
-    /// Nothing once earlier searches have used up the run's share.
-    pub(crate) fn nearest(&mut self, wanted: &Identity) -> Option<Vec<&Identity>> {
+    /// The resource that differs in the fewest parts, and then by the fewest letters. There is none once earlier
+    /// searches have used up the run's share.
+    pub(crate) fn nearest(&mut self, wanted: Wanted<'_>) -> Option<NearResource> {
         if self.compared >= COMPARISONS {
             return None;
         }
         self.compared += self.iter().count();
+        let written = wanted.identity();
         let distance = |wanted: &str, has: &str| if wanted.is_empty() { 0.0 } else { 1.0 - strsim::jaro(wanted, has) };
-        let mut ranked: Vec<(f64, &Identity)> = (self.iter().map(|(_, resource)| resource.identity()))
-            .map(|has| (distance(&wanted.kind, &has.kind) + distance(&wanted.name, &has.name), has))
-            .collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Some(ranked.into_iter().take(SHOWN).map(|(_, has)| has).collect())
+        let ranked = self.iter().map(|(id, resource)| {
+            let has = resource.identity();
+            let letters = distance(&written.kind, &has.kind) + distance(&written.name, &has.name);
+            (NearResource { id, mismatches: wanted.mismatches(resource) }, letters)
+        });
+        // One without a mismatch is a file such as a Kptfile, which only a target with a kind selects.
+        let nearest =
+            ranked.filter(|(near, _)| !near.mismatches.is_empty()).min_by(|(a, a_letters), (b, b_letters)| {
+                a.mismatches.len().cmp(&b.mismatches.len()).then(a_letters.total_cmp(b_letters))
+            });
+        nearest.map(|(near, _)| near)
     }
 }
 
@@ -34,8 +100,9 @@ mod tests {
     fn searches_stop_when_their_share_is_used_up() {
         let input = Input::parse("in.yaml", "kind: A\n---\nkind: B\n".to_owned(), Lines::OWN).unwrap();
         let mut resources = Resources::of_streams([input]);
+        let wanted = Identity { kind: "C".to_owned(), ..Identity::default() };
         resources.compared = COMPARISONS - 1;
-        assert_eq!(resources.nearest(&Identity::default()).map(|found| found.len()), Some(2));
-        assert_eq!(resources.nearest(&Identity::default()), None);
+        assert!(resources.nearest(Wanted::Patch(&wanted)).is_some());
+        assert!(resources.nearest(Wanted::Patch(&wanted)).is_none());
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::index::{Field, Lookup};
 use super::pattern::Pattern;
 use super::selector::Selector;
-use super::{Identity, Resource, index, pattern};
+use super::{Identity, NO_NAMESPACE, Resource, index, pattern};
 use crate::diagnostics::{Message, Remarks, Rule};
 use crate::value::Segment;
 
@@ -65,6 +65,48 @@ pub(crate) struct AsGlob {
     /// The first such text, and the pattern to write in its place.
     pub(crate) written: String,
     pub(crate) pattern: String,
+}
+
+/// A part of a target, or of a patch's identity, that a resource does not match.
+pub(crate) struct Mismatch {
+    pub(crate) key: &'static str,
+    pub(crate) written: String,
+    /// What to write to match the resource. A selector has no such text.
+    pub(crate) actual: Option<String>,
+}
+
+/// What to write as `namespace` to match a resource. A cluster-scoped one is matched by none.
+pub(super) fn namespace_of(resource: &Identity) -> &str {
+    match resource.effective_namespace() {
+        NO_NAMESPACE => "\"\"",
+        namespace => namespace,
+    }
+}
+
+#[derive(Clone, Copy)]
+enum TargetPart {
+    Kind,
+    Name,
+    Namespace,
+    Group,
+    Version,
+    Labels,
+    Annotations,
+    Exclude,
+}
+
+impl TargetPart {
+    /// The cheapest to test come first.
+    const ALL: [Self; 8] = [
+        Self::Kind,
+        Self::Name,
+        Self::Namespace,
+        Self::Group,
+        Self::Version,
+        Self::Labels,
+        Self::Annotations,
+        Self::Exclude,
+    ];
 }
 
 #[derive(Clone, Debug)]
@@ -142,15 +184,43 @@ impl Target {
     }
 
     fn fits(&self, resource: &Resource) -> bool {
+        TargetPart::ALL.into_iter().all(|part| self.fits_in(part, resource))
+    }
+
+    fn fits_in(&self, part: TargetPart, resource: &Resource) -> bool {
         let (current, identities) = (resource.identity(), resource.first_and_current());
-        self.kind.matches(&current.kind)
-            && identities.iter().any(|had| self.name.matches(&had.name))
-            && identities.iter().any(|had| self.namespace.matches(had.effective_namespace()))
-            && self.group.matches(current.group())
-            && self.version.matches(current.version())
-            && (self.labels.is_empty() || self.labels.matches(&resource.metadata_map("labels")))
-            && (self.annotations.is_empty() || self.annotations.matches(&resource.metadata_map("annotations")))
-            && !self.excludes(resource)
+        match part {
+            TargetPart::Kind => self.kind.matches(&current.kind),
+            TargetPart::Name => identities.iter().any(|had| self.name.matches(&had.name)),
+            TargetPart::Namespace => identities.iter().any(|had| self.namespace.matches(had.effective_namespace())),
+            TargetPart::Group => self.group.matches(current.group()),
+            TargetPart::Version => self.version.matches(current.version()),
+            TargetPart::Labels => self.labels.is_empty() || self.labels.matches(&resource.metadata_map("labels")),
+            TargetPart::Annotations => {
+                self.annotations.is_empty() || self.annotations.matches(&resource.metadata_map("annotations"))
+            }
+            TargetPart::Exclude => !self.excludes(resource),
+        }
+    }
+
+    /// The parts of the target that the resource does not match.
+    pub(super) fn mismatches(&self, resource: &Resource) -> Vec<Mismatch> {
+        let (spec, has) = (&self.spec, resource.identity());
+        let mismatch = |part| {
+            let (key, written, actual) = match part {
+                TargetPart::Kind => ("kind", &spec.kind, Some(has.kind.as_str())),
+                TargetPart::Name => ("name", &spec.name, Some(has.name.as_str())),
+                TargetPart::Namespace => ("namespace", &spec.namespace, Some(namespace_of(has))),
+                TargetPart::Group if has.group().is_empty() => ("group", &spec.group, Some("^$")),
+                TargetPart::Group => ("group", &spec.group, Some(has.group())),
+                TargetPart::Version => ("version", &spec.version, Some(has.version())),
+                TargetPart::Labels => ("labelSelector", &spec.label_selector, None),
+                TargetPart::Annotations => ("annotationSelector", &spec.annotation_selector, None),
+                TargetPart::Exclude => ("exclude", &None, None),
+            };
+            Mismatch { key, written: written.clone().unwrap_or_default(), actual: actual.map(str::to_owned) }
+        };
+        TargetPart::ALL.into_iter().filter(|part| !self.fits_in(*part, resource)).map(mismatch).collect()
     }
 
     pub(super) fn candidates(&self, lookup: &Lookup<'_>) -> Option<Vec<usize>> {

@@ -41,28 +41,32 @@ impl PatchEntry {
         let mut documents: Vec<_> = documents.into_iter().collect::<Option<_>>()?;
         documents.retain(|document| !document.is_empty());
         let loaded = Self { written: written.clone(), target: target.ok()?, options, documents };
-        loader.report.ok(loaded.vet(own_options))?;
+        loader.report.ok(loaded.validate(own_options))?;
         Some(loaded)
     }
 
-    fn vet(&self, own_options: Options) -> Result<(), Finding> {
+    fn validate(&self, own_options: Options) -> Result<(), Finding> {
         for document in &self.documents {
             if own_options.args == Some(ArgsMode::Merge) && document.patch_type() != PatchType::Strategic {
                 return Err(self
                     .written
                     .error(Rule::InvalidConfig, "options.args: merge works only in a strategic patch")
-                    .help("remove it, or change the type"));
+                    .help("remove it"));
             }
-            const TARGET: &str = "give the entry a target";
-            let (lack, hint) = match document.patch_type() {
-                _ if self.target.is_some() => continue,
-                PatchType::Json => ("a JSON Patch does not say which resource it is for", TARGET),
-                _ if document.written.text(&["kind"]).is_none() => {
-                    ("the patch has no kind", "give it apiVersion, kind and metadata.name, or give the entry a target")
+            let refusal = |text| document.written.error(Rule::InvalidConfig, text);
+            match document.patch_type() {
+                _ if self.target.is_some() => {}
+                PatchType::Json => {
+                    return Err(
+                        refusal("a JSON Patch does not say which resource it is for").help("give the entry a target")
+                    );
                 }
-                _ => continue,
-            };
-            return Err(document.written.error(Rule::InvalidConfig, lack).help(hint));
+                _ if document.written.text(&["kind"]).is_none() => {
+                    let refusal = refusal("the patch has no kind").help("give it apiVersion, kind and metadata.name");
+                    return Err(refusal.help("or give the entry a target"));
+                }
+                _ => {}
+            }
         }
         Ok(())
     }
@@ -142,9 +146,8 @@ pub(super) fn read_documents(
                 .collect()
         }
         (Some(_), Some(_)) => {
-            return Err(written
-                .error(Rule::InvalidConfig, "the entry has both path and patch")
-                .help("keep one, or make two entries"));
+            let refusal = written.error(Rule::InvalidConfig, "the entry has both path and patch");
+            return Err(refusal.help("give each an entry of its own"));
         }
         (None, None) => {
             return Err(written.error(Rule::InvalidConfig, "the entry has neither path nor patch").help("add one"));

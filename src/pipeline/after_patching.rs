@@ -81,5 +81,5 @@ fn newly_wrong(
 /// Of a stage's patches, the one that spells out most of the way to the field is the likeliest cause.
 fn locate(fault: Remark, stage: &Stage<'_>, resource: &Resource) -> Option<Finding> {
     let edit = stage.edits.iter().max_by_key(|edit| edit.by.node().lines_along(&fault.path).count())?;
-    Some(edit.by.locate_about(fault, resource))
+    Some(edit.by.locate_about(fault, resource).with_options_in(stage.entry.option_place))
 }

@@ -8,7 +8,7 @@ use crate::yaml::Dialect;
 
 /// Where a key goes in the config's one entry, and how its text is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum KeyRole {
     Target,
     PatchText,
     ArgsText,
@@ -21,15 +21,15 @@ enum Role {
 }
 
 #[rustfmt::skip]
-const KEYS: &[(Role, &[&str])] = &[
-    (Role::Target, &TargetSpec::KEYS),
-    (Role::PatchText, &["path", "patch", "type", "embedded", "format"]),
-    (Role::ArgsText, &["container", "component", "env", "before", "spelling"]),
-    (Role::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches", "keyed"]),
-    (Role::Option, &["args", "order", "createParents", "missingContainer", "missingPath",
+const KEYS: &[(KeyRole, &[&str])] = &[
+    (KeyRole::Target, &TargetSpec::KEYS),
+    (KeyRole::PatchText, &["path", "patch", "type", "embedded", "format"]),
+    (KeyRole::ArgsText, &["container", "component", "env", "before", "spelling"]),
+    (KeyRole::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches", "keyed"]),
+    (KeyRole::Option, &["args", "order", "createParents", "missingContainer", "missingPath",
         "allowNoTargetMatch", "expectMatches", "allowNameChange", "allowKindChange"]),
-    (Role::Strict, &["strict"]),
-    (Role::Skip, &["skip"]),
+    (KeyRole::Strict, &["strict"]),
+    (KeyRole::Skip, &["skip"]),
 ];
 
 fn no_config() -> Finding {
@@ -37,13 +37,16 @@ fn no_config() -> Finding {
         .help("pass one as functionConfig (kpt: --fn-config FILE, or `-- key=value`)")
 }
 
+/// `-- Check` sets the kind, and leaves the rest of the ConfigMap.
+pub(super) fn is_meant(config: &Document) -> bool {
+    config.text(&["apiVersion"]) == Some("v1") && config.text(&["kind"]).is_some()
+}
+
 /// The config that a `functionConfig` is or stands for, and the text that findings should point into.
-pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), Finding> {
+pub(super) fn config_of(config: Option<Document>) -> Result<(Value, Document), Finding> {
     let config = config.ok_or_else(no_config)?;
-    // `-- Check` sets the kind, and leaves the rest of the ConfigMap.
-    let kind = match (config.text(&["apiVersion"]), config.text(&["kind"])) {
-        (Some("v1"), Some(kind)) => kind,
-        _ => return Ok((config.unambiguous_value(Dialect::Kubectl)?, config)),
+    let Some(kind) = config.text(&["kind"]).filter(|_| is_meant(&config)) else {
+        return Ok((config.unambiguous_value(Dialect::Kubectl)?, config));
     };
     let data = config.node().get("data").into_iter().flat_map(|data| data.entries());
     let (mut top, mut entry, mut roles) = (Map::new(), json!({}), Vec::new());
@@ -54,9 +57,9 @@ pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
         let typed = || serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
         let role = role_of(key).map_err(|message| config.error(Rule::InvalidConfig, message))?;
         match role {
-            Role::Target => entry["target"][key] = text.into(),
-            Role::PatchText | Role::ArgsText => entry[key] = text.into(),
-            Role::ArgsFlags => {
+            KeyRole::Target => entry["target"][key] = text.into(),
+            KeyRole::PatchText | KeyRole::ArgsText => entry[key] = text.into(),
+            KeyRole::ArgsFlags => {
                 let unclosed = || {
                     config
                         .error(Rule::InvalidConfig, format!("the value of {key} has an unclosed quote"))
@@ -64,16 +67,16 @@ pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
                 };
                 entry[key] = shlex::split(text).ok_or_else(unclosed)?.into();
             }
-            Role::Option => entry["options"][key] = typed(),
-            Role::Strict => drop(top.insert(key.to_owned(), typed())),
-            Role::Skip => {
+            KeyRole::Option => entry["options"][key] = typed(),
+            KeyRole::Strict => drop(top.insert(key.to_owned(), typed())),
+            KeyRole::Skip => {
                 drop(top.insert(key.to_owned(), text.split([',', ' ']).filter(|rule| !rule.is_empty()).collect()))
             }
         }
         roles.push(role);
     }
 
-    let kind = match (kind, roles.contains(&Role::PatchText), roles.contains(&Role::ArgsFlags)) {
+    let kind = match (kind, roles.contains(&KeyRole::PatchText), roles.contains(&KeyRole::ArgsFlags)) {
         ("ConfigMap", true, false) => "Patch",
         ("ConfigMap", false, true) => "Args",
         ("ConfigMap", true, true) => {
@@ -98,10 +101,13 @@ pub(crate) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
     Ok((top.into(), config.get("data").unwrap_or(config)))
 }
 
-fn role_of(key: &str) -> Result<Role, Message> {
+fn role_of(key: &str) -> Result<KeyRole, Message> {
     let known = KEYS.iter().find(|(_, keys)| keys.contains(&key));
     known.map(|(role, _)| *role).ok_or_else(|| {
         match nearest(key, KEYS.iter().flat_map(|(_, keys)| keys.iter().copied())) {
+            _ if key == "apiVersion" => {
+                Message::new("unknown key apiVersion", "pass `group=` and `version=` in its place")
+            }
             Some(near) => Message::new(format!("unknown key {key}"), format!("did you mean {near}?")),
             None => Message::new(format!("unknown key {key}"), "`krm-patch --help` lists the keys"),
         }

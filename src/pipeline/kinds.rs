@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use super::steps;
-use crate::diagnostics::{Finding, Message, Rule, nearest};
+use crate::diagnostics::{Finding, Message, OptionPlace, Rule, nearest};
 use crate::function::Kind;
 use crate::krm::{API_VERSION, Document};
 use crate::value::scalar_text;
 use crate::{args, check, kubeadm, patch};
 
-pub(crate) const KINDS: &[Kind] = &[
+pub(super) const KINDS: &[Kind] = &[
     patch::KIND,
     args::KIND,
     kubeadm::patches::function::KIND,
@@ -22,27 +22,33 @@ pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|kind| kind.name)
 }
 
-pub(crate) fn kind_of(config: &Value, written: &Document) -> Result<&'static Kind, Finding> {
+/// Where a config of this kind has its options.
+pub(super) fn option_place(kind: &Kind) -> OptionPlace {
+    let has_entries = [patch::KIND.name, args::KIND.name].contains(&kind.name);
+    if has_entries { OptionPlace::Entry } else { OptionPlace::Config }
+}
+
+pub(super) fn kind_of(config: &Value, written: &Document) -> Result<&'static Kind, Finding> {
     let names = kind_names().collect::<Vec<_>>().join(", ");
-    let blame = |key: &str, text: String, hint: String| {
-        written.get(key).as_ref().unwrap_or(written).error(Rule::InvalidConfig, Message::new(text, hint))
+    let refusal_at = |key: &str, text: String, help: String| {
+        written.get(key).as_ref().unwrap_or(written).error(Rule::InvalidConfig, Message::new(text, help))
     };
     let Some(name) = scalar_text(&config["kind"]) else {
-        let hint = format!("give it apiVersion {API_VERSION} and one of {names}");
-        return Err(written.error(Rule::InvalidConfig, "the config has no kind").help(hint));
+        let help = format!("give it apiVersion {API_VERSION} and one of {names}");
+        return Err(written.error(Rule::InvalidConfig, "the config has no kind").help(help));
     };
     let Some(kind) = KINDS.iter().find(|kind| kind.name == name) else {
-        let hint = match nearest(&name, kind_names()) {
+        let help = match nearest(&name, kind_names()) {
             Some(near) => format!("did you mean {near}?"),
             None => format!("use one of {names}"),
         };
-        return Err(blame("kind", format!("{name} is not a kind of config"), hint));
+        return Err(refusal_at("kind", format!("{name} is not a kind of config"), help));
     };
     match scalar_text(&config["apiVersion"]).as_deref() {
         Some(API_VERSION) => Ok(kind),
         found => {
             let text = format!("apiVersion is {}", found.unwrap_or("missing"));
-            Err(blame("apiVersion", text, format!("write {API_VERSION}")))
+            Err(refusal_at("apiVersion", text, format!("write {API_VERSION}")))
         }
     }
 }

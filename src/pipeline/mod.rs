@@ -16,8 +16,8 @@ use self::after_patching::Inspection;
 pub(crate) use self::kinds::kind_names;
 use self::kinds::kind_of;
 use crate::check::function::Check;
-use crate::diagnostics::{Policy, Report, Rule};
-use crate::function::{Declarations, EditLog, Files, Folder, Function, Journal, Load, Loader, Run, Schemas, Settings};
+use crate::diagnostics::{OptionPlace, Policy, Report, Rule};
+use crate::function::{Declarations, EditLog, Files, Folder, Function, Kind, Load, Loader, Run, Schemas, Settings};
 use crate::krm::{Document, Resources};
 use crate::yaml::Dialect;
 
@@ -34,14 +34,17 @@ pub(crate) struct Pipeline {
 struct Step {
     function: Box<dyn Function>,
     policy: Policy,
+    option_place: OptionPlace,
     declarations: Arc<Declarations>,
     written: Option<Document>,
 }
 
 /// Where a config stands.
 #[derive(Clone, Copy)]
-pub(crate) enum Position {
+enum Position {
     Alone,
+    /// Nobody wrote the config. It stands for a command's flags, or for kpt's keys and values.
+    StandsFor(OptionPlace),
     /// In a Pipeline with these defaults.
     Step(Settings),
 }
@@ -55,7 +58,8 @@ impl Pipeline {
     /// As `of_check`, with the schemas and the release that a command's flags name.
     pub(crate) fn of_check_by(declarations: Declarations) -> Self {
         let declarations = Arc::new(declarations);
-        let check = Step { function: Box::new(Check), policy: Policy::default(), declarations, written: None };
+        let (policy, option_place) = (Policy::default(), OptionPlace::Flags);
+        let check = Step { function: Box::new(Check), policy, option_place, declarations, written: None };
         Self { steps: vec![check], ..Self::default() }
     }
 
@@ -80,8 +84,10 @@ impl Pipeline {
         items: &mut Resources,
         report: &mut Report,
     ) {
+        let is_key_values = config.as_ref().is_some_and(key_values::is_meant);
+        let position = if is_key_values { Position::StandsFor(OptionPlace::KeyValue) } else { Position::Alone };
         if let Some((value, written)) = report.ok(key_values::config_of(config)) {
-            self.load_value(value, &written, folder, items, report);
+            self.load_at(position, value, &written, folder, items, report);
         }
     }
 
@@ -94,39 +100,55 @@ impl Pipeline {
         items: &mut Resources,
         report: &mut Report,
     ) -> Vec<String> {
+        self.load_at(Position::Alone, config, written, folder, items, report)
+    }
+
+    fn load_at(
+        &mut self,
+        position: Position,
+        config: Value,
+        written: &Document,
+        folder: &dyn Folder,
+        items: &mut Resources,
+        report: &mut Report,
+    ) -> Vec<String> {
         let files = Files::new(folder, items);
-        self.add(config, written, Position::Alone, &files, report);
+        self.add(config, written, position, &files, report);
         let (paths, own_items) = files.parts_of_config();
         own_items.into_iter().for_each(|id| items.set_apart(id));
         paths
     }
 
-    pub(crate) fn add(
-        &mut self,
-        config: Value,
-        written: &Document,
-        position: Position,
-        files: &Files<'_>,
-        report: &mut Report,
-    ) {
+    fn add(&mut self, config: Value, written: &Document, position: Position, files: &Files<'_>, report: &mut Report) {
         let Some(kind) = report.ok(kind_of(&config, written)) else { return };
-        let mut loader = Loader::new(config, written, files, self.named_schemas.clone(), report);
+        let option_place = match position {
+            Position::StandsFor(place) => place,
+            Position::Alone | Position::Step(_) => kinds::option_place(kind),
+        };
+        report.with_options_in(option_place, |report| {
+            let loader = Loader::new(config, written, files, self.named_schemas.clone(), report);
+            self.add_kind(kind, position, option_place, loader);
+        });
+    }
+
+    fn add_kind(&mut self, kind: &Kind, position: Position, option_place: OptionPlace, mut loader: Loader<'_>) {
         let own = loader.take_header();
         match (&kind.load, position) {
-            (Load::Function(load), Position::Alone) => self.add_function(*load, own.policy(), loader),
             (Load::Function(load), Position::Step(defaults)) => {
-                self.add_function(*load, own.or(defaults).policy(), loader);
+                self.add_function(*load, own.or(defaults).policy(), option_place, loader);
             }
-            (Load::Steps, Position::Alone) => {
+            (Load::Function(load), _) => self.add_function(*load, own.policy(), option_place, loader),
+            (Load::Steps, Position::Step(_)) => {
+                let refusal = loader.document.error(Rule::InvalidConfig, "a Pipeline cannot be a step of a Pipeline");
+                loader.report.add(refusal.help("list its steps in the outer one"));
+            }
+            (Load::Steps, _) => {
+                let files = loader.files;
                 let configs = steps::read(&mut loader, files);
                 self.named_schemas = loader.declarations.for_later_configs();
                 for step in configs {
-                    self.add(step.config, &step.written, Position::Step(own), &step.files, report);
+                    self.add(step.config, &step.written, Position::Step(own), &step.files, loader.report);
                 }
-            }
-            (Load::Steps, Position::Step(_)) => {
-                let refusal = written.error(Rule::InvalidConfig, "a Pipeline cannot be a step of a Pipeline");
-                report.add(refusal.help("list its steps in the outer one"));
             }
         }
     }
@@ -135,12 +157,13 @@ impl Pipeline {
         &mut self,
         load: fn(&mut Loader<'_>) -> Option<Box<dyn Function>>,
         policy: Policy,
+        option_place: OptionPlace,
         mut loader: Loader<'_>,
     ) {
         let function = loader.under(policy, load);
         self.named_schemas = loader.declarations.for_later_configs();
         let (declarations, written) = (Arc::new(loader.declarations), Some(loader.document.clone()));
-        self.steps.extend(function.map(|function| Step { function, policy, declarations, written }));
+        self.steps.extend(function.map(|function| Step { function, policy, option_place, declarations, written }));
     }
 
     /// Applies each config, and then reports what they have broken between them.
@@ -148,18 +171,16 @@ impl Pipeline {
         self.apply_logged(resources, &mut EditLog::default(), report);
     }
 
-    pub(crate) fn apply_noting(&self, resources: &mut Resources, journal: &mut Journal, report: &mut Report) {
-        self.apply_logged(resources, &mut journal.0, report);
-    }
-
     /// As `apply`, for a caller that reads the log afterwards.
     pub(crate) fn apply_logged(&self, resources: &mut Resources, log: &mut EditLog, report: &mut Report) {
-        for Step { function, policy, declarations, written } in &self.steps {
+        for Step { function, policy, option_place, declarations, written } in &self.steps {
             if let Some(config) = written {
-                log.begin_config(config, declarations);
+                log.begin_config(config, declarations, *option_place);
             }
             let schemas = &mut Schemas::new(Arc::clone(declarations));
-            report.under(policy, |report| function.apply(&mut Run::new(resources, report, schemas, log)));
+            report.with_options_in(*option_place, |report| {
+                report.under(policy, |report| function.apply(&mut Run::new(resources, report, schemas, log)));
+            });
         }
         let inspection = if self.final_policy.is_some() { Inspection::Final } else { Inspection::Interim };
         report.under(&self.final_policy.unwrap_or_default(), |report| {

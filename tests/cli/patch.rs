@@ -195,3 +195,25 @@ fn a_flux_ref_loses_only_what_would_win() {
     assert_eq!(ref_after("{branch: b}", "{commit: c}"), json!({"branch": "b", "commit": "c"}));
     assert_eq!(ref_after("{branch: b, semver: s}", "{tag: t}"), json!({"branch": "b", "tag": "t"}));
 }
+
+#[test]
+fn a_target_that_misses_is_told_what_differs_and_what_to_write() {
+    let said = |target: &str| run(WEB, &format!("{{target: {target}, patch: 'spec: {{paused: true}}'}}")).said();
+    let slips = [
+        (
+            "{kind: Deployment, name: wbe}",
+            "Deployment/web differs only in name; if that one is meant, write `name: web` [",
+        ),
+        ("{kind: deployment, name: web}", "write `kind: Deployment` ["),
+        ("{name: web, namespace: shop}", "write `namespace: default`; if it may match nothing"),
+        ("{group: extensions, version: v1beta1}", "write `group: apps` and `version: v1`"),
+        ("{labelSelector: a=b}", "differs only in labelSelector; if it may match nothing"),
+        ("{kind: Deployment, exclude: [{name: web}]}", "exclude leaves out Deployment/web"),
+        ("{apiVersion: apps/v1, kind: Deployment}", "write `group: apps` and `version: v1` in its place"),
+    ];
+    for (target, words) in slips {
+        assert!(said(target).contains(words), "{}", said(target));
+    }
+    let other_version = "{patch: '{apiVersion: apps/v1beta1, kind: Deployment, metadata: {name: web}}'}";
+    run(WEB, other_version).refusal(&["differs only in apiVersion", "`apiVersion: apps/v1`"]);
+}

@@ -54,7 +54,7 @@ fn each_fault_gives_one_message_and_loses_no_item() {
         (config("Patch", "patches:\n- {patch: 'a: b', type: jsn}\n"), "did you mean json?"),
         (config("Patch", "patches:\n- {patch: 'a: b', target: {name: '*'}}\n"), "for any text write .*"),
         (config("Patch", "patches:\n- {patch: 'a: b', target: {labelSelector: 'a b'}}\n"), "is not a selector"),
-        (config("Patch", "patches:\n- {patch: 'a: b', target: {name: wbe}}\n"), "nearest: apps/v1 Deployment/web"),
+        (config("Patch", "patches:\n- {patch: 'a: b', target: {name: wbe}}\n"), "write `name: web`"),
         (config("Patch", "patches:\n- patch: '[{op: remove, path: /spec}]'\n"), "give the entry a target"),
         (config("Pach", ""), "did you mean Patch?"),
         (config("Patch", SCALE).replace("dev/v1", "dev/v2"), "write krm-patch.dev/v1"),

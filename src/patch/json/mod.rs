@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::operation::Action;
 pub(crate) use self::operation::Operation;
 pub(crate) use self::pointer::{EVERY_ELEMENT, Pointer, selector};
-use self::pointer::{Goal, refusal};
+use self::pointer::{Goal, named, refusal};
 use super::strategic;
 use crate::diagnostics::{Message, Remark, Remarks, Rule};
 use crate::limits::{COPY_BYTES, NESTING};
@@ -66,8 +66,8 @@ impl JsonPatcher<'_> {
             own.0.extend(outcome.err());
             let has_failed = own.has_errors();
             for mut remark in own.0 {
-                remark.message.text.insert_str(0, &format!("{operation}: "));
-                remarks.0.push(Remark { operation: Some(index), ..remark });
+                remark.context(operation.to_string());
+                remarks.0.push(Remark { operation: Some(index), path: named(&remark.path, self.document), ..remark });
             }
             if has_failed {
                 return;
@@ -112,11 +112,11 @@ impl JsonPatcher<'_> {
             Action::Test(expected) => {
                 for place in path.existing(self.document)? {
                     if let Some(found) = place.find(self.document).filter(|found| !spelled::alike(found, expected)) {
-                        let quote = format!("expected {}, found {}", brief(expected), brief(found));
+                        let label = format!("expected {}, found {}", brief(expected), brief(found));
                         remarks
                             .error(Rule::FailedTest, "the test failed")
-                            .help("the base is not what the patch was written for")
-                            .quoting(quote)
+                            .label(label)
+                            .note("the base is not what the patch was written for")
                             .path = place;
                     }
                 }
@@ -177,7 +177,8 @@ impl JsonPatcher<'_> {
             self.run(PatchOperation::Add(AddOperation { path: plain(&place), value: value.clone() }), &place)?;
             remarks
                 .warn(Rule::ReplaceAdded, "there was no such field, so it was added")
-                .help("check the spelling, or use add")
+                .help("check the spelling")
+                .help("to add a field, use add")
                 .path = place;
         }
         Ok(count)

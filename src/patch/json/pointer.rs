@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::MissingPath;
-use crate::diagnostics::{Help, Message, Remark, Rule, Severity, nearest, type_name};
+use crate::diagnostics::{Help, Message, Remark, Rule, Severity, counted, listed, nearest, type_name};
 use crate::function::parse_pointer;
-use crate::value::{FieldPath, Segment, scalar_text, spelled};
+use crate::value::identity::ListIdentity;
+use crate::value::{FieldPath, Segment, is_misspelling, scalar_text, spelled};
 
 pub(crate) const EVERY_ELEMENT: &str = "*";
 pub(super) const END_OF_LIST: &str = "-";
@@ -43,21 +44,12 @@ impl Pointer {
             let step_goal = if position + 1 == self.steps.len() { goal } else { Goal::Existing };
             let mut next = Vec::new();
             for (path, value) in places {
-                match children(value.unwrap_or(&Value::Null), step, step_goal) {
+                let parent = value.unwrap_or(&Value::Null);
+                match children(parent, step, step_goal) {
                     Ok(found) => next.extend(found.into_iter().map(|(segment, child)| (path.join(segment), child))),
-                    Err(_)
-                        if missing == MissingPath::Skip
-                            && is_absent(value.unwrap_or(&Value::Null), step, step_goal) => {}
-                    Err(mut message) => {
-                        if goal == Goal::Insertion && value.is_none_or(|parent| !parent.is_array()) {
-                            message.helps =
-                                vec![Help::option("to create the missing parents", "createParents", "true")];
-                        }
-                        let mut miss = refusal(Rule::MissingPath, path, message);
-                        let keys = value.and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
-                        miss.quote =
-                            nearest(step, keys.map(String::as_str)).map(|key| format!("the nearest is {key:?}").into());
-                        return Err(miss);
+                    Err(_) if missing == MissingPath::Skip && is_absent(parent, step, step_goal) => {}
+                    Err(message) => {
+                        return Err(refusal(Rule::MissingPath, path, with_remedy(message, parent, step, goal)));
                     }
                 }
             }
@@ -69,6 +61,38 @@ impl Pointer {
 
 pub(super) fn refusal(rule: Rule, place: FieldPath, message: impl Into<Message>) -> Remark {
     Remark::new(Severity::Error, rule, place, message)
+}
+
+/// Adds to the message for a step that leads nowhere the key that was likely meant, or else how to create the step.
+fn with_remedy(message: Message, parent: &Value, step: &str, goal: Goal) -> Message {
+    let keys = parent.as_object().into_iter().flat_map(|map| map.keys());
+    let near = nearest(step, keys.map(String::as_str));
+    let is_typo = near.is_some_and(|near| is_misspelling(step, near));
+    let can_create = goal == Goal::Insertion && !parent.is_array() && !is_typo;
+    let message =
+        message.with_helps(can_create.then(|| Help::option("to create the missing parents", "createParents", "true")));
+    match near {
+        Some(near) if is_typo => message.label(format!("did you mean {near}?")),
+        Some(near) => message.label(format!("the nearest is {near}")),
+        None => message,
+    }
+}
+
+/// A place with each list entry named by its identity, such as `containers[name=web]` for `containers[0]`.
+pub(super) fn named(place: &FieldPath, root: &Value) -> FieldPath {
+    let (mut value, mut field) = (root, "");
+    let segments = place.0.iter().map(|segment| match (segment, value) {
+        (Segment::Index(index), Value::Array(list)) => {
+            value = &value[*index];
+            ListIdentity::of(field, list, &[]).namer(list, &[]).segment(value, None, *index)
+        }
+        (Segment::Key(key), _) => {
+            (value, field) = (&value[key], key);
+            segment.clone()
+        }
+        _ => segment.clone(),
+    });
+    FieldPath(segments.collect())
 }
 
 type Children<'a> = Vec<(Segment, Option<&'a Value>)>;
@@ -121,7 +145,7 @@ pub(super) fn indexes(list: &[Value], step: &str, goal: Goal) -> Result<Vec<usiz
             let index = usize::try_from(written).ok().or_else(|| places.checked_add_signed(written));
             let index = index.filter(|index| *index < places);
             index.map(|index| vec![index]).ok_or_else(|| {
-                let text = format!("index {step} is outside the list's {} element(s)", list.len());
+                let text = format!("index {step} is outside the list, which has {}", counted(list.len(), "element"));
                 Message::new(text, "pick one by [name=...]")
             })
         }
@@ -142,11 +166,16 @@ fn select(list: &[Value], key: &str, wanted: &str) -> Result<usize, Message> {
         (Some(index), 0) => Ok(index),
         (Some(_), more) => {
             let text = format!("{} elements have {key}={wanted}", more + 1);
-            Err(Message::new(text, "pick one by another key or by index"))
+            Err(Message::new(text, "pick one by another key, or by its index"))
         }
         (None, _) => {
-            let text = format!("none of the list's {} element(s) has {key}={wanted}", list.len());
-            Err(Message::new(text, "check the spelling"))
+            let present: Vec<String> = list.iter().filter_map(|element| scalar_text(element.get(key)?)).collect();
+            let message = Message::from(format!("no element has {key}={wanted}"));
+            Err(match present.iter().find(|present| is_misspelling(wanted, present)) {
+                Some(meant) => message.label(format!("did you mean {meant}?")),
+                None if present.is_empty() => message.note(format!("none has a {key} at all")),
+                None => message.label(format!("the list has {}", listed(present))),
+            })
         }
     }
 }
