@@ -15,7 +15,6 @@ mod proof;
 mod secrets;
 mod solve;
 mod sources;
-mod stored;
 mod targets;
 mod text;
 mod translation;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use super::sources;
 use super::sources::{Listing, Source};
-use super::{sources, stored};
 use crate::diagnostics::{Finding, Location, Rule, Severity};
-use crate::kustomize::{ChangeSet, Disk};
+use crate::kustomize::{ChangeSet, Disk, compiled};
 
 #[derive(Default)]
 pub(crate) struct CompilePlan {
@@ -27,7 +27,7 @@ impl CompilePlan {
         let mut plan = Self { sources: sources.len(), builds, ..Self::default() };
         for (source, text) in sources.iter().zip(texts) {
             let path = disk.shown(&source.compiled);
-            let is_current = source.stored.as_deref().is_some_and(|stored| stored::is_same(stored, text));
+            let is_current = source.stored.as_deref().is_some_and(|stored| compiled::is_same(stored, text));
             plan.staleness.extend(staleness(source, is_current, &path));
             if !is_current {
                 plan.changes.set(&path, text, disk);

@@ -3,14 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::stored;
-use super::stored::Header;
 use crate::diagnostics::{Finding, Lines, Location, Rule};
 use crate::krm::{Document, Input};
+use crate::kustomize::compiled::{self, CompiledHeader};
 use crate::kustomize::{Disk, Kustomization};
-use crate::yaml::{Dialect, Edit};
 
 const GROUP: &str = "krm-patch.dev/";
 
@@ -37,9 +33,9 @@ impl Source {
     /// Whether the compiled file holds anything that compile did not write.
     pub(super) fn is_edited(&self) -> bool {
         let Some(text) = &self.stored else { return false };
-        match Header::of(text) {
-            Some(Header::Readable { source, is_intact }) => !is_intact || source != self.name,
-            Some(Header::OtherVersion(_)) | None => true,
+        match CompiledHeader::of(text) {
+            Some(CompiledHeader::Readable { source, is_intact }) => !is_intact || source != self.name,
+            Some(CompiledHeader::OtherVersion(_)) | None => true,
         }
     }
 
@@ -98,7 +94,7 @@ fn source_of(entry: &Document, kustomization: &Kustomization, disk: &dyn Disk) -
 
     let compiled = folder.join(&compiled_name);
     let stored = text_of(&compiled, disk)?;
-    if let Some(Header::OtherVersion(version)) = stored.as_deref().and_then(Header::of) {
+    if let Some(CompiledHeader::OtherVersion(version)) = stored.as_deref().and_then(CompiledHeader::of) {
         return Err(other_version(&version, &compiled, disk));
     }
     let (as_source, as_compiled) = (format!("{way}{name}"), format!("{way}{compiled_name}"));
@@ -125,20 +121,20 @@ impl Pair {
             Ok(input.map(|input| Self { name: name.to_owned(), input, compiled_name: compiled_name.to_owned() }))
         };
         let path = folder.join(listed);
-        match text_of(&path, disk)?.as_deref().and_then(Header::of) {
-            Some(Header::OtherVersion(version)) => Err(other_version(&version, &path, disk)),
-            Some(Header::Readable { source, .. }) => pair(&source, listed)?.map(Some).ok_or_else(|| {
+        match text_of(&path, disk)?.as_deref().and_then(CompiledHeader::of) {
+            Some(CompiledHeader::OtherVersion(version)) => Err(other_version(&version, &path, disk)),
+            Some(CompiledHeader::Readable { source, .. }) => pair(&source, listed)?.map(Some).ok_or_else(|| {
                 refusal(format!("its source {source} is gone, or holds no config"), &path, disk)
                     .help("bring that back, or take this file out of `transformers:` and delete it")
             }),
             None => {
                 // The file is missing or has lost its header, so only its name is left to go by.
-                for name in stored::source_names(listed) {
+                for name in compiled::source_names(listed) {
                     if let Some(pair) = pair(&name, listed)? {
                         return Ok(Some(pair));
                     }
                 }
-                pair(listed, &stored::compiled_name(listed))
+                pair(listed, &compiled::compiled_name(listed))
             }
         }
     }
@@ -165,15 +161,9 @@ pub(super) fn relisted(
     let mut texts = Vec::new();
     for listings in by_folder.into_values() {
         let Some(Listing { kustomization, .. }) = listings.first() else { continue };
-        let values: Vec<Value> = listings.iter().map(|listing| wanted(listing).into()).collect();
-        let edits: Vec<_> = listings
-            .iter()
-            .zip(&values)
-            .map(|(listing, value)| (listing.entry.node().id(), Edit::Replace(value)))
-            .collect();
-        let input = kustomization.root.input();
-        let rewritten = input.source().rewrite(&edits, Dialect::Kubectl).map_err(|error| input.blame(error))?;
-        texts.push((kustomization, rewritten.text));
+        let entries: Vec<_> =
+            listings.iter().map(|listing| (listing.entry.clone(), wanted(listing).to_owned())).collect();
+        texts.push((kustomization, compiled::relist(kustomization, &entries, &[])?));
     }
     Ok(texts)
 }

@@ -7,11 +7,11 @@ use super::solve::Forms;
 use super::sources::Source;
 use super::targets::BuildTarget;
 use super::text::{SEPARATOR, unwritable};
-use super::{solve, sources, stored, text};
+use super::{solve, sources, text};
 use crate::diagnostics::{Finding, Report};
 use crate::function::Folder;
 use crate::krm::{Document, Resources};
-use crate::kustomize::{Build, capture_point};
+use crate::kustomize::{Build, capture_point, compiled};
 use crate::pipeline::Pipeline;
 use crate::yaml;
 
@@ -116,7 +116,7 @@ impl<'a> Translation<'a> {
             }
         }
         let body: String = documents.iter().flat_map(|document| [SEPARATOR, document]).collect();
-        Ok(stored::sealed(&self.source.name, &body))
+        Ok(compiled::sealed(&self.source.name, &body))
     }
 }
 

@@ -9,6 +9,7 @@ mod build;
 pub(crate) mod capture;
 mod changes;
 mod comparison;
+pub(crate) mod compiled;
 mod deployment;
 mod failure;
 mod flags;

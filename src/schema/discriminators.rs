@@ -158,7 +158,7 @@ impl Dependent {
     }
 
     /// Whether the discriminator in `owner` leaves no room for the field, be it there or not.
-    fn is_ruled_out(&self, owner: &Map<String, Value>) -> bool {
+    pub(crate) fn is_ruled_out(&self, owner: &Map<String, Value>) -> bool {
         let mode = self.mode(owner);
         let fits = match self.fit {
             Needs(modes) => modes.contains(&mode.as_str()),

@@ -55,6 +55,15 @@ impl CustomOneOf<'_> {
         !matches!(self.0, Source::Listed(listed) if listed.enforcement != OneOfEnforcement::Refused)
     }
 
+    /// The fields of the group. `None` if every field of the map is one.
+    pub(crate) fn members(&self) -> Option<Vec<&str>> {
+        match &self.0 {
+            Source::Listed(listed) => Some(listed.members.iter().map(String::as_str).collect()),
+            Source::SingleField => None,
+            Source::Rule(rule) => Some(rule.fields().to_vec()),
+        }
+    }
+
     /// The members that `map` sets, in its order.
     pub(crate) fn set_members<'m>(&self, map: &'m Fields) -> Vec<&'m str> {
         let counts = |key: &str, value: &Value| match &self.0 {

@@ -16,34 +16,34 @@ const VERSION: &str = "v1";
 /// The extensions that a source may have had, if its compiled file no longer says.
 const EXTENSIONS: [&str; 4] = [".yaml", ".yml", ".json", ""];
 
-pub(super) fn compiled_name(source: &str) -> String {
+pub(crate) fn compiled_name(source: &str) -> String {
     let stem = EXTENSIONS.iter().find_map(|extension| source.strip_suffix(extension)).unwrap_or(source);
     let extension = if source.ends_with(".yml") { ".yml" } else { ".yaml" };
     format!("{stem}{MARK}{extension}")
 }
 
 /// The names that `compiled_name` turns into this one.
-pub(super) fn source_names(compiled: &str) -> Vec<String> {
+pub(crate) fn source_names(compiled: &str) -> Vec<String> {
     let stem = compiled.rsplit_once(MARK).map(|(stem, _)| stem);
     let names = stem.into_iter().flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}{extension}")));
     names.filter(|name| compiled_name(name) == compiled).collect()
 }
 
 /// The whole file. `source` is a file name, as the two stand in one folder.
-pub(super) fn sealed(source: &str, body: &str) -> String {
+pub(crate) fn sealed(source: &str, body: &str) -> String {
     let above = format!("{NOTICE}\n{SOURCE}{}\n", Escaped(source));
     let checksum = checksum::of(checksum::lines(&format!("{above}{body}")));
     format!("{above}{SEAL}{VERSION} {checksum}\n{body}")
 }
 
-pub(super) enum Header {
+pub(crate) enum CompiledHeader {
     Readable { source: String, is_intact: bool },
     OtherVersion(String),
 }
 
-impl Header {
+impl CompiledHeader {
     /// Nothing if the comments that start the text are not ours.
-    pub(super) fn of(text: &str) -> Option<Self> {
+    pub(crate) fn of(text: &str) -> Option<Self> {
         let header: Vec<_> =
             checksum::lines(text).take_while(|line| line.starts_with('#') || line.is_empty()).collect();
         let (position, seal) = header.iter().enumerate().find_map(|(at, line)| Some((at, line.strip_prefix(SEAL)?)))?;
@@ -58,6 +58,6 @@ impl Header {
     }
 }
 
-pub(super) fn is_same(one: &str, other: &str) -> bool {
+pub(crate) fn is_same(one: &str, other: &str) -> bool {
     checksum::lines(one).eq(checksum::lines(other))
 }
