@@ -1,7 +1,9 @@
 //! What an engine has to say about the value that it was given. It knows the field, but no file and no resource.
 
+use std::sync::Arc;
+
 use super::{Help, Message, Rule, Severity};
-use crate::value::{FieldPath, Segment};
+use crate::value::{FieldPath, Replacement, Segment};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Remark {
@@ -13,11 +15,13 @@ pub(crate) struct Remark {
     pub(crate) quote: Option<Box<str>>,
     /// The position in its JSON Patch of the operation that this is about.
     pub(crate) operation: Option<usize>,
+    /// The list that a patch replaced, so that its losses can be judged again on the run's final result.
+    pub(crate) replaced: Option<Arc<Replacement>>,
 }
 
 impl Remark {
     pub(crate) fn new(severity: Severity, rule: Rule, path: FieldPath, message: impl Into<Message>) -> Self {
-        Self { rule, severity, path, message: message.into(), quote: None, operation: None }
+        Self { rule, severity, path, message: message.into(), quote: None, operation: None, replaced: None }
     }
 
     /// Adds a remedy.

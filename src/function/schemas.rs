@@ -51,6 +51,7 @@ impl Declarations {
 
     /// Gives a schema the merge keys and groups that are declared for `kind` below `prefix`.
     pub(crate) fn with_merge_keys(&self, mut schema: KindSchema, kind: &str, prefix: &[String]) -> KindSchema {
+        schema.set_config_address(kind, prefix);
         for list in self.merge_keys.iter().filter(|list| list.kind == kind) {
             if let Some(path) = list.path.strip_prefix(prefix) {
                 schema.declared.declare_keys(path, &list.fields);

@@ -156,7 +156,6 @@ impl PatchDocument {
         }
         if let Some(kept) = kept {
             kept.restore(value);
-            strategic::name_replaced_lists(value["kind"].as_str().unwrap_or_default(), remarks);
         }
     }
 }

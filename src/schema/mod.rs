@@ -36,6 +36,8 @@ use serde_json::Value;
 pub(crate) use shape::KindVersion;
 use shape::Shape;
 
+use crate::value::pointer_step;
+
 /// Everything known of one version of one kind.
 #[derive(Clone, Debug)]
 pub(crate) struct KindSchema {
@@ -45,6 +47,8 @@ pub(crate) struct KindSchema {
     pub(crate) custom: Option<CustomSchema>,
     pub(crate) declared: Declared,
     pub(crate) defined: Defined,
+    /// The `kind` and the start of the `path` by which a config's `mergeKeys` reach this value.
+    config_address: Option<(String, String)>,
 }
 
 impl KindSchema {
@@ -63,12 +67,17 @@ impl KindSchema {
             (None, None) => (Shape::Envelope, SchemaTrust::Custom),
         };
         let declared = known_kinds::declared_for(group, kind);
-        Self { builtin, trust, releases, custom: None, declared, defined: Defined::Nowhere }
+        Self { builtin, trust, releases, custom: None, declared, defined: Defined::Nowhere, config_address: None }
     }
 
     pub(crate) fn of(resource: &Value) -> Self {
         let text = |key| resource.get(key).and_then(Value::as_str).unwrap_or_default();
         Self::new(text("apiVersion"), text("kind"))
+    }
+
+    /// `prefix` is empty for a resource, and leads to the text for a document that is embedded in one.
+    pub(crate) fn set_config_address(&mut self, kind: &str, prefix: &[String]) {
+        self.config_address = Some((kind.to_owned(), prefix.iter().map(|step| pointer_step(step)).collect()));
     }
 
     pub(crate) fn root(&self) -> Schema<'_> {
@@ -173,6 +182,11 @@ impl<'a> Schema<'a> {
         let (owner, releases) = (self.builtin.as_struct()?, self.kind.releases);
         let names = owner.fields.iter().map(|(name, _)| *name);
         Some(names.filter(move |name| owner.change_of(name, releases).is_none()))
+    }
+
+    /// The `kind` and the start of the `path` that a `mergeKeys` line for this document needs.
+    pub(crate) fn config_address(self) -> Option<&'a (String, String)> {
+        self.kind.config_address.as_ref().filter(|(kind, _)| !kind.is_empty())
     }
 
     /// The releases of Kubernetes that a resource is held to.

@@ -31,7 +31,15 @@ impl Node<'_> {
         })
     }
 
+    /// A patch's element that is named `*` stands for each container that the patch does not name.
     pub(super) fn step(self, segment: &Segment) -> Option<Child> {
+        self.exact_step(segment).or_else(|| match segment {
+            Segment::Element { key, .. } => self.exact_step(&Segment::Element { key: key.clone(), value: "*".into() }),
+            Segment::Key(_) | Segment::Index(_) => None,
+        })
+    }
+
+    fn exact_step(self, segment: &Segment) -> Option<Child> {
         let key = if let Segment::Element { key, .. } = segment { key.as_str() } else { "" };
         if self.resolved().subtree().len() < NODES_WORTH_INDEXING {
             return self.steps(key).filter(|(named, _)| named == segment).last().map(|(_, step)| step);
@@ -48,7 +56,10 @@ impl Node<'_> {
         let elements = self.elements().enumerate().filter_map(move |(index, element)| {
             let segment = match key {
                 "" => Segment::Index(index),
-                _ => Segment::Element { key: key.to_owned(), value: element.get(key)?.scalar()?.to_owned() },
+                _ => {
+                    let field = element.get(key).or_else(|| key.split('.').try_fold(element, Node::get))?;
+                    Segment::Element { key: key.to_owned(), value: field.scalar()?.to_owned() }
+                }
             };
             Some((segment, (element.line(), element.id())))
         });

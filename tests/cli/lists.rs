@@ -104,3 +104,18 @@ fn a_field_that_the_schema_has_is_no_near_miss() {
     patch_spec(&pod("hostPID"), "{hostIPC: true}", "").reports(0, &[]);
     patch_spec(&pod("hostnetwork"), "{hostNetwork: true}", "").reports(0, &[]);
 }
+
+#[test]
+fn the_merge_keys_in_a_hint_reach_into_embedded_text() {
+    let resource =
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a.yaml: 'l: [{id: a, b: 1}, {id: c}]'}}";
+    let run = |settings: &str| {
+        let entry = "patches: [{target: {name: a}, embedded: /data/a.yaml, patch: 'l: [{id: a, b: 2}]'}]";
+        let folder = Folder::with(&[("config.yaml", &config("Patch", &format!("{settings}\n{entry}\n")))]);
+        folder.krm_patch_on(resource, &["run", "-c", "config.yaml"])
+    };
+    let said = run("").said();
+    let merge_keys = said.split('`').nth(1).unwrap();
+    assert_eq!(merge_keys, "mergeKeys: [{kind: ConfigMap, path: /data/a.yaml/l, keys: [id]}]");
+    assert!(run(merge_keys).reports(0, &[]).stdout.contains("l: [{id: a, b: 2}, {id: c}]"));
+}

@@ -98,7 +98,8 @@ fn drop_misfit(merged: &mut Fields, patch: &Fields, row: &Dependent, earlier_mod
     if row.holders(patch).into_iter().any(is_brought) {
         remarks
             .error(Rule::Discriminator, misfit)
-            .help(format!("take {field} out of the patch, or set a {discriminator} that fits"))
+            .help(format!("take {field} out of the patch"))
+            .help(format!("set a {discriminator} that fits"))
             .at(place);
         return;
     }
@@ -161,6 +162,11 @@ fn warn_of_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks)
     let is_shadowed = |key: &&String| merged.get("stringData").is_some_and(|map| map.get(key).is_some());
     for key in keys(patch, "data").filter(is_shadowed).filter(|key| sets_key(patch, "data", key)) {
         let message = format!("stringData also has {key}, and wins over data");
-        remarks.warn(Rule::ShadowedData, message).help("patch it there, or set it to null there").at("data").at(key);
+        remarks
+            .warn(Rule::ShadowedData, message)
+            .help(format!("patch {key} in stringData"))
+            .help(format!("add `stringData: {{{key}: null}}` to the patch"))
+            .at("data")
+            .at(key);
     }
 }

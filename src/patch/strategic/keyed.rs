@@ -11,8 +11,8 @@ use super::every_container::{
 use super::matching::Matcher;
 use super::near_miss::Unlisted;
 use super::order::Slots;
-use super::{Merge, MergeOutcome, MissingContainer, Order, abridged, directives, order};
-use crate::diagnostics::{Message, Remarks, Rule, Severity, type_name};
+use super::{Merge, MergeOutcome, MissingContainer, Order, directives, order};
+use crate::diagnostics::{Help, Message, Remarks, Rule, Severity, listed, type_name};
 use crate::schema::{KeyedBy, ListKeys, Schema, SchemaTrust};
 use crate::value::changes;
 
@@ -209,7 +209,8 @@ impl<'a> KeyedList<'a> {
         if let Some(key) = &missing {
             remarks
                 .error(Rule::MergeKey, format!("the element has no {key}, by which this list merges"))
-                .help("add it, or put `- $patch: replace` in the list to replace it all");
+                .help(format!("give it its {key}"))
+                .help("to replace the whole list, put `- $patch: replace` in it");
         }
         missing.is_none()
     }
@@ -223,7 +224,9 @@ impl<'a> KeyedList<'a> {
             }
             MissingContainer::Refuse => remarks
                 .error(Rule::MissingContainer, "there is no such container")
-                .help("correct the name or the target, or set options.missingContainer to skip or add"),
+                .help("correct the name or the target")
+                .help(Help::option("to leave it out", "missingContainer", "skip"))
+                .help(Help::option("to add it", "missingContainer", "add")),
         };
         false
     }
@@ -298,7 +301,8 @@ impl<'a> KeyedList<'a> {
         if !existing.is_sorted() {
             remarks
                 .warn(Rule::ListOrder, "the patch lists existing elements in another order, and they stay as they are")
-                .help("use $setElementOrder to move them, or list them in the base's order");
+                .help("to move them, use $setElementOrder")
+                .help("to leave them, list them in the base's order");
         }
     }
 
@@ -329,7 +333,7 @@ impl<'a> KeyedList<'a> {
                 "merged by key, keeping elements that the patch omits and kustomize would drop",
                 "put `- $patch: replace` in the list to drop them",
             );
-            remarks.info(Rule::KeptElements, message).quoting(format!("kept: {}", abridged(kept.into_iter())));
+            remarks.info(Rule::KeptElements, message).label(format!("kept: {}", listed(kept)));
         }
     }
 }

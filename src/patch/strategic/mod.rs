@@ -25,7 +25,6 @@ pub(crate) use self::directives::{
 };
 pub(crate) use self::field_mask::field_mask_of;
 pub(crate) use self::near_miss::{advise_on_added_key, advise_on_merge_patch};
-pub(crate) use self::replaced::name_replaced_lists;
 use crate::diagnostics::{Remarks, Rule};
 use crate::schema::Schema;
 
@@ -76,11 +75,13 @@ pub(crate) struct Merge {
 
 impl Merge {
     pub(crate) fn apply(self, base: &mut Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+        let earlier = remarks.0.len();
         if self.value(base, patch, schema, remarks) == MergeOutcome::Remove {
             remarks
                 .error(Rule::InvalidDirective, "the patch deletes the whole document")
                 .help("remove the field or file that holds it instead");
         }
+        remarks.0[earlier..].iter_mut().for_each(|remark| replaced::add_remedies(remark, schema));
     }
 
     /// For the content of a `$patch: replace`, which is stated in full and so misses nothing.
@@ -105,11 +106,4 @@ impl Merge {
 enum MergeOutcome {
     Keep,
     Remove,
-}
-
-/// The first few names, for a message.
-fn abridged(names: impl ExactSizeIterator<Item = String>) -> String {
-    const SHOWN: usize = 10;
-    let more = names.len().checked_sub(SHOWN).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-    names.take(SHOWN).chain(more).collect::<Vec<_>>().join(", ")
 }

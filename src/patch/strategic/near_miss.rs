@@ -42,7 +42,7 @@ impl<S: AsRef<str>> Unlisted<S> {
         let meant = alike.min_by_key(|present| strsim::osa_distance(absent, present))?;
         let message = format!("{consequence}, but one with a very similar name is there");
         let remark = remarks.advise(Rule::NearMiss, message).quoting(format!("did you mean {meant}?"));
-        Some(remark.help("correct the spelling, or list both in the patch if both are meant"))
+        Some(remark.help("correct the spelling").help("if both are meant, list both in the patch"))
     }
 }
 

@@ -1,48 +1,37 @@
 //! `list-replaced`: what a list without a key loses to the patch's, and what would keep it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::abridged;
 use super::directives::PatchDirective;
 use super::pairing::Pairing;
-use crate::diagnostics::{Help, Remarks, Rule};
+use crate::diagnostics::{Help, Remark, Remarks, Rule, listed};
 use crate::flags;
 use crate::flags::Flag;
 use crate::schema::{COMMAND_LINE, Schema};
-use crate::value::{Segment, pointer_step};
+use crate::value::{Replacement, Segment, pointer_step};
 
 type Fields = Map<String, Value>;
-
-/// Stands in a hint for the list's place, which is known only once the remark has reached the top of the resource.
-const PLACE: &str = "kind: KIND, path: PATH";
-const BY_ARGS_MERGE: &str = "set `options.args: merge`";
-const BY_MERGE_DIRECTIVE: &str = "put `- $patch: merge` in the list";
-const BY_RESTATING: &str = "restate it";
-
-/// Completes the `mergeKeys` lines in the hints of a merge into a resource of this kind.
-pub(crate) fn name_replaced_lists(kind: &str, remarks: &mut Remarks) {
-    for remark in remarks.0.iter_mut().filter(|remark| remark.rule == Rule::ListReplaced && !kind.is_empty()) {
-        let step =
-            |segment: &Segment| if let Segment::Key(key) = segment { pointer_step(key) } else { "/*".to_owned() };
-        let path: String = remark.path.0.iter().map(step).collect();
-        if let Some(Help::Text(hint)) = remark.message.helps.first_mut() {
-            *hint = hint.replace(PLACE, &format!("kind: {kind}, path: {path}"));
-        }
-    }
-}
 
 /// `[]` and `- $patch: replace` say that the loss is meant.
 fn replaces_unasked(patch: &[Value]) -> bool {
     !patch.is_empty() && PatchDirective::of_list(patch).is_none()
 }
 
-fn advise(lost: &[String], remedy: &str, remarks: &mut Remarks) {
+const BY_MERGE_DIRECTIVE: &str = "to keep what is lost, put `- $patch: merge` in the list";
+const BY_RESTATING: &str = "to keep what is lost, restate it";
+const BY_REPLACE_DIRECTIVE: &str = "to drop it, put `- $patch: replace` in the list";
+
+fn by_merging_flags() -> Help {
+    Help::option("to keep what is lost", "args", "merge")
+}
+
+fn advise<'r>(lost: &[String], remarks: &'r mut Remarks) -> &'r mut Remark {
     remarks
         .advise(Rule::ListReplaced, "this list has no merge key, so the patch replaces all of it")
-        .quoting(format!("lost: {}", abridged(lost.iter().cloned())))
-        .help(format!("to keep what is lost, {remedy}; to drop it, put `- $patch: replace` in the list"));
+        .label(format!("lost: {}", listed(lost)))
 }
 
 /// For a list of maps, before `patch` replaces it.
@@ -51,17 +40,40 @@ pub(super) fn advise_on_elements(base: &[Value], patch: &[Value], schema: Schema
         return;
     }
     let mut losses = Losses::default();
-    let remedy = losses.in_list(base, patch, "", "");
+    losses.in_list(base, patch, "", "");
     if losses.lost.is_empty() {
         return;
     }
-    let remedy = match remedy {
-        _ if schema.is_argument_list() => BY_ARGS_MERGE.to_owned(),
-        Remedy::Append => BY_MERGE_DIRECTIVE.to_owned(),
-        Remedy::MergeKeys => format!("add `mergeKeys: [{}]` to the config", losses.merge_keys.join(", ")),
-        Remedy::Restate => BY_RESTATING.to_owned(),
+    let remark = advise(&losses.lost, remarks);
+    if schema.is_argument_list() {
+        remark.help(by_merging_flags()).help(BY_REPLACE_DIRECTIVE);
+    } else {
+        remark.replaced = Some(Arc::new(Replacement { old: base.into(), new: patch.into() }));
+    }
+}
+
+/// Adds the remedies for a replaced list of maps. A `mergeKeys` line needs the list's whole path, which a remark has
+/// only once the merge is done.
+pub(super) fn add_remedies(remark: &mut Remark, root: Schema<'_>) {
+    let Some(Replacement { old: Value::Array(old), new: Value::Array(new) }) = remark.replaced.as_deref() else {
+        return;
     };
-    advise(&losses.lost, &remedy, remarks);
+    let mut losses = Losses::default();
+    let remedy = match (losses.in_list(old, new, "", ""), root.config_address()) {
+        (Remedy::Append, _) => BY_MERGE_DIRECTIVE.to_owned(),
+        (Remedy::MergeKeys, Some((kind, prefix))) => {
+            let step =
+                |segment: &Segment| if let Segment::Key(key) = segment { pointer_step(key) } else { "/*".to_owned() };
+            let list: String = remark.path.0.iter().map(step).collect();
+            let line = |(below, key): &(String, String)| {
+                format!("{{kind: {kind}, path: {prefix}{list}{below}, keys: [{key}]}}")
+            };
+            let lines: Vec<String> = losses.merge_keys.iter().map(line).collect();
+            format!("to keep what is lost, add `mergeKeys: [{}]` to the config", lines.join(", "))
+        }
+        (Remedy::MergeKeys | Remedy::Restate, _) => BY_RESTATING.to_owned(),
+    };
+    remark.help(remedy).help(BY_REPLACE_DIRECTIVE);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +87,8 @@ enum Remedy {
 #[derive(Default)]
 struct Losses {
     lost: Vec<String>,
-    merge_keys: Vec<String>,
+    /// A pointer from the outermost list to each list that needs a key, and that key.
+    merge_keys: Vec<(String, String)>,
     /// Some list on the way loses something, and no merge key would help.
     lacks_key: bool,
 }
@@ -97,7 +110,7 @@ impl Losses {
             changes_element |= new.is_some_and(|new| new != old);
         }
         if self.lost.len() > lost_before {
-            match pairing.merge_key(base, patch).map(|key| format!("{{{PLACE}{pointer}, keys: [{key}]}}")) {
+            match pairing.merge_key(base, patch).map(|key| (pointer.to_owned(), key.to_owned())) {
                 Some(line) if self.merge_keys.contains(&line) => {}
                 Some(line) => self.merge_keys.insert(keys_before, line),
                 None => self.lacks_key = true,
@@ -152,11 +165,11 @@ pub(super) fn advise_on_flags(
             continue;
         }
         let remedy = match (is_command_line && flags_would_merge(base, patch), schema.is_container()) {
-            (true, true) => BY_ARGS_MERGE,
-            (true, false) => BY_MERGE_DIRECTIVE,
-            (false, _) => BY_RESTATING,
+            (true, true) => by_merging_flags(),
+            (true, false) => BY_MERGE_DIRECTIVE.into(),
+            (false, _) => BY_RESTATING.into(),
         };
-        remarks.within_key(key, |remarks| advise(&lost, remedy, remarks));
+        advise(&lost, remarks).help(remedy).help(BY_REPLACE_DIRECTIVE).at(key);
     }
 }
 

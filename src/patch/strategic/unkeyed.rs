@@ -30,7 +30,8 @@ impl Merge {
         if action == Some(PatchDirective::Delete) {
             remarks
                 .error(Rule::InvalidDirective, "a bare `$patch: delete` names no element")
-                .help("add the element's key, or set the list to null to remove it all");
+                .help("to remove one element, add its key")
+                .help("to remove them all, set the list to null");
             return;
         }
 
