@@ -1,8 +1,7 @@
-//! Findings as a terminal, a script, a code scanner or GitHub Actions reads them.
+//! Findings as the log, a script or GitHub Actions reads them.
 
-use std::collections::BTreeSet;
+use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
 use crate::diagnostics::{Escaped, Finding, Location, Report, Severity, counted, plural};
@@ -59,30 +58,6 @@ pub(super) fn json(report: &Report) -> String {
     printed(&json!({"findings": report.findings().into_iter().map(finding).collect::<Value>(), "summary": summary}))
 }
 
-pub(super) fn sarif(report: &Report) -> String {
-    let rules: BTreeSet<_> = graver_than(report, Severity::Advice).map(|finding| finding.rule).collect();
-    let rules = rules.into_iter().map(|rule| json!({"id": rule.name(), "shortDescription": {"text": rule.summary()}}));
-    let driver = json!({"name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>()});
-    let results: Value = graver_than(report, Severity::Advice).map(sarif_result).collect();
-    printed(&json!({"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}))
-}
-
-fn sarif_result(finding: &Finding) -> Value {
-    const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let level = if finding.severity == Severity::Advice { "note" } else { finding.severity.name() };
-    let mut result = json!({"ruleId": finding.rule.name(), "level": level, "message": {"text": finding.sentence()}});
-    if let Some(location) = &finding.location {
-        let path = utf8_percent_encode(from_checkout(&location.file), NOT_IN_A_PATH).to_string();
-        let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
-        let mut place = json!({"artifactLocation": {"uri": uri}});
-        if let Some(line) = location.line {
-            place["region"] = json!({"startLine": line});
-        }
-        result["locations"] = json!([{"physicalLocation": place}]);
-    }
-    result
-}
-
 /// Workflow commands, which GitHub Actions shows at the lines of a pull request.
 pub(super) fn github(report: &Report) -> String {
     let escape = |text: &str| Escaped(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).to_string();
@@ -90,7 +65,7 @@ pub(super) fn github(report: &Report) -> String {
         let level = if finding.severity == Severity::Advice { "notice" } else { finding.severity.name() };
         let mut properties = Vec::new();
         if let Some(location) = &finding.location {
-            let file = escape(from_checkout(&location.file)).replace(':', "%3A").replace(',', "%2C");
+            let file = escape(&from_checkout(&location.file)).replace(':', "%3A").replace(',', "%2C");
             properties.push(format!("file={file}"));
             properties.extend(location.line.map(|line| format!("line={line}")));
         }
@@ -100,13 +75,18 @@ pub(super) fn github(report: &Report) -> String {
     graver_than(report, Severity::Advice).map(command).collect()
 }
 
-/// GitHub finds a file only by the path that git has for it.
-fn from_checkout(path: &str) -> &str {
-    path.trim_start_matches("./")
+/// GitHub finds a file only by its path from the root of the checkout. A file outside one keeps its path.
+pub(super) fn from_checkout(path: &str) -> String {
+    let in_checkout = || {
+        let real = Path::new(path).canonicalize().ok()?;
+        let root = real.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
+        Some(real.strip_prefix(root).ok()?.display().to_string())
+    };
+    in_checkout().unwrap_or_else(|| path.trim_start_matches("./").to_owned())
 }
 
 /// JSON itself escapes only the control characters below U+0020.
-fn printed(value: &Value) -> String {
+pub(super) fn printed(value: &Value) -> String {
     let mut text = String::new();
     for character in format!("{value:#}\n").chars() {
         if character != '\n' && Escaped::covers(character) {

@@ -34,12 +34,12 @@ pub(super) fn install(tool: Tool, dir: Option<PathBuf>) -> Result<()> {
         Tool::Kustomize => (
             format!("the kustomize plugin in {}", link_kustomize_plugins(&root)?.display()),
             "  kustomize build --enable-alpha-plugins DIR\n  kubectl kustomize --enable-alpha-plugins DIR\n",
-            "kustomize hides a plugin's warnings when the build succeeds",
+            "Without a terminal, as in CI, kustomize hides a plugin's warnings when the build succeeds",
         ),
         Tool::Helm => (
             format!("the Helm 4 plugin in {}", write_helm_plugin(&root)?.display()),
             "  helm template CHART --post-renderer krm-patch --post-renderer-args CONFIG\n",
-            "Helm hides all of a plugin's messages, errors too",
+            "Without a terminal, as in CI, Helm hides all of a plugin's messages, errors too",
         ),
     };
     terminal::print(&format!(

@@ -20,7 +20,9 @@ mod machine;
 mod manifests;
 mod migrate;
 mod progress;
+mod rule;
 mod run;
+mod sarif;
 mod scratch;
 mod temporary;
 mod terminal;
@@ -35,7 +37,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command, LoadRestrictor};
-use self::terminal::Presentation;
+use self::terminal::{Caller, Presentation};
 use crate::diagnostics::Report;
 use crate::pipeline;
 
@@ -53,7 +55,13 @@ pub fn main() -> ExitCode {
     let plugin_config = legacy_plugin_config();
     let arguments = if plugin_config.is_some() { Arguments::default() } else { parse_arguments() };
     let explains = arguments.explains() || variables::explain() == Some(true);
-    let presentation = Presentation { format: arguments.format(), explains, always_counts: arguments.always_counts() };
+    let caller = match arguments.command {
+        _ if plugin_config.is_some() => Caller::KustomizePluginRunner,
+        Some(Command::PostRender { .. }) => Caller::Helm,
+        _ => Caller::ShowsStderr,
+    };
+    let mut presentation =
+        Presentation { format: arguments.format(), explains, always_counts: arguments.always_counts(), caller };
     let restrictor = arguments.load_restrictor.unwrap_or_else(variables::load_restrictor);
 
     let mut report = Report::default();
@@ -62,6 +70,12 @@ pub fn main() -> ExitCode {
     }
     let outcome = match plugin_config {
         Some(config) => run::as_legacy_plugin(&config, restrictor, &mut report),
+        None if arguments.command.is_none() && !std::io::stdin().is_terminal() => {
+            function::run(restrictor, &mut report).map(|caller| {
+                presentation.caller = caller;
+                Outcome::Done
+            })
+        }
         None => report.under(&arguments.policy(), |report| dispatch(arguments.command, restrictor, report)),
     };
     let outcome = errors::noted(outcome, &mut report).unwrap_or(Outcome::Done);
@@ -77,11 +91,14 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// Helm hides a plugin's stderr, so wrong usage is logged too.
+/// Helm hides a plugin's stderr, so wrong usage also goes to the log and to the terminal.
 fn parse_arguments() -> Arguments {
     Arguments::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() {
             terminal::log(&error.to_string());
+            if std::env::args_os().nth(1).is_some_and(|command| command == "post-render") {
+                terminal::print_past_caller(&error.to_string());
+            }
         }
         error.exit()
     })
@@ -99,10 +116,7 @@ fn legacy_plugin_config() -> Option<PathBuf> {
 
 fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &mut Report) -> anyhow::Result<Outcome> {
     match command {
-        None if std::io::stdin().is_terminal() => {
-            terminal::print(&Arguments::command().render_long_help().to_string())?
-        }
-        None => function::run(load_restrictor, report)?,
+        None => terminal::print(&Arguments::command().render_long_help().to_string())?,
         Some(Command::Run(arguments)) => return run::run(&arguments, load_restrictor, report),
         Some(Command::PostRender { configs }) => {
             return run::run(&arguments::Run::on_stdin(configs), load_restrictor, report);
@@ -115,6 +129,7 @@ fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &
         Some(Command::Kubeadm(arguments::Kubeadm::Export(arguments))) => {
             export::run(&arguments, load_restrictor, report)?
         }
+        Some(Command::Rule { name }) => rule::print(name)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "krm-patch", &mut script);

@@ -9,6 +9,7 @@ use super::arguments::LoadRestrictor;
 
 pub(super) const LOG: &str = "KRM_PATCH_LOG";
 pub(super) const EXPLAIN: &str = "KRM_PATCH_EXPLAIN";
+pub(super) const NO_COLOUR: &str = "NO_COLOR";
 pub(super) const LOAD_RESTRICTOR: &str = "KRM_PATCH_LOAD_RESTRICTOR";
 
 /// An empty variable counts as unset.

@@ -8,8 +8,6 @@ mod policy;
 mod remark;
 mod report;
 mod rule;
-#[cfg(test)]
-mod tests;
 mod words;
 
 pub(crate) use finding::{Escaped, Finding, PackageFile, ResourceRef};

@@ -4,7 +4,8 @@ use crate::diagnostics::{Help, Message, Remark, Rule, Severity};
 use crate::value::{FieldPath, Segment};
 use crate::yaml;
 
-pub(super) const USE_TEXT: &str = "to replace pieces of the text, give this entry `type: text`";
+pub(super) const USE_TEXT: &str =
+    "to replace pieces of the text, write a patch of `type: text`: `- {old: ..., new: ...}`";
 
 /// The remark's path is a place inside the text. The text may be a Secret's, so only the remark's `quote` may show it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,11 @@
 //! The annotations by which kustomize, kpt and Helm follow a resource. No patch sees or changes them.
 
+use std::path::Path;
+
 use serde_json::{Map, Value};
 
 use super::{Document, Identity};
+use crate::diagnostics::Lines;
 
 pub(super) const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
 pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
@@ -10,6 +13,10 @@ pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "con
 pub(super) const PACKAGE: &str = "internal.config.kubernetes.io/package-path";
 /// kpt sets it when selectors decide which items a function gets.
 pub(super) const SELECTED: &str = "internal.config.k8s.io/kpt-resource-id";
+/// kpt sets it on each item that it reads.
+const KPT_INDENTATION: &str = "internal.config.kubernetes.io/seqindent";
+/// A tool sets it on the items of a function that it runs itself. `kpt fn source` does not.
+const RUNNER_ID: &str = "internal.config.kubernetes.io/id";
 const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
 pub(crate) const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 pub(super) const SKIP: &str = "krm-patch.dev/skip";
@@ -40,8 +47,30 @@ pub(super) fn read<'a>(document: &'a Document, names: &[&str]) -> Option<&'a str
     names.iter().find_map(|name| annotations.get(name)?.scalar())
 }
 
+impl Document {
+    /// The folder of the package that `kpt fn render` read this from.
+    pub(crate) fn kpt_package(&self) -> Option<&Path> {
+        read(self, &[PACKAGE]).filter(|_| !is_from_kustomize(self)).map(Path::new)
+    }
+
+    pub(crate) fn is_selected_by_kpt(&self) -> bool {
+        read(self, &[SELECTED]).is_some()
+    }
+
+    /// Whether this item comes from a kpt that runs us itself, and so will print our results.
+    pub(crate) fn is_passed_by_kpt(&self) -> bool {
+        [KPT_INDENTATION, RUNNER_ID].iter().all(|name| read(self, &[name]).is_some()) && !is_from_kustomize(self)
+    }
+
+    /// The same text under the name by which its author knows it.
+    pub(crate) fn relayed_as(&self, name: &str) -> Self {
+        let (added_at, added) = added_lines(self);
+        self.renamed(name, Lines::Relayed { first: self.node().line(), added_at, added })
+    }
+}
+
 /// The line at which an orchestrator's annotations start, and how many lines they take.
-pub(super) fn added_lines(document: &Document) -> (usize, usize) {
+fn added_lines(document: &Document) -> (usize, usize) {
     let annotations = document.node().get("metadata").and_then(|metadata| metadata.get("annotations"));
     let entries = || annotations.into_iter().flat_map(|map| map.entries());
     let lines: Vec<usize> =

@@ -1,13 +1,11 @@
 //! Parsed text that remembers where it came from, so that a message can point back.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::shown_text::ShownText;
-use super::{Resource, annotations, secrets};
 use crate::diagnostics::{Finding, Lines, Location, Message, Remark, Rule};
 use crate::value::{FieldPath, Segment};
 use crate::yaml;
@@ -144,22 +142,9 @@ impl Document {
         }
     }
 
-    /// The folder of the package that `kpt fn render` read this from.
-    pub(crate) fn kpt_package(&self) -> Option<&Path> {
-        annotations::read(self, &[annotations::PACKAGE])
-            .filter(|_| !annotations::is_from_kustomize(self))
-            .map(Path::new)
-    }
-
-    pub(crate) fn is_selected_by_kpt(&self) -> bool {
-        annotations::read(self, &[annotations::SELECTED]).is_some()
-    }
-
-    /// The same text under the name by which its author knows it.
-    pub(crate) fn relayed_as(&self, name: &str) -> Self {
+    /// The same text under another name, and with another meaning of its line numbers.
+    pub(super) fn renamed(&self, name: &str, lines: Lines) -> Self {
         let text = Arc::clone(&self.input.text);
-        let (added_at, added) = annotations::added_lines(self);
-        let lines = Lines::Relayed { first: self.node().line(), added_at, added };
         Self { input: Input { text, name: name.into(), lines, ..self.input }, id: self.id }
     }
 
@@ -208,13 +193,7 @@ impl Document {
         Finding::from(remark).at(location)
     }
 
-    /// As `locate`, for a remark on a resource that this document edits, or is.
-    pub(crate) fn locate_about(&self, remark: Remark, resource: &Resource) -> Finding {
-        let location = self.location_of_remark(&remark);
-        Finding::from(secrets::withhold(remark, resource)).at(location).about(resource)
-    }
-
-    fn location_of_remark(&self, remark: &Remark) -> Location {
+    pub(super) fn location_of_remark(&self, remark: &Remark) -> Location {
         let operation = remark.operation.map(|index| FieldPath(vec![Segment::Index(index)]));
         self.location_of(operation.as_ref().unwrap_or(&remark.path))
     }

@@ -55,6 +55,10 @@ impl ResourceList {
         Ok(resources)
     }
 
+    pub(crate) fn is_passed_by_kpt(&self) -> bool {
+        self.root.get("items").and_then(|items| items.elements().next()).is_some_and(|item| item.is_passed_by_kpt())
+    }
+
     pub(crate) fn config(&self) -> Option<Document> {
         let config = self.root.get("functionConfig").filter(|config| !config.node().is_null())?;
         Some(match annotations::read(&config, &annotations::PATH) {

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::pattern::Pattern;
 use crate::diagnostics::{Location, SourceLine, SourceText};
 use crate::yaml::{Node, Source};
 
@@ -123,9 +122,9 @@ fn is_for_secret(map: Node<'_>) -> bool {
 fn may_be_for_secret(map: Node<'_>) -> bool {
     let is_secret_field = |pointer: &str| pointer.starts_with("/data") || pointer.starts_with("/stringData");
     let target_kind = map.get("target").and_then(|target| text_at(target, "kind"));
-    let may_select_secret = |kind| Pattern::parse(kind).map_or(true, |pattern| pattern.matches("Secret"));
     match target_kind {
-        Some(kind) => may_select_secret(kind),
+        // Anything but a plain name is a pattern.
+        Some(kind) => kind.is_empty() || !kind.chars().all(|letter| letter.is_ascii_alphanumeric()),
         None => {
             (map.get("data").is_some() && text_at(map, "kind") != Some("ConfigMap"))
                 || map.get("embedded").is_some()

@@ -163,3 +163,22 @@ fn control_characters_in_a_changed_key_are_escaped_in_an_explanation() {
     let ran = Folder::with(&[("config.yaml", &config)]).krm_patch_on(WEB, &["run", "-c", "config.yaml", "--explain"]);
     assert_nothing_steers(&ran.stderr);
 }
+
+#[test]
+fn sarif_has_what_github_asks_for() {
+    let folder = Folder::with(&[(".git/HEAD", ""), ("apps/web.yaml", &format!("{WEB}  '{{x}}': 1\n"))]);
+    let check = |path: &str| {
+        let mut command = folder.command(crate::support::BINARY, &["check", "--format=sarif", path]);
+        let ran = Ran::of(command.current_dir(folder.path().join("apps")));
+        serde_json::from_str::<Value>(&ran.stdout).unwrap()["runs"][0].take()
+    };
+    let run = check("web.yaml");
+    assert_eq!(run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "apps/web.yaml");
+    assert!(run["results"][0]["message"]["text"].as_str().unwrap().contains("{{x}}"), "{run}");
+    assert!(run["tool"]["driver"]["rules"][0]["help"]["markdown"].as_str().unwrap().contains("- Mend: "), "{run}");
+
+    let without_input = check("-");
+    assert_eq!(without_input["results"], json!([]));
+    assert_eq!(without_input["invocations"][0]["executionSuccessful"], false);
+    assert_eq!(without_input["invocations"][0]["toolExecutionNotifications"][0]["level"], "error");
+}

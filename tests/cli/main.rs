@@ -19,10 +19,12 @@ mod migrate;
 mod patch;
 mod pipeline;
 mod protocol;
+mod rules;
 mod run;
 #[path = "../support/schema_cases.rs"]
 mod schema_cases;
 mod schemas;
 mod secrets;
+mod source_lines;
 #[path = "../support/mod.rs"]
 mod support;

@@ -182,7 +182,7 @@ fn kpt_refuses_another_configs_patch_file_and_changes_nothing() {
 
 #[test]
 #[ignore = "needs Helm"]
-fn helm_runs_the_plugin_and_its_messages_reach_the_log() {
+fn helm_runs_the_plugin_and_its_messages_reach_the_log_and_the_terminal() {
     let folder = Folder::copy_of("examples/volume-helm");
     let run = |program, arguments: &[&str]| {
         let plugins = folder.path().join("helm plugins");
@@ -211,6 +211,9 @@ fn helm_runs_the_plugin_and_its_messages_reach_the_log() {
     folder.write("patch.yaml", folder.read("patch.yaml").replace("name: queue\n", "name: qeueu\n"));
     assert_eq!(run("helm", &template).status, Some(1));
     assert!(folder.read("log").contains("qeueu"));
+
+    let on_terminal = run("script", &["-qec", &format!("helm {}", template.join(" ")), "/dev/null"]);
+    assert_eq!(on_terminal.stdout.matches("[no-match]").count(), 1, "{on_terminal:?}");
 }
 
 #[test]

@@ -26,7 +26,7 @@ struct Step<'a> {
 
 fn all_blocks() -> Vec<Block> {
     let mut pages = vec![("README.md".to_owned(), std::fs::read_to_string(project("README.md")).unwrap())];
-    for folder in ["docs", "examples", "functions"] {
+    for folder in ["docs", "examples", "functions", "tests/rules"] {
         pages.extend(files_in(&project(folder)).into_iter().map(|(name, text)| (format!("{folder}/{name}"), text)));
     }
     let mut blocks = Vec::new();

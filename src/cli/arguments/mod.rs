@@ -20,7 +20,7 @@ pub(super) use self::migrate::Migrate;
 pub(super) use self::run::Run;
 pub(super) use self::shared::{Format, LoadRestrictor};
 use super::help;
-use crate::diagnostics::Policy;
+use crate::diagnostics::{Policy, Rule};
 
 #[derive(Parser, Default)]
 #[command(name = "krm-patch", version)]
@@ -88,6 +88,12 @@ pub(super) enum Command {
     /// Write for stock kubeadm
     #[command(subcommand, after_help = help::EXPORT_EXAMPLES)]
     Kubeadm(Kubeadm),
+    /// List the rules that findings name, or explain one
+    #[command(after_help = "Example:\n  krm-patch rule list-replaced")]
+    Rule {
+        /// The name that ends a finding's first line, without its brackets
+        name: Option<Rule>,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(krm-patch completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -10,8 +10,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result};
 
 use super::arguments::Format;
-use super::{formats, variables};
+use super::{formats, sarif, variables};
 use crate::diagnostics::{Finding, Report, Rule, Severity};
+use crate::kustomize::CAPTURE_VARIABLE;
 
 static FILES_CHANGED: AtomicBool = AtomicBool::new(false);
 
@@ -41,7 +42,28 @@ pub(super) fn print_message(text: &str) {
 
 /// Whether to write colours to a stream.
 pub(super) fn is_coloured(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && variables::path("NO_COLOR").is_none()
+    stream.is_terminal() && variables::path(variables::NO_COLOUR).is_none()
+}
+
+/// Writes to the controlling terminal, if there is one and stderr does not lead there already.
+pub(super) fn print_past_caller(text: &str) {
+    // In a build of our own, the command that started it reports the findings.
+    if !io::stderr().is_terminal() && variables::path(CAPTURE_VARIABLE).is_none() {
+        drop(OpenOptions::new().write(true).open("/dev/tty").and_then(|mut tty| tty.write_all(text.as_bytes())));
+    }
+}
+
+/// Who runs us, as far as that decides where a finding is seen.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Caller {
+    #[default]
+    ShowsStderr,
+    /// It prints the results, so a finding on stderr would be seen twice.
+    Kpt,
+    /// It shows stderr only if the run fails.
+    KustomizePluginRunner,
+    /// Helm 4 never shows stderr.
+    Helm,
 }
 
 /// How a command's report is shown.
@@ -52,18 +74,25 @@ pub(super) struct Presentation {
     pub(super) explains: bool,
     /// Whether text ends with a count even if nobody is watching.
     pub(super) always_counts: bool,
+    pub(super) caller: Caller,
 }
 
 /// Prints the findings, and logs every one.
-pub(super) fn tell(report: &Report, Presentation { format, explains, always_counts }: Presentation) -> Result<()> {
+pub(super) fn tell(report: &Report, presentation: Presentation) -> Result<()> {
+    let Presentation { format, explains, always_counts, caller } = presentation;
     let changes = report.changes().iter().filter(|_| explains);
     let changes: String = changes.map(|change| format!("{change}\n")).collect();
     log(&(changes.clone() + &formats::lines(report)));
     match format {
         Format::Json => print(&formats::json(report)),
-        Format::Sarif => print(&formats::sarif(report)),
+        Format::Sarif => print(&sarif::of(report)),
         Format::Github => print(&formats::github(report)),
+        Format::Text if caller == Caller::Kpt => Ok(()),
         Format::Text => {
+            if caller == Caller::Helm || (caller == Caller::KustomizePluginRunner && !report.has_errors()) {
+                let is_coloured = variables::path(variables::NO_COLOUR).is_none();
+                print_past_caller(&drawing::of_findings(formats::graver_than(report, Severity::Warning), is_coloured));
+            }
             let least = if explains { Severity::Info } else { Severity::Advice };
             print_message(
                 &(changes + &drawing::of_findings(formats::graver_than(report, least), is_coloured(&io::stderr()))),

@@ -3,8 +3,8 @@
 mod masked;
 
 pub(crate) use self::masked::{masked_texts, may_be_among};
-use super::{Identity, Resource};
-use crate::diagnostics::Remark;
+use super::{Document, Identity, Resource};
+use crate::diagnostics::{Finding, Remark};
 use crate::value::{FieldPath, Segment};
 pub(crate) use crate::yaml::WITHHELD;
 
@@ -65,9 +65,17 @@ fn has_public_keys(path: &[Segment]) -> bool {
     }
 }
 
+impl Document {
+    /// As `locate`, for a remark on a resource that this document edits, or is.
+    pub(crate) fn locate_about(&self, remark: Remark, resource: &Resource) -> Finding {
+        let location = self.location_of_remark(&remark);
+        Finding::from(withhold(remark, resource)).at(location).about(resource)
+    }
+}
+
 /// A remark on a resource, without what it tells of a Secret's values. The path is cut off where it enters one, as
 /// an embedded document's keys and names are secret too.
-pub(super) fn withhold(mut remark: Remark, resource: &Resource) -> Remark {
+fn withhold(mut remark: Remark, resource: &Resource) -> Remark {
     if was_ever_secret(resource) && !is_public(&remark.path) {
         let depth = remark.path.0.len();
         let shown = (0..depth).find(|&steps| !has_public_keys(&remark.path.0[..steps]));

@@ -49,6 +49,9 @@ impl Pointer {
                     Ok(found) => next.extend(found.into_iter().map(|(segment, child)| (path.join(segment), child))),
                     Err(_) if missing == MissingPath::Skip && is_absent(parent, step, step_goal) => {}
                     Err(message) => {
+                        // `createParents` makes no parent for what may be an index.
+                        let index_follows = self.steps[position + 1..].iter().any(|step| step.parse::<isize>().is_ok());
+                        let goal = if index_follows { Goal::Existing } else { goal };
                         return Err(refusal(Rule::MissingPath, path, with_remedy(message, parent, step, goal)));
                     }
                 }
