@@ -41,7 +41,10 @@ impl Case {
         let verdict = match (self.read("expected.yaml"), self.read("error.txt")) {
             (Ok(expected), Err(_)) => check_result(&ran, &expected).and_then(|()| self.check_second_run(&ran)),
             (Err(_), Ok(words)) => check_refusal(&ran, &input, &words),
-            _ => return Err("a case needs either expected.yaml or error.txt".into()),
+            (Ok(waived), Ok(words)) => {
+                check_refusal(&ran, &input, &words).and_then(|()| self.check_waived(&ran, &waived))
+            }
+            (Err(_), Err(_)) => return Err("a case needs expected.yaml or error.txt".into()),
         };
         verdict.map_err(|fault| format!("{fault}\n{}{}", ran.stderr, ran.stdout))?;
         check_rules(&ran.said())?;
@@ -65,6 +68,15 @@ impl Case {
         let again = self.call(&first.stdout);
         let is_same = again.status == Some(0) && without_results(&again.stdout) == without_results(&first.stdout);
         ensure(is_same, format!("a second run gave\n{}{}\nafter", again.stderr, again.stdout))
+    }
+
+    /// Skipping the rules of a refusal must give the result that was refused.
+    fn check_waived(&self, refused: &Ran, expected: &str) -> Result<(), String> {
+        let said = refused.said();
+        let rules: Vec<&str> = said.lines().filter_map(rule_of).collect();
+        let config = format!("{}skip: [{}]\n", self.read("function.yaml")?, rules.join(", "));
+        let ran = self.call(&resource_list(&self.read("resources.yaml")?, &config));
+        check_result(&ran, expected).map_err(|fault| format!("with skip, {fault}\n{}{}", ran.stderr, ran.stdout))
     }
 
     fn check_helps(&self, ran: &Ran) -> Result<(), String> {

@@ -54,7 +54,9 @@ impl Help {
                 OptionPlace::Entry => format!("{purpose}, give this entry `options: {{{key}: {value}}}`"),
                 OptionPlace::Config => format!("{purpose}, give this config `options: {{{key}: {value}}}`"),
                 OptionPlace::KeyValue => format!("{purpose}, pass `{key}={value}`"),
-                OptionPlace::Flags => format!("{purpose}, pass `--{} {value}`", kebab_case(key)),
+                OptionPlace::Flags if *key == "lists" => format!("{purpose}, pass `--lists {value}`"),
+                // No other option has a flag.
+                OptionPlace::Flags => format!("{purpose}, use a config with `options: {{{key}: {value}}}`"),
             },
             Self::Skip { purpose, rule } => match place {
                 OptionPlace::Entry => format!("{purpose}, give this entry `options: {{skip: [{rule}]}}`"),
@@ -64,17 +66,6 @@ impl Help {
             },
         }
     }
-}
-
-fn kebab_case(key: &str) -> String {
-    let mut flag = String::new();
-    for letter in key.chars() {
-        if letter.is_ascii_uppercase() {
-            flag.push('-');
-        }
-        flag.push(letter.to_ascii_lowercase());
-    }
-    flag
 }
 
 impl From<String> for Help {

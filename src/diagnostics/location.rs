@@ -16,6 +16,8 @@ pub(crate) enum Lines {
     /// An orchestrator rewrote the text on its way to us, and the document starts on line `first`. It added
     /// `added` lines of annotations from line `added_at`, and may have dropped comments and blank lines.
     Relayed { first: usize, added_at: usize, added: usize },
+    /// We made the text from a command's flags, so it has no lines that anyone would know.
+    Unwritten,
 }
 
 impl Lines {
@@ -57,6 +59,7 @@ impl Location {
         let (line, is_exact) = match lines {
             Lines::After(earlier) => (earlier + line, true),
             Lines::On(line) => (line, true),
+            Lines::Unwritten => return Self::of_file(&file),
             Lines::Relayed { first, added_at, added } => {
                 let skipped = added.min(line.saturating_sub(added_at));
                 (line.saturating_sub(first + skipped) + 1, false)
@@ -90,7 +93,7 @@ impl Location {
     }
 
     pub(super) fn source_line(&self) -> Option<SourceLine<'_>> {
-        self.source.as_ref().map(|(text, span)| text.line_at(span.clone()))
+        self.source.as_ref().filter(|_| self.line.is_some()).map(|(text, span)| text.line_at(span.clone()))
     }
 
     /// Locations are compared by what they print, so that a file which is read twice gives a finding once.

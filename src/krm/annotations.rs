@@ -11,8 +11,8 @@ pub(super) const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "confi
 pub(super) const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
 /// Only `kpt fn render` sets it, to an absolute path. `PATH` then starts there.
 pub(super) const PACKAGE: &str = "internal.config.kubernetes.io/package-path";
-/// kpt sets it when selectors decide which items a function gets.
-pub(super) const SELECTED: &str = "internal.config.k8s.io/kpt-resource-id";
+/// kpt sets it when selectors decide which items a function gets. The second name is that of 1.0.0-beta.67 and earlier.
+const SELECTED: [&str; 2] = ["internal.config.kubernetes.io/kpt-resource-id", "internal.config.k8s.io/kpt-resource-id"];
 /// kpt sets it on each item that it reads.
 const KPT_INDENTATION: &str = "internal.config.kubernetes.io/seqindent";
 /// A tool sets it on the items of a function that it runs itself. `kpt fn source` does not.
@@ -54,7 +54,7 @@ impl Document {
     }
 
     pub(crate) fn is_selected_by_kpt(&self) -> bool {
-        read(self, &[SELECTED]).is_some()
+        read(self, &SELECTED).is_some()
     }
 
     /// Whether this item comes from a kpt that runs us itself, and so will print our results.

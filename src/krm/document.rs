@@ -165,7 +165,7 @@ impl Document {
         let inline = match (*lines, node.first_literal_line()) {
             (Lines::After(earlier), Some(first)) => Input::parse(name, text, Lines::After(earlier + first - 1)),
             (Lines::After(earlier), None) => Input::parse(name, text, Lines::On(earlier + node.line())),
-            (Lines::On(_), _) => Input::parse(name, text, *lines),
+            (Lines::On(_) | Lines::Unwritten, _) => Input::parse(name, text, *lines),
             (Lines::Relayed { .. }, _) => Input::parse(&format!("{name} {label}"), text, Lines::OWN),
         }?;
         let is_in_file = matches!(lines, Lines::After(_));

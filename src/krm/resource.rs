@@ -104,11 +104,19 @@ impl Resource {
     }
 
     pub(super) fn is_candidate(&self) -> bool {
-        !self.is_ours && !matches!(self.state, State::Deleted)
+        !self.is_ours && !self.is_deleted()
     }
 
     pub(crate) fn is_opened(&self) -> bool {
         matches!(self.state, State::Opened { .. })
+    }
+
+    pub(crate) fn is_deleted(&self) -> bool {
+        matches!(self.state, State::Deleted)
+    }
+
+    pub(crate) fn is_from_kustomize(&self) -> bool {
+        annotations::is_from_kustomize(&self.document)
     }
 
     /// kustomize and kpt keep local config, such as a patch file in a package, out of the cluster.

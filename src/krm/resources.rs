@@ -106,17 +106,16 @@ impl Resources {
     }
 
     fn with_identity(&self, wanted: &Identity) -> Vec<ResourceId> {
-        let is_named = |had: &Identity| {
-            (&had.kind, &had.name) == (&wanted.kind, &wanted.name)
-                && (wanted.api_version.is_empty() || had.api_version == wanted.api_version)
-        };
-        let is_exact = |had: &Identity| is_named(had) && had.effective_namespace() == wanted.effective_namespace();
+        let is_exact =
+            |had: &Identity| is_named(had, wanted) && had.effective_namespace() == wanted.effective_namespace();
         let exact = self
             .named(&wanted.name, Some(wanted.effective_namespace()), |resource| resource.identities().any(is_exact));
-        if exact.is_empty() && wanted.namespace.is_empty() {
-            return self.named(&wanted.name, None, |resource| resource.identities().any(is_named));
-        }
-        exact
+        if exact.is_empty() && wanted.namespace.is_empty() { self.in_any_namespace(wanted) } else { exact }
+    }
+
+    /// The resources that have, or once had, this kind and name.
+    pub(crate) fn in_any_namespace(&self, wanted: &Identity) -> Vec<ResourceId> {
+        self.named(&wanted.name, None, |resource| resource.identities().any(|had| is_named(had, wanted)))
     }
 
     /// Another resource with the same identity. A Helm hook may share its own.
@@ -195,6 +194,11 @@ impl Resources {
         self.items.iter_mut().for_each(Resource::close);
         rewrite(&self.inputs.first()?.0, &self.items, edit, report)
     }
+}
+
+fn is_named(had: &Identity, wanted: &Identity) -> bool {
+    (&had.kind, &had.name) == (&wanted.kind, &wanted.name)
+        && (wanted.api_version.is_empty() || had.api_version == wanted.api_version)
 }
 
 fn rewrite(input: &Input, items: &[Resource], more: Option<(NodeId, Edit<'_>)>, report: &mut Report) -> Option<String> {

@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::operation::Action;
 pub(crate) use self::operation::Operation;
 pub(crate) use self::pointer::{EVERY_ELEMENT, Pointer, selector};
-use self::pointer::{Goal, named, refusal};
+use self::pointer::{Goal, refusal};
 use super::strategic;
 use crate::diagnostics::{Message, Remark, Remarks, Rule};
 use crate::limits::{COPY_BYTES, NESTING};
@@ -67,7 +67,11 @@ impl JsonPatcher<'_> {
             let has_failed = own.has_errors();
             for mut remark in own.0 {
                 remark.context(operation.to_string());
-                remarks.0.push(Remark { operation: Some(index), path: named(&remark.path, self.document), ..remark });
+                remarks.0.push(Remark {
+                    operation: Some(index),
+                    path: remark.path.by_identity(self.document),
+                    ..remark
+                });
             }
             if has_failed {
                 return;

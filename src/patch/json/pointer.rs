@@ -5,7 +5,6 @@ use serde_json::Value;
 use super::MissingPath;
 use crate::diagnostics::{Help, Message, Remark, Rule, Severity, counted, listed, nearest, type_name};
 use crate::function::parse_pointer;
-use crate::value::identity::ListIdentity;
 use crate::value::{FieldPath, Segment, is_misspelling, scalar_text, spelled};
 
 pub(crate) const EVERY_ELEMENT: &str = "*";
@@ -79,23 +78,6 @@ fn with_remedy(message: Message, parent: &Value, step: &str, goal: Goal) -> Mess
         Some(near) => message.label(format!("the nearest is {near}")),
         None => message,
     }
-}
-
-/// A place with each list entry named by its identity, such as `containers[name=web]` for `containers[0]`.
-pub(super) fn named(place: &FieldPath, root: &Value) -> FieldPath {
-    let (mut value, mut field) = (root, "");
-    let segments = place.0.iter().map(|segment| match (segment, value) {
-        (Segment::Index(index), Value::Array(list)) => {
-            value = &value[*index];
-            ListIdentity::of(field, list, &[]).namer(list, &[]).segment(value, None, *index)
-        }
-        (Segment::Key(key), _) => {
-            (value, field) = (&value[key], key);
-            segment.clone()
-        }
-        _ => segment.clone(),
-    });
-    FieldPath(segments.collect())
 }
 
 type Children<'a> = Vec<(Segment, Option<&'a Value>)>;

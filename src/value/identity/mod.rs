@@ -19,7 +19,7 @@ use std::hash::Hash;
 use serde_json::Value;
 
 use self::key::{Key, KeyRole};
-use super::path::{Segment, look_up, scalar_text};
+use super::path::{FieldPath, Segment, look_up, scalar_text};
 
 /// How many entries that share their exact keys are compared with one entry. It bounds the time for a huge list.
 const MOST_CANDIDATES: usize = 1000;
@@ -114,6 +114,25 @@ impl EntryNamer {
         let is_shared =
             |step: &Segment| counterpart.is_none_or(|it| self.identity.segments(it).any(|own| own == *step));
         unique().find(is_shared).or_else(|| unique().next()).unwrap_or(Segment::Index(index))
+    }
+}
+
+impl FieldPath {
+    /// The same place in `root` with each list entry named, such as `containers[name=web]` for `containers[0]`.
+    pub(crate) fn by_identity(&self, root: &Value) -> Self {
+        let (mut value, mut field) = (root, "");
+        let segments = self.0.iter().map(|segment| match (segment, value) {
+            (Segment::Index(index), Value::Array(list)) => {
+                value = &value[*index];
+                ListIdentity::of(field, list, &[]).namer(list, &[]).segment(value, None, *index)
+            }
+            (Segment::Key(key), _) => {
+                (value, field) = (&value[key], key);
+                segment.clone()
+            }
+            _ => segment.clone(),
+        });
+        Self(segments.collect())
     }
 }
 
