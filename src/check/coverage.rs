@@ -136,7 +136,7 @@ fn a_valid_resource_stays_so_with_a_placeholder_in_any_place() {
 #[test]
 fn what_a_mutant_came_with_is_not_new() {
     for resource in mutants::random_mutants(&valid(), 1, 500).iter().map(mutants::Mutant::resource) {
-        assert_eq!(after_patching(|| &resource, &resource, KindSchema::of(&resource).root()), [], "{resource}");
+        assert_eq!(new_violations(|| &resource, &resource, KindSchema::of(&resource).root()), [], "{resource}");
     }
 }
 

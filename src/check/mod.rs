@@ -24,6 +24,8 @@ mod rows;
 #[cfg(test)]
 mod tests;
 mod type_rules;
+mod types;
+mod unknown_field;
 mod unknown_kind;
 mod violations;
 mod wording;
@@ -47,22 +49,9 @@ pub(crate) fn new_violations<V: Borrow<Value>>(
     after: &Value,
     schema: Schema<'_>,
 ) -> Vec<Remark> {
-    find_new(before, after, schema).into_iter().map(Violation::into_remark).collect()
-}
-
-/// As `new_violations`, but milder, for a resource that a later layer may yet mend.
-pub(crate) fn after_patching<V: Borrow<Value>>(
-    before: impl FnOnce() -> V,
-    after: &Value,
-    schema: Schema<'_>,
-) -> Vec<Remark> {
-    let found = find_new(before, after, schema).into_iter();
-    found.map(|violation| violation.after_patching(schema.trust()).into_remark()).collect()
-}
-
-fn find_new<V: Borrow<Value>>(before: impl FnOnce() -> V, after: &Value, schema: Schema<'_>) -> Vec<Violation> {
     let found = find(after, schema);
-    if found.is_empty() { found } else { violations::subtract(found, find(before().borrow(), schema)) }
+    let new = if found.is_empty() { found } else { violations::subtract(found, find(before().borrow(), schema)) };
+    new.into_iter().map(Violation::into_remark).collect()
 }
 
 fn find(resource: &Value, schema: Schema<'_>) -> Vec<Violation> {
@@ -70,7 +59,7 @@ fn find(resource: &Value, schema: Schema<'_>) -> Vec<Violation> {
     kinds::metadata::check_identity(&Cursor::root(resource, schema), &mut violations);
     Cursor::root(resource, schema).walk(&mut |place| {
         decoding::check(place, &mut violations);
-        fields::check_type(place, &mut violations);
+        types::check_type(place, &mut violations);
         if place.value.is_object() {
             fields::check_keys(place, &mut violations);
             groups::check(place, &mut violations);

@@ -35,7 +35,7 @@ pub(super) struct Row {
     /// Whether the server tells `""` from nothing here, as it does where Go has a pointer.
     counts_empty: bool,
     /// Whether the row also holds for a value that may be incomplete, such as a pod spec in a custom resource.
-    pub(super) holds_for_parts: bool,
+    holds_for_parts: bool,
 }
 
 #[derive(Clone, Copy)]

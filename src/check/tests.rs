@@ -231,14 +231,26 @@ fn what_a_later_release_accepts_depends_on_the_chosen_one() {
 }
 
 #[test]
-fn after_patching_only_what_the_first_release_found_is_more_than_advice() {
-    let before = pod("containers: [{name: a, image: i}]");
-    let after =
-        pod("containers: [{name: a, imagePullPolicy: always, args: [1]}]\nschedulingGates: [{name: a}, {name: a}]");
-    let rules =
-        |found: Vec<Remark>| found.iter().map(|it| format!("{:?} {}", it.severity, it.rule)).collect::<Vec<_>>();
-    assert_eq!(
-        rules(after_patching(|| &before, &after, KindSchema::of(&after).root())),
-        ["Warning missing-image", "Advice duplicate-key", "Advice invalid-value", "Error wrong-type"]
-    );
+fn an_unknown_field_is_an_error_if_it_is_misspelt_or_on_the_wrong_level() {
+    let deployment = |spec: &str, container: &str| {
+        yaml(&format!(
+            "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: a}}, spec: {{{spec}, selector: {{matchLabels: {{a: b}}}}, \
+             template: {{metadata: {{labels: {{a: b}}}}, spec: {{containers: [{{name: a, image: i, {container}}}]}}}}}}}}"
+        ))
+    };
+    let (plain_spec, plain_container) = ("replicas: 1", "tty: true");
+    for (spec, container, severity, help) in [
+        ("replica: 1", plain_container, Severity::Error, "did you mean replicas?"),
+        ("nodeSelector: {}", plain_container, Severity::Error, "move it under template.spec"),
+        ("annotations: {}", plain_container, Severity::Error, "move it under template.metadata"),
+        (plain_spec, "securityContext: {runAsNonroot: true}", Severity::Error, "did you mean runAsNonRoot?"),
+        (plain_spec, "runAsUser: 1", Severity::Error, "move it under securityContext"),
+        (plain_spec, "volumes: []", Severity::Error, "move it out of containers"),
+        (plain_spec, "resources: {env: []}", Severity::Error, "move it out of resources"),
+        (plain_spec, "volumes: 3", Severity::Warning, "did you mean volumeMounts?"),
+        (plain_spec, "checkpointPolicy: Never", Severity::Warning, "check its spelling and indentation"),
+    ] {
+        let [remark] = &violations(&deployment(spec, container))[..] else { panic!("{spec} {container}") };
+        assert_eq!((remark.severity, &remark.message.helps[..]), (severity, &[help.into()][..]), "{spec} {container}");
+    }
 }

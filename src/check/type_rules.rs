@@ -33,11 +33,5 @@ pub(super) fn check(owner: &Cursor<'_>, violations: &mut Violations<'_>) {
     exclusions::check_groups(&rules.groups, owner, violations);
     rules.disjoint_maps.iter().for_each(|maps| exclusions::check_disjoint(*maps, owner, violations));
     exclusions::check_dependents(&rules.dependents, owner, violations);
-    for row in &rules.rows {
-        if row.holds_for_parts {
-            row.check(owner, violations);
-        } else {
-            violations.advisory(|violations| row.check(owner, violations));
-        }
-    }
+    rules.rows.iter().for_each(|row| row.check(owner, violations));
 }

@@ -10,35 +10,14 @@ use crate::diagnostics::{Message, Remark, Rule, Severity, nearest};
 use crate::schema::{Releases, SchemaTrust};
 use crate::value::{FieldPath, Segment};
 
-/// The rules for what the API server accepts.
-const ONLY_WARN: [Rule; 4] = [Rule::UnknownField, Rule::EnvOrder, Rule::DuplicateEnv, Rule::RepeatedFlag];
-
-/// The rules that warn after patching. The others are advice there: a later layer may fill in a name or a field,
-/// and a right `strict: true` config must keep passing.
-const WARN_AFTER_PATCHING: &[Rule] = &[
-    Rule::OneOf,
-    Rule::Discriminator,
-    Rule::Conflict,
-    Rule::DanglingMount,
-    Rule::DuplicateKey,
-    Rule::MissingImage,
-    Rule::WrongType,
-    Rule::LeakedDirective,
-    Rule::UnknownField,
-    Rule::EnvOrder,
-    Rule::DuplicateEnv,
-    Rule::RepeatedFlag,
-    Rule::UnknownFlag,
-    Rule::FlagValue,
-];
+/// The API server accepts these, and what the container starts may make up for them.
+const ONLY_WARN: [Rule; 2] = [Rule::EnvOrder, Rule::DuplicateEnv];
 
 pub(super) struct Violation {
     rule: Rule,
     severity: Severity,
-    /// Whether it is no more than advice after patching.
-    is_advisory: bool,
     path: FieldPath,
-    /// It quotes names and keys, and values only of fields that hold no secret. It holds no list position, so
+    /// The message quotes names and keys, and values only of fields that hold no secret. It holds no list position, so
     /// that it stays the same when elements move.
     message: Message,
 }
@@ -46,19 +25,6 @@ pub(super) struct Violation {
 impl Violation {
     pub(super) fn into_remark(self) -> Remark {
         Remark::new(self.severity, self.rule, self.path, self.message)
-    }
-
-    /// As grave as it is in a resource that a later layer may yet change. `trust` is the resource's.
-    pub(super) fn after_patching(self, trust: SchemaTrust) -> Self {
-        // A later layer may mend anything else, but no tool can even read a value of the wrong type.
-        let is_unreadable = self.rule == Rule::WrongType && trust != SchemaTrust::OtherVersion;
-        let severity = match self.severity {
-            mild @ (Severity::Advice | Severity::Info) => mild,
-            _ if self.is_advisory => Severity::Advice,
-            _ if is_unreadable => Severity::Error,
-            _ => Severity::Warning,
-        };
-        Self { severity, ..self }
     }
 }
 
@@ -103,8 +69,7 @@ impl<'a> Violations<'a> {
     }
 
     pub(super) fn add_message(&mut self, severity: Severity, rule: Rule, place: &Cursor<'_>, message: Message) {
-        let is_advisory = !WARN_AFTER_PATCHING.contains(&rule);
-        self.list.push(Violation { rule, severity, is_advisory, path: place.path(), message });
+        self.list.push(Violation { rule, severity, path: place.path(), message });
     }
 
     /// Adds an `invalid-value`, as grave as it is sure that a server holds the place to its built-in type.
@@ -148,12 +113,6 @@ impl<'a> Violations<'a> {
     pub(super) fn errors_of(&self, rule: Rule) -> impl Iterator<Item = &FieldPath> {
         let errors = self.list.iter().filter(move |found| found.rule == rule && found.severity == Severity::Error);
         errors.map(|found| &found.path)
-    }
-
-    /// Whatever `find` adds is only advice after patching, even under a rule that warns there. This is for what a
-    /// rule has learnt to find since a release, as that release's strict configs must keep passing.
-    pub(super) fn advisory(&mut self, find: impl FnOnce(&mut Self)) {
-        self.added_by(find).iter_mut().for_each(|violation| violation.is_advisory = true);
     }
 
     /// The API server decodes all of a resource, but drops or passes over some parts when it validates.

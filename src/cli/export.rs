@@ -23,8 +23,7 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
     let output = OutputFolder { path: folder, files: read_folder(folder)? };
     let strictness = if arguments.strict { Strictness::Warnings } else { Strictness::Lenient };
     let policy = Policy { strictness, ..Policy::default() };
-    let mut configs = Configs::read(&arguments.configs, restrictor, report);
-    configs.pipeline.make_final(policy);
+    let configs = Configs::read(&arguments.configs, restrictor, report);
     let mut skipped = configs.files.clone();
     skipped.extend(output.files.iter().flat_map(|file| folder.join(&file.path).canonicalize()));
 

@@ -133,6 +133,14 @@ impl Finding {
         self
     }
 
+    /// A wrong result that nobody has skipped is an error like any other.
+    pub(super) fn unwaived(mut self) -> Self {
+        if self.severity == Severity::WrongResult {
+            self.0.severity = Severity::Error;
+        }
+        self
+    }
+
     pub(super) fn failed_by_strictness(mut self) -> Self {
         self.0.severity = Severity::Error;
         self.0.is_by_strictness = true;

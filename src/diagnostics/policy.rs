@@ -10,12 +10,14 @@ use super::Rule;
 /// The gravest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Severity {
-    /// The result would be wrong or refused.
+    /// The run fails.
     Error,
-    /// Something was lost, or is very likely wrong.
+    /// An error about the result, which `skip` waives: the edit can be made, but it would lose something, not do what
+    /// it says, or break the resource. The engine goes on, and the [`Report`](super::Report) makes it an `Error`.
+    WrongResult,
+    /// We cannot know: a newer cluster, an image's entrypoint or the consumer may make it right.
     Warning,
-    /// It may be meant, but often is not. A new rule that can fire on a right config is advice, so that strict
-    /// configs keep passing.
+    /// Worth a look, and often meant.
     Advice,
     /// What happened.
     Info,
@@ -24,7 +26,7 @@ pub(crate) enum Severity {
 impl Severity {
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Error => "error",
+            Self::Error | Self::WrongResult => "error",
             Self::Warning => "warning",
             Self::Advice => "advice",
             Self::Info => "info",
@@ -32,7 +34,7 @@ impl Severity {
     }
 
     pub(crate) fn is_skippable(self) -> bool {
-        matches!(self, Self::Warning | Self::Advice)
+        matches!(self, Self::WrongResult | Self::Warning | Self::Advice)
     }
 }
 
@@ -51,7 +53,7 @@ impl Strictness {
         match severity {
             Severity::Warning => self != Self::Lenient,
             Severity::Advice => self == Self::All,
-            Severity::Error | Severity::Info => false,
+            Severity::Error | Severity::WrongResult | Severity::Info => false,
         }
     }
 }

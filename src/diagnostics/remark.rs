@@ -74,6 +74,11 @@ impl Remarks {
         self.add(Severity::Error, rule, message)
     }
 
+    /// An error that `skip` waives. The engine goes on to make its result.
+    pub(crate) fn wrong_result(&mut self, rule: Rule, message: impl Into<Message>) -> &mut Remark {
+        self.add(Severity::WrongResult, rule, message)
+    }
+
     pub(crate) fn warn(&mut self, rule: Rule, message: impl Into<Message>) -> &mut Remark {
         self.add(Severity::Warning, rule, message)
     }

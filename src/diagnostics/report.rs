@@ -45,14 +45,15 @@ impl Report {
 
     /// The severity that a finding would have if it were added now.
     pub(crate) fn severity_of(&self, finding: &Finding) -> Severity {
-        if self.policy.strictness.fails(finding.severity) { Severity::Error } else { finding.severity }
+        let fails = finding.severity == Severity::WrongResult || self.policy.strictness.fails(finding.severity);
+        if fails { Severity::Error } else { finding.severity }
     }
 
     pub(crate) fn add(&mut self, finding: Finding) {
         if finding.severity.is_skippable() && self.skips(finding.rule) {
             return;
         }
-        let finding = finding.with_options_in(self.option_place);
+        let finding = finding.with_options_in(self.option_place).unwaived();
         let fails = self.policy.strictness.fails(finding.severity);
         self.findings.push(if fails { finding.failed_by_strictness() } else { finding });
     }

@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use self::after_patching::Inspection;
 pub(crate) use self::kinds::kind_names;
 use self::kinds::kind_of;
 use crate::check::function::Check;
@@ -27,8 +26,6 @@ pub(crate) struct Pipeline {
     steps: Vec<Step>,
     /// The schemas that the configs so far have named. They serve the later ones.
     named_schemas: Declarations,
-    /// Set if nothing comes after this pipeline, to the policy that its result is held to besides.
-    final_policy: Option<Policy>,
 }
 
 struct Step {
@@ -182,15 +179,7 @@ impl Pipeline {
                 report.under(policy, |report| function.apply(&mut Run::new(resources, report, schemas, log)));
             });
         }
-        let inspection = if self.final_policy.is_some() { Inspection::Final } else { Inspection::Interim };
-        report.under(&self.final_policy.unwrap_or_default(), |report| {
-            after_patching::check(log, resources, inspection, report);
-        });
-    }
-
-    /// Says that no later layer can mend the result, so that each new fault is as grave as Check finds it.
-    pub(crate) fn make_final(&mut self, policy: Policy) {
-        self.final_policy = Some(policy);
+        after_patching::check(log, resources, report);
     }
 
     /// Runs what follows the configs, such as writing the result, as strictly as the last of them.

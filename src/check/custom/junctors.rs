@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::node::CrdNode;
 use super::{formats, keywords, patterns};
-use crate::check::fields;
+use crate::check::types;
 use crate::diagnostics::Message;
 use crate::schema::placeholders::is_unresolved;
 
@@ -43,7 +43,7 @@ fn holds(value: &Value, node: CrdNode<'_>) -> Option<bool> {
     let elements = value.as_array().into_iter().flatten().filter_map(|element| Some((element, node.element()?)));
     let mut verdicts: Vec<_> = entries.chain(elements).map(|(child, node)| holds(child, node)).collect();
     verdicts.extend(["allOf"].iter().chain(&JUNCTORS).map(|junctor| junctor_holds(junctor, value, node)));
-    let has_type = fields::unmet_expectation(node.value_type(), value).is_none();
+    let has_type = types::unmet_expectation(node.value_type(), value).is_none();
     let passes = has_type && keywords::missing(value, node).is_empty() && keywords::faults(value, node).is_empty();
     if !passes || verdicts.contains(&Some(false)) {
         return Some(false);

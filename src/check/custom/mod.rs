@@ -15,7 +15,7 @@ use std::collections::HashSet;
 
 use self::node::CrdNode;
 use super::cursor::Cursor;
-use super::fields;
+use super::types;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::placeholders::is_unresolved;
@@ -26,12 +26,10 @@ use serde_json::Value;
 pub(super) fn check(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
     let Some(definition) = resource.schema.defined().definition() else { return };
     let root = CrdNode::root(definition);
-    violations.advisory(|violations| {
-        if definition.origin == Origin::Crd {
-            unknown::check_metadata(&resource.field("metadata"), violations);
-        }
-        walk(resource, root, &mut |place, node| unknown::check_keys(place, node, violations));
-    });
+    if definition.origin == Origin::Crd {
+        unknown::check_metadata(&resource.field("metadata"), violations);
+    }
+    walk(resource, root, &mut |place, node| unknown::check_keys(place, node, violations));
     // The server validates a built-in kind by its code, and not by what its OpenAPI says.
     if resource.schema.trust() != SchemaTrust::Custom {
         return;
@@ -56,7 +54,7 @@ pub(super) fn check(resource: &Cursor<'_>, violations: &mut Violations<'_>) {
 pub(super) fn default_fault(schema: &Value) -> Option<String> {
     let default = schema.get("default").filter(|default| !default.is_null() && !is_unresolved(default))?;
     let node = CrdNode::of_field(schema);
-    match fields::unmet_expectation(node.value_type(), default) {
+    match types::unmet_expectation(node.value_type(), default) {
         Some(expected) => Some(format!("write {expected}")),
         None if default.is_object() => None,
         None => keywords::faults(default, node).into_iter().next()?.helps.first().map(ToString::to_string),
@@ -65,7 +63,7 @@ pub(super) fn default_fault(schema: &Value) -> Option<String> {
 
 /// Visits each place that has a schema, unless its value is a placeholder or has the wrong type.
 fn walk(place: &Cursor<'_>, node: CrdNode<'_>, visit: &mut dyn FnMut(&Cursor<'_>, CrdNode<'_>)) {
-    if is_unresolved(place.value) || fields::unmet_expectation(node.value_type(), place.value).is_some() {
+    if is_unresolved(place.value) || types::unmet_expectation(node.value_type(), place.value).is_some() {
         return;
     }
     visit(place, node);

@@ -2,9 +2,8 @@
 
 use super::node::CrdNode;
 use crate::check::cursor::Cursor;
-use crate::check::fields;
 use crate::check::violations::Violations;
-use crate::diagnostics::Rule;
+use crate::check::{fields, unknown_field};
 use crate::schema::Origin;
 use crate::schema::placeholders::is_unresolved_text;
 use crate::value::directives::is_known_directive;
@@ -39,7 +38,5 @@ fn report<'n>(
     if fields::is_sops_own(map, key) || is_unresolved_text(key) || is_known_directive(key) {
         return;
     }
-    let hint = violations.nearest_name(key, names);
-    let advice = hint.map_or("check its spelling and indentation".to_owned(), |name| format!("did you mean {name}?"));
-    violations.add(Rule::UnknownField, &map.field(key), fault.to_owned(), &advice);
+    unknown_field::report(map, key, fault.to_owned(), names, violations);
 }

@@ -12,7 +12,7 @@ use super::program;
 use crate::check::control_plane::is_duration;
 use crate::check::custom::formats;
 use crate::check::custom::node::CrdNode;
-use crate::check::fields;
+use crate::check::types;
 use crate::schema::ValueType;
 use crate::schema::placeholders::is_unresolved;
 use crate::value::base64;
@@ -20,7 +20,7 @@ use crate::value::base64;
 /// Gives nothing if a value has the wrong type, which is reported elsewhere.
 pub(super) fn convert(value: &Value, node: Option<CrdNode<'_>>) -> Option<Cel> {
     let expected = node.map_or(ValueType::Any, CrdNode::value_type);
-    if fields::unmet_expectation(expected, value).is_some() && !is_unresolved(value) {
+    if types::unmet_expectation(expected, value).is_some() && !is_unresolved(value) {
         return None;
     }
     Some(match value {
