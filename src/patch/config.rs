@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::json::MissingPath;
-use super::strategic::{ArgsMode, MissingContainer, Order};
+use super::strategic::{ArgsMode, ListMode, MissingContainer, Order};
 use crate::diagnostics::{Policy, RuleSet};
 use crate::formats::Format;
 use crate::function::OneOfSpec;
@@ -32,7 +32,7 @@ pub(super) struct MergeKeys {
     pub(super) kind: String,
     /// A JSON Pointer to the list, with `*` for each element of a list on the way.
     pub(super) path: String,
-    /// The fields that together identify an element.
+    /// The fields that identify an element, which needs at least one of them. A nested one is written `from.id`.
     pub(super) keys: Vec<String>,
 }
 
@@ -90,7 +90,9 @@ pub(crate) enum PatchType {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Options {
-    /// What a strategic patch does to `command` and `args`.
+    /// What a patch does to a list that has no merge key.
+    pub(crate) lists: Option<ListMode>,
+    /// What a strategic patch does to `command` and `args`. Without it, they follow `lists`.
     pub(crate) args: Option<ArgsMode>,
     /// Where the elements of a merged list go.
     pub(crate) order: Option<Order>,
@@ -115,6 +117,7 @@ pub(crate) struct Options {
 impl Options {
     pub(crate) fn or(self, defaults: Self) -> Self {
         Self {
+            lists: self.lists.or(defaults.lists),
             args: self.args.or(defaults.args),
             order: self.order.or(defaults.order),
             create_parents: self.create_parents.or(defaults.create_parents),

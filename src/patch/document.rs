@@ -143,14 +143,16 @@ impl PatchDocument {
         scalars::type_by_field(&mut patch, self.written.node(), value, schema);
         let kept = (role == Role::Resource).then(|| Kept::take(&mut patch, value, options));
         warn_of_local_config(&patch, value, remarks);
+        strategic::refuse_slips(&patch, self.written.node(), value, schema, remarks);
         if self.patch_type() == PatchType::Merge {
             strategic::advise_on_merge_patch(value, &patch, schema, remarks);
             json_patch::merge(value, &patch);
         } else {
             let merge = Merge {
                 order: options.order.unwrap_or_default(),
-                args: options.args.unwrap_or_default(),
-                missing_container: options.missing_container.unwrap_or_default(),
+                lists: options.lists.unwrap_or_default(),
+                args: options.args,
+                missing_container: options.missing_container,
             };
             merge.apply(value, &patch, schema, remarks);
         }

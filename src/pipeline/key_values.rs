@@ -26,7 +26,7 @@ const KEYS: &[(KeyRole, &[&str])] = &[
     (KeyRole::PatchText, &["path", "patch", "type", "embedded", "format"]),
     (KeyRole::ArgsText, &["container", "component", "env", "before", "spelling"]),
     (KeyRole::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches", "keyed"]),
-    (KeyRole::Option, &["args", "order", "createParents", "missingContainer", "missingPath",
+    (KeyRole::Option, &["lists", "args", "order", "createParents", "missingContainer", "missingPath",
         "allowNoTargetMatch", "expectMatches", "allowNameChange", "allowKindChange"]),
     (KeyRole::Strict, &["strict"]),
     (KeyRole::Skip, &["skip"]),

@@ -138,7 +138,7 @@ pub(crate) fn all_dependents() -> impl Iterator<Item = &'static Dependent> {
     DEPENDENTS.iter().chain(UNMERGED_DEPENDENTS)
 }
 
-/// The rows of `owner` that a merge can break.
+/// The rows of `owner` that a merge by key can break.
 pub(crate) fn dependents(owner: &str) -> impl Iterator<Item = &'static Dependent> {
     DEPENDENTS.iter().filter(move |row| row.owner == owner)
 }

@@ -6,9 +6,16 @@ use super::custom::{OpenApi, StatedList};
 use super::shape::Shape;
 use super::{Schema, SchemaTrust};
 
+/// The names under which custom resources and charts hold lists of a type that has fields which exclude each other.
+const EMBEDDED_TYPES: [(&[&str], &str); 3] = [
+    (&["volumes", "extraVolumes", "additionalVolumes"], "io.k8s.api.core.v1.Volume"),
+    (&["env", "extraEnv", "extraEnvs", "extraEnvVars"], "io.k8s.api.core.v1.EnvVar"),
+    (&["containers", "initContainers", "extraContainers", "sidecars"], "io.k8s.api.core.v1.Container"),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum ListRule<'a> {
-    /// A patch replaces the list.
+    /// The list has no merge key, so a patch replaces it or merges by the identity of its entries.
     Atomic,
     /// A patch adds the values that are not there.
     Set,
@@ -30,6 +37,8 @@ pub(crate) struct ListKeys<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Matching {
     AllKeys,
+    /// By those of a config's keys that the element has, as `[alert, record]` needs.
+    StatedKeys,
     /// By number and protocol, else by the number alone, else by name.
     Port,
     /// By both keys, else by `topologyKey` alone.
@@ -85,12 +94,27 @@ impl<'a> Schema<'a> {
     }
 
     /// Whether the list holds a program's flags as `name` and `value`.
-    pub(crate) fn is_argument_list(self) -> bool {
+    fn is_argument_list(self) -> bool {
         self.declared.is_some_and(|declared| declared.holds_arguments)
     }
 
-    pub(crate) fn is_replaced_list(self) -> bool {
-        self.list_rule() == ListRule::Atomic
+    /// Whether the list is a container's `command` or `args`, or holds a program's flags as `name` and `value`.
+    pub(crate) fn holds_flags(self) -> bool {
+        self.is_command_line || self.is_argument_list()
+    }
+
+    /// As `element`, with Kubernetes' type for the entries of a list such as `volumes` wherever a custom resource has one.
+    /// `list` is the name of the list's field.
+    pub(crate) fn entry(self, list: &str) -> Self {
+        let element = self.element();
+        if element.builtin != Shape::Any {
+            return element;
+        }
+        let embedded = EMBEDDED_TYPES.iter().find(|(lists, _)| lists.contains(&list));
+        match embedded.and_then(|(_, definition)| Shape::of_definition(definition)) {
+            Some(builtin) => Self { builtin, trust: SchemaTrust::Recognised, ..element },
+            None => element,
+        }
     }
 
     fn builtin_list_rule(self) -> ListRule<'a> {
@@ -116,6 +140,7 @@ impl<'a> Schema<'a> {
                 Matching::Port
             }
             (Some("TopologySpreadConstraint"), ["topologyKey", "whenUnsatisfiable"]) => Matching::SpreadConstraint,
+            (_, [_, _, ..]) if keyed_by == KeyedBy::Config => Matching::StatedKeys,
             _ => Matching::AllKeys,
         };
         let order_has_meaning = matches!(self.builtin_field, "env" | "initContainers");

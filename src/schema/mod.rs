@@ -84,6 +84,7 @@ impl KindSchema {
         Schema {
             builtin: self.builtin,
             builtin_field: "",
+            is_command_line: false,
             trust: self.trust,
             kind: self,
             custom: self.custom.as_ref().map(CustomSchema::root),
@@ -130,6 +131,8 @@ pub(crate) struct Schema<'a> {
     builtin: Shape,
     /// The name of the built-in type's field that led here, if one did.
     builtin_field: &'static str,
+    /// Whether this is a container's `command` or `args`.
+    is_command_line: bool,
     trust: SchemaTrust,
     kind: &'a KindSchema,
     custom: Option<OpenApi<'a>>,
@@ -147,7 +150,12 @@ impl<'a> Schema<'a> {
             }
         };
         let declared = self.declared.and_then(|declared| declared.field(key));
-        Self { builtin_field, ..self.step(builtin, self.custom.and_then(|custom| custom.field(key)), declared) }
+        let is_command_line = COMMAND_LINE.contains(&builtin_field) && self.is_container();
+        Self {
+            builtin_field,
+            is_command_line,
+            ..self.step(builtin, self.custom.and_then(|custom| custom.field(key)), declared)
+        }
     }
 
     pub(crate) fn element(self) -> Self {
@@ -165,7 +173,7 @@ impl<'a> Schema<'a> {
             Some(referred) => (referred, SchemaTrust::OtherVersion),
             None => (builtin, self.trust),
         };
-        Self { builtin, builtin_field: "", trust, custom, declared, ..self }
+        Self { builtin, builtin_field: "", is_command_line: false, trust, custom, declared, ..self }
     }
 
     pub(crate) fn trust(self) -> SchemaTrust {

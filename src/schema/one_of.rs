@@ -88,7 +88,7 @@ pub(super) static GROUPS: &[OneOf] = &[
     one_of("VolumeAttachmentSource", &["persistentVolumeName", "inlineVolumeSpec"]),
 ];
 
-/// Groups in lists that a strategic patch replaces whole, so that only Check has a use for them.
+/// Groups in lists without a merge key, which only `lists: merge` merges.
 #[rustfmt::skip]
 static UNMERGED_GROUPS: &[OneOf] = &[
     one_of("EnvFromSource", &["configMapRef", "secretRef"]),
@@ -113,7 +113,7 @@ static UNMERGED_GROUPS: &[OneOf] = &[
 /// Pairs of maps that may not have a key in common: `(owner, [map, map])`.
 pub(crate) static DISJOINT_MAPS: &[(&str, [&str; 2])] = &[("ConfigMap", ["data", "binaryData"])];
 
-/// The groups of `owner` that a merge can break.
+/// The groups of `owner` that a merge by key can break.
 pub(crate) fn one_of_groups(owner: &str) -> impl Iterator<Item = &'static OneOf> {
     GROUPS.iter().filter(move |group| group.owner == owner)
 }

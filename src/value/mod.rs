@@ -15,5 +15,7 @@ mod version;
 
 pub(crate) use self::changes::Replacement;
 pub(crate) use self::misspelling::is_misspelling;
-pub(crate) use self::path::{FieldPath, Segment, field_of, look_up, pointer_step, pointer_steps, scalar_text};
+pub(crate) use self::path::{
+    FieldPath, Segment, field_of, look_up, nested_field, pointer_step, pointer_steps, scalar_text,
+};
 pub(crate) use self::version::Version;

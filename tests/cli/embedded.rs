@@ -89,7 +89,7 @@ fn a_list_keeps_its_tag_unless_it_is_replaced() {
     let text = "a: !join\n- b # kept\n- !in [c]\n";
     assert_eq!(patched("a", text, "[{op: add, path: /a/1/-, value: d}]"), "a: !join\n- b # kept\n- !in [c, d]\n");
     assert_eq!(patched("a", text, "a: [{$patch: merge}, d]"), format!("{text}- d\n"));
-    assert_eq!(patched("a", "a: !join [b]\n", "a: [c]"), "a: [c]\n");
+    assert_eq!(patched("a", "a: !join [b]\n", "a: [{$patch: replace}, c]"), "a: [c]\n");
 }
 
 #[test]

@@ -66,8 +66,7 @@ fn a_file_for_an_absent_target_is_an_info() {
 #[test]
 fn wiping_out_flags_or_the_image_warns() {
     let restated = "spec: {containers: [{name: kube-apiserver, command: [kube-apiserver, --v=2]}]}";
-    let strategic = warnings(&[("kube-apiserver.yaml", restated)]);
-    assert!(strategic.contains("--advertise-address") && strategic.contains("{args: merge}"), "{strategic}");
+    run(&[("kube-apiserver.yaml", restated)], "").refusal(&["--advertise-address", "{lists: merge}"]);
     assert_eq!(run(&[("kube-apiserver.yaml", restated)], "options: {args: merge}\n").stderr, "");
 
     let merge = warnings(&[("kube-apiserver0+merge.yaml", restated)]);

@@ -149,7 +149,8 @@ fn an_essential_flag_goes_only_if_the_edit_names_it() {
         )
     };
     let restated = "command: [etcd, --quota-backend-bytes=4000000000]";
-    export(&node(), &patch(restated, ""), &[]).refusal(&["--data-dir", "args: merge", "[lost-flags]"]);
+    export(&node(), &patch(restated, ""), &[]).refusal(&["lists: merge", "[list-replaced]"]);
+    export(&node(), &patch(restated, "lists: replace"), &[]).refusal(&["--data-dir", "args: merge", "[lost-flags]"]);
     export(&node(), &patch(restated, "args: merge"), &[]).success();
     export(&node(), &patch("$deleteFromPrimitiveList/command: [--data-dir=/var/lib/etcd]", ""), &[]).success();
     export(&node(), &edit_of("etcd", "remove: [--data-dir]"), &[]).success();

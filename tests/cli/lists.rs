@@ -1,112 +1,197 @@
-//! Advice from the merge: how it is shown, when it stays quiet, and that each hint keeps what was lost.
+//! Lists without a merge key: what is refused, how the loss is named, and that each remedy does what it says.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::web::{WEB, patch_config};
-use crate::support::{Folder, Ran, config, documents, resource_list};
+use crate::support::{Folder, Ran, config, documents};
 
-const LOSES_FLAG: &str = "spec: {template: {spec: {containers: [{name: app, args: [--w]}]}}}";
-
-/// Patches the `spec` of a custom resource, under a config that has `settings` at its top.
-fn patch_spec(base: &str, patch: &str, settings: &str) -> Ran {
+/// Patches the `spec` of a custom resource. `settings` stand at the top of the config.
+fn run(base: &str, patch: &str, settings: &str) -> Ran {
     let resource = format!("apiVersion: example.com/v1\nkind: Thing\nmetadata: {{name: web}}\nspec: {base}\n");
-    let config = patch_config(settings, &format!("spec: {patch}"));
-    Folder::with(&[("in.yaml", &resource), ("config.yaml", &config)]).krm_patch_line("run -c config.yaml in.yaml")
+    let config = config("Patch", &format!("{settings}\npatches: [{{target: {{name: web}}, path: patch.yaml}}]\n"));
+    let patch = format!("spec: {patch}\n");
+    let files = [("in.yaml", resource.as_str()), ("config.yaml", &config), ("patch.yaml", &patch)];
+    Folder::with(&files).krm_patch_line("run -c config.yaml in.yaml")
 }
+
+const MERGE: &str = "options: {lists: merge}";
 
 fn spec_of(ran: Ran) -> Value {
-    documents(&ran.reports(0, &[]).stdout)[0]["spec"].clone()
+    documents(&ran.success())[0]["spec"].clone()
+}
+
+/// The patch gives `expected`, and so does a second run.
+#[track_caller]
+fn assert_gives(base: &str, patch: &str, settings: &str, expected: &str) {
+    let once = spec_of(run(base, patch, settings));
+    assert_eq!(once, documents(expected)[0], "{patch}");
+    assert_eq!(spec_of(run(&once.to_string(), patch, settings)), once, "a second run of {patch}");
 }
 
 #[test]
-fn advice_fails_only_the_strictest_run() {
-    let folder = Folder::with(&[("web.yaml", WEB), ("config.yaml", &patch_config("", LOSES_FLAG))]);
-    let run = |flags: &str| folder.krm_patch_line(format!("run -c config.yaml web.yaml {flags}").trim());
-    run("").reports(0, &["advice list-replaced"]);
-    run("--strict").reports(0, &["advice list-replaced"]);
-    run("--strict=all").reports(1, &["error list-replaced"]);
-    run("--strict=all --skip list-replaced").reports(0, &[]);
-}
-
-#[test]
-fn advice_is_a_warning_among_results() {
-    let input = resource_list(WEB, &patch_config("strict: true", LOSES_FLAG));
-    let output = Folder::with(&[]).krm_patch_on(&input, &[]).success();
-    assert_eq!(documents(&output)[0]["results"][0]["severity"], "warning");
-}
-
-#[test]
-fn the_merge_keys_in_a_hint_keep_what_was_lost() {
-    let base = "{groups: [{name: a, rules: [{alert: Slow, expr: x, for: 5m}, {record: sum, expr: z}]}, {name: b}]}";
-    let patch = "{groups: [{name: a, rules: [{alert: Slow, for: 30m}]}]}";
-    let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).said();
-    assert!(said.contains("lost: [name=a].rules[alert=Slow].expr, [name=a].rules[record=sum], [name=b]"), "{said}");
-
-    let merge_keys = said.split('`').nth(1).unwrap();
-    let rules = json!([{"alert": "Slow", "expr": "x", "for": "30m"}, {"record": "sum", "expr": "z"}]);
-    let kept = json!({"groups": [{"name": "a", "rules": rules}, {"name": "b"}]});
-    assert_eq!(spec_of(patch_spec(base, patch, merge_keys)), kept);
-}
-
-#[test]
-fn a_hint_fits_the_list() {
-    let cases = [
-        ("{l: [{configMapRef: {name: a}}]}", "{l: [{configMapRef: {name: b}}]}", "`- $patch: merge`"),
-        ("{l: [{url: a, wait: 1}]}", "{l: [{url: a}]}", "keys: [url]"),
-        ("{l: [{name: a, v: 1, w: 1}, {name: a, v: 2}]}", "{l: [{name: a, v: 3}]}", "restate it"),
-        ("{args: [--a, --b]}", "{args: [--a]}", "`- $patch: merge`"),
-        ("{args: [serve, --b]}", "{args: [migrate]}", "restate it"),
-        ("{extraArgs: [--set=a, --set=b]}", "{extraArgs: [--set=a]}", "lost: --set"),
-    ];
-    for (base, patch, hint) in cases {
-        let said = patch_spec(base, patch, "").reports(0, &["advice list-replaced"]).said();
-        assert!(said.contains(hint), "{said}");
+fn a_loss_is_refused_by_name() {
+    for (base, patch, lost) in [
+        ("{envFrom: [{secretRef: {name: a}}]}", "{envFrom: [{configMapRef: {name: a}}]}", "1 entry; drops secretRef a"),
+        ("{tolerations: [{key: a, effect: E}]}", "{tolerations: [{key: a}]}", "drops a (E)"),
+        ("{l: [{name: a, x: {v: 1, w: 1}}]}", "{l: [{name: a, x: {v: 2}}]}", "1 value; drops x.w of a"),
+        ("{l: [{name: a, m: [p, q]}]}", "{l: [{name: a, m: [p]}]}", "drops q in m of a"),
+        ("{l: [{url: a}]}", "{l: [{url: b}]}", "drops {url: a}"),
+        ("{drop: [ALL]}", "{drop: [NET_RAW]}", "drops ALL"),
+        ("{l: [a, b, c, d, e, f, g]}", "{l: [z]}", "7 entries; drops a, b, c, d, e and 2 more"),
+        ("{args: [serve, --port, '80', --v=1]}", "{args: [--v=2]}", "1 flag and 1 entry; drops serve, --port;"),
+        ("{args: [--verbose, serve]}", "{args: [--verbose]}", "drops serve"),
+        ("{extraArgs: [--from=a, --from=b]}", "{extraArgs: [--from=b]}", "drops --from=a"),
+        ("{extraArgs: [--set, a=1, --set, b=2]}", "{extraArgs: [--set, a=2, --set, c=3]}", "drops --set=b"),
+    ] {
+        run(base, patch, "").refusal(&["[list-replaced]", lost]);
+        assert_gives(base, patch, "options: {lists: replace}", patch);
     }
 }
 
 #[test]
-fn a_list_that_is_only_edited_gets_no_advice() {
-    let cases = [
-        ("{l: [{setWeight: 20}, {pause: {}}]}", "{l: [{setWeight: 50}, {pause: {}}]}"),
-        ("{l: [{resources: [pods], verbs: [get]}]}", "{l: [{resources: [pods], verbs: [get, list]}]}"),
-        ("{l: [{host: a, http: {path: /, to: web}}]}", "{l: [{host: b, http: {path: /, to: web}}]}"),
-        ("{l: [{name: a}, {name: b}]}", "{l: [{name: b}, {name: a}]}"),
+fn a_list_that_loses_nothing_is_taken_as_written() {
+    for (base, patch) in [
+        ("{l: [{name: a, v: 1}, {name: b}]}", "{l: [{name: b}, {name: c}, {name: a, v: 2}]}"),
+        ("{l: [{from: [a]}]}", "{l: [{from: [a, b], to: c}]}"),
         ("{l: [{name: a, wait: 1}]}", "{l: [{name: a, wait: null}]}"),
+        ("{l: [{name: a, m: [x]}]}", "{l: [{name: a, m: []}]}"),
         ("{l: [{name: a}]}", "{l: []}"),
+        ("{l: [80]}", "{l: ['80']}"),
         ("{command: [app, --a], args: [--b]}", "{command: [app], args: [--a, --b]}"),
-    ];
-    for (base, patch) in cases {
-        patch_spec(base, patch, "").reports(0, &[]);
+        ("{args: [--port, '80', -Xmx1g]}", "{args: [--port=81, -Xmx2g]}"),
+        ("{command: [sh, -c, old script]}", "{command: [sh, -c, new script]}"),
+        ("{env: [{name: A, value: a}]}", "{env: [{name: A, valueFrom: {fieldRef: {fieldPath: x}}}]}"),
+        (
+            "{http: [{route: [{destination: {host: a}, weight: 1}]}]}",
+            "{http: [{route: [{destination: {host: a}, weight: 2}]}]}",
+        ),
+    ] {
+        assert_gives(base, patch, "strict: all", patch);
     }
 }
 
 #[test]
-fn a_near_miss_is_found_in_a_merge_patch_and_among_deleted_values() {
-    let entry = "patches:\n- {target: {name: web}, type: merge, patch: 'spec: {tempalte: null}'}\n";
-    let folder = Folder::with(&[("web.yaml", WEB), ("config.yaml", &config("Patch", entry))]);
-    folder.krm_patch_line("run -c config.yaml --strict=all web.yaml").refusal(&["did you mean template?"]);
-    patch_spec("{l: [backup]}", "{$deleteFromPrimitiveList/l: [bakcup]}", "").reports(0, &["advice near-miss"]);
+fn merging_changes_an_entry_by_its_identity_and_keeps_the_others() {
+    for (base, patch, expected) in [
+        ("{drop: [A, B]}", "{drop: [C, A]}", "{drop: [C, A, B]}"),
+        ("{l: [a]}", "{l: []}", "{l: []}"),
+        ("{}", "{l: [a, a]}", "{l: [a, a]}"),
+        ("{l: [{from: a}]}", "{l: [{from: b}]}", "{l: [{from: a}, {from: b}]}"),
+        ("{l: [{name: a, v: 1}, {name: b}]}", "{l: [{name: a, $patch: delete}]}", "{l: [{name: b}]}"),
+        ("{l: [{id: a, v: 1}, {id: b}]}", "{l: [{id: a, $patch: delete}]}", "{l: [{id: b}]}"),
+        ("{tolerations: [{key: a, effect: E}]}", "{tolerations: [{key: a, $patch: delete}]}", "{tolerations: []}"),
+        ("{l: [{name: a, v: 1}]}", "{l: [{name: a, w: 1, $patch: replace}]}", "{l: [{name: a, w: 1}]}"),
+        ("{l: [{name: a, m: [x]}]}", "{l: [{name: a, m: [{$patch: replace}, z]}]}", "{l: [{name: a, m: [z]}]}"),
+        ("{extraArgs: [--a=1, --b]}", "{extraArgs: [--a=2]}", "{extraArgs: [--a=2, --b]}"),
+        (
+            "{volumes: [{name: a, emptyDir: {}}, {name: b, emptyDir: {}}]}",
+            "{volumes: [{name: a, secret: {secretName: s}}]}",
+            "{volumes: [{name: a, secret: {secretName: s}}, {name: b, emptyDir: {}}]}",
+        ),
+        (
+            "{rules: [{resources: [pods], verbs: [get]}]}",
+            "{rules: [{resources: [pods], verbs: [list]}, {resources: [jobs], verbs: [get]}]}",
+            "{rules: [{resources: [pods], verbs: [get, list]}, {resources: [jobs], verbs: [get]}]}",
+        ),
+        (
+            "{endpoints: [{port: web, scheme: http}]}",
+            "{endpoints: [{port: web, interval: 5s}, {port: web, path: /more}]}",
+            "{endpoints: [{port: web, scheme: http, interval: 5s}, {port: web, path: /more}]}",
+        ),
+        (
+            "{parentRefs: [{name: edge, namespace: a}]}",
+            "{parentRefs: [{name: edge, namespace: b}]}",
+            "{parentRefs: [{name: edge, namespace: a}, {name: edge, namespace: b}]}",
+        ),
+        (
+            "{http: [{name: api, route: []}, {name: rest, route: []}]}",
+            "{http: [{name: new, route: []}, {name: rest}]}",
+            "{http: [{name: api, route: []}, {name: new, route: []}, {name: rest, route: []}]}",
+        ),
+    ] {
+        assert_gives(base, patch, MERGE, expected);
+    }
 }
 
 #[test]
-fn a_near_miss_is_found_in_a_json_add_unless_the_patch_names_both() {
-    let run = |more: &str| {
-        let patch = format!("[{{op: add, path: /spec/replica, value: 2}}{more}]");
-        Folder::with(&[("config.yaml", &patch_config("", &patch))]).krm_patch_on(WEB, &["run", "-c", "config.yaml"])
-    };
-    assert!(run("").stderr.contains("(did you mean replicas?)"));
-    assert!(!run(", {op: remove, path: /spec/replicas}").stderr.contains("[near-miss]"));
+fn merging_refuses_what_it_cannot_place() {
+    let routes = "{http: [{name: api, route: []}, {name: rest, route: []}]}";
+    for (base, patch, words) in [
+        (routes, "{http: [{name: new, route: []}]}", ["[merge-key]", "new is new"]),
+        (routes, "{http: [{name: api}, {name: new, route: []}]}", ["[merge-key]", "no place"]),
+        (routes, "{http: [{name: rest}, {name: api}]}", ["[list-order]", "another order"]),
+        (
+            "{endpoints: [{port: a, path: /x}, {port: a, path: /z}]}",
+            "{endpoints: [{port: a, v: 1}]}",
+            ["[merge-key]", "path"],
+        ),
+        ("{l: [{id: a, v: 1}, {id: a, v: 2}]}", "{l: [{id: a, $patch: delete}]}", ["[merge-key]", "several"]),
+        ("{l: [{name: server, v: 1}]}", "{l: [{name: sever, v: 2}]}", ["[near-miss]", "did you mean server?"]),
+        ("{command: [cat, /a]}", "{command: [ls]}", ["[command-line]", "args: replace"]),
+    ] {
+        run(base, patch, MERGE).refusal(&words);
+    }
 }
 
 #[test]
-fn a_field_that_the_schema_has_is_no_near_miss() {
-    let pod = |field: &str| format!("{{containers: [{{name: app, image: app}}], {field}: true}}");
-    patch_spec(&pod("hostPID"), "{hostIPC: true}", "").reports(0, &[]);
-    patch_spec(&pod("hostnetwork"), "{hostNetwork: true}", "").reports(0, &[]);
+fn merging_warns_of_an_entry_that_may_be_a_twin() {
+    run("{l: [{url: a, v: 1}]}", "{l: [{url: a, v: 2}]}", MERGE).reports(0, &["warning merge-key"]);
 }
 
 #[test]
-fn the_merge_keys_in_a_hint_reach_into_embedded_text() {
+fn merging_is_offered_only_where_it_would_work() {
+    let offers = |base, patch| run(base, patch, "").refusal(&["lists: replace"]).contains("lists: merge");
+    assert!(offers("{args: [serve, --a]}", "{args: [--b]}"));
+    assert!(!offers("{args: [serve, --a]}", "{args: [migrate]}"));
+    assert!(!offers("{http: [{name: a, route: []}]}", "{http: [{name: b, route: []}]}"));
+}
+
+#[test]
+fn a_directive_sets_the_mode_of_one_list() {
+    let base = "{a: [{name: p, v: 1, m: [x]}], b: [x]}";
+    let patch = "{a: [{$patch: merge}, {name: p, v: 2}], b: [{$patch: replace}, z]}";
+    for settings in ["", MERGE, "options: {lists: replace}"] {
+        assert_gives(base, patch, settings, "{a: [{name: p, v: 2, m: [x]}], b: [z]}");
+    }
+    run(base, "{a: [{$patch: merge}, {name: p, m: [z]}]}", "").refusal(&["spec.a[name=p].m", "drops x"]);
+}
+
+#[test]
+fn the_args_option_decides_for_command_lines_and_lists_for_the_rest() {
+    let pod = |args: &str, rest: &str| format!("{{containers: [{{name: c, image: i, args: {args}}}], l: {rest}}}");
+    let (base, patch) = (pod("[--a]", "[a]"), pod("[--b]", "[b]"));
+    assert_gives(&base, &patch, "options: {lists: merge, args: replace}", &pod("[--b]", "[a, b]"));
+    assert_gives(&base, &patch, "options: {lists: replace, args: merge}", &pod("[--a, --b]", "[b]"));
+    assert_gives(
+        "{command: [cat, /a]}",
+        "{command: [ls]}",
+        "options: {lists: merge, args: replace}",
+        "{command: [ls]}",
+    );
+}
+
+#[test]
+fn merge_keys_may_be_nested_and_an_entry_needs_only_one() {
+    let keys = |keys: &str| format!("mergeKeys: [{{kind: Thing, path: /spec/l, keys: [{keys}]}}]");
+    let base = "{l: [{a: x, v: 1}, {b: {id: x}, v: 1}]}";
+    let expected = "{l: [{a: x, v: 1}, {b: {id: x}, v: 2}, {b: {id: z}}]}";
+    assert_gives(base, "{l: [{b: {id: x}, v: 2}, {b: {id: z}}]}", &keys("a, b.id"), expected);
+    assert_gives("{l: [{a: x, b: p}]}", "{l: [{a: x, v: 1}]}", &keys("a, b"), "{l: [{a: x, b: p, v: 1}]}");
+
+    let twins = "{l: [{a: x, b: p}, {a: x, b: q}]}";
+    run(twins, "{l: [{a: x, v: 1}]}", &keys("a, b")).refusal(&["[merge-key]", "add its b"]);
+    run(twins, "{l: [{a: x, v: 1}]}", &keys("a")).refusal(&["[merge-key]", "fits 2 elements"]);
+    run(twins, "{l: [{v: 1}]}", &keys("a, b")).refusal(&["[merge-key]", "has no a or b"]);
+}
+
+#[test]
+fn a_volume_switches_in_a_list_with_a_declared_key() {
+    let patch = "{volumes: [{name: a, secret: {secretName: s}}]}";
+    let keys = "mergeKeys: [{kind: Thing, path: /spec/volumes, keys: [name]}]";
+    assert_gives("{volumes: [{name: a, emptyDir: {}}]}", patch, keys, patch);
+}
+
+#[test]
+fn the_merge_keys_in_a_help_reach_into_embedded_text() {
     let resource =
         "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {a.yaml: 'l: [{id: a, b: 1}, {id: c}]'}}";
     let run = |settings: &str| {

@@ -16,6 +16,7 @@ mod layers;
 mod limits;
 mod lists;
 mod migrate;
+mod no_loss;
 mod patch;
 mod pipeline;
 mod protocol;
@@ -25,6 +26,7 @@ mod run;
 mod schema_cases;
 mod schemas;
 mod secrets;
+mod slips;
 mod source_lines;
 #[path = "../support/mod.rs"]
 mod support;

@@ -65,8 +65,8 @@ fn one_nameless_container_merges_and_several_are_replaced() {
     assert_eq!(spec_of(patch_thing(&merged.to_string(), with_sidecar, "")), merged);
 
     let (one, two) = (json!({"containers": [{"image": "a"}]}), json!({"containers": [{"image": "b"}, {"image": "c"}]}));
-    assert_eq!(spec_of(patch_thing(&one.to_string(), &format!("spec: {two}"), "")), two);
-    assert_eq!(spec_of(patch_thing(&two.to_string(), &format!("spec: {one}"), "")), one);
+    assert_eq!(spec_of(patch_thing(&one.to_string(), &format!("spec: {two}"), "lists: replace")), two);
+    assert_eq!(spec_of(patch_thing(&two.to_string(), &format!("spec: {one}"), "lists: replace")), one);
 }
 
 #[test]

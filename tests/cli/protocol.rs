@@ -135,7 +135,8 @@ fn a_target_matches_the_first_or_the_current_name_and_a_patch_any() {
     let resource =
         annotated(WEB, &[(&names, "first,middle"), (&namespaces, "default,shop"), (&kinds, "Deployment,Deployment")]);
     let matches = |entry: String| function(&resource_list(&resource, &config("Patch", &entry))).status == Some(0);
-    let targeted = |name| matches(format!("patches: [{{target: {{name: '{name}'}}, patch: 'spec: {{}}'}}]"));
+    let targeted =
+        |name| matches(format!("patches: [{{target: {{name: '{name}'}}, patch: 'spec: {{paused: true}}'}}]"));
     assert_eq!(
         ["first", "middle", "web", "fir.*", ".*iddl.*", "x|(web)+"].map(targeted),
         [true, false, true, true, false, true]

@@ -50,6 +50,17 @@ impl PatchDirective {
     }
 }
 
+/// A list of a patch, with the directives that speak of it.
+#[derive(Clone, Copy)]
+pub(super) struct ListPatch<'a> {
+    /// The name of its field. It is empty for a list directly inside a list.
+    pub(super) name: &'a str,
+    /// With the bare `$patch` elements.
+    pub(super) elements: &'a [Value],
+    /// The value of its `$setElementOrder`.
+    pub(super) wanted_order: Option<&'a [Value]>,
+}
+
 /// A patch list's elements without those that speak of the list, each with its position.
 pub(super) fn elements(patch: &[Value]) -> impl Iterator<Item = (usize, &Value)> {
     patch.iter().enumerate().filter(|(_, element)| PatchDirective::of_bare(element).is_none())

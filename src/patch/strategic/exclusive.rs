@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::directives::{deletes_itself, looks_like_directive};
 use crate::diagnostics::{Remarks, Rule};
-use crate::schema::{CustomOneOf, DISJOINT_MAPS, Dependent, Loss, OneOf, Schema, dependents, one_of_groups};
+use crate::schema::{CustomOneOf, DISJOINT_MAPS, Dependent, Loss, OneOf, Schema, all_dependents, all_one_of_groups};
 
 type Fields = Map<String, Value>;
 
@@ -17,6 +17,22 @@ impl Discriminators {
     pub(super) fn of(base: &Fields, schema: Schema<'_>) -> Self {
         Self(schema.type_name().into_iter().flat_map(dependents).map(|row| row.mode(base)).collect())
     }
+}
+
+fn dependents(owner: &str) -> impl Iterator<Item = &'static Dependent> {
+    all_dependents().filter(move |row| row.owner == owner)
+}
+
+/// The fields of `base` that `new` lacks, and that a merge of the two would drop as well.
+pub(super) fn ruled_out<'a>(base: &'a Fields, new: &Fields, schema: Schema<'_>) -> Vec<&'a str> {
+    let mut omitted: Vec<&str> = base.keys().map(String::as_str).filter(|key| !new.contains_key(*key)).collect();
+    if !omitted.is_empty() {
+        let mut merged = base.clone();
+        merged.extend(new.clone());
+        drop_ruled_out(&mut merged, new, &Discriminators::of(base, schema), schema, &mut Remarks::default());
+        omitted.retain(|key| !merged.contains_key(*key));
+    }
+    omitted
 }
 
 pub(super) fn drop_ruled_out(
@@ -32,7 +48,7 @@ pub(super) fn drop_ruled_out(
         }
     }
     let Some(owner) = schema.type_name() else { return };
-    for group in one_of_groups(owner) {
+    for group in all_one_of_groups().filter(|group| group.owner == owner) {
         keep_chosen_member(merged, patch, group, remarks);
     }
     for (row, earlier_mode) in dependents(owner).zip(&before.0) {
@@ -44,7 +60,7 @@ pub(super) fn drop_ruled_out(
         keep_keys_apart(merged, patch, [first, second], remarks);
     }
     if owner == "Secret" {
-        warn_of_shadowed_data(merged, patch, remarks);
+        refuse_shadowed_data(merged, patch, remarks);
     }
 }
 
@@ -63,6 +79,8 @@ fn keep_chosen_member(merged: &mut Fields, patch: &Fields, group: &OneOf, remark
             let member = companion_of.unwrap_or(key);
             member == *chosen || patch.contains_key(key) || !group.members.contains(&member)
         }),
+        // Whether the group applies here is for Check to say, which knows what holds this map.
+        [..] if group.held_by.is_some() => {}
         [..] => refuse_rivals(&chosen, remarks),
     }
 }
@@ -110,7 +128,8 @@ fn drop_misfit(merged: &mut Fields, patch: &Fields, row: &Dependent, earlier_mod
         Loss::Harmless => {}
         Loss::Notable(why) => {
             remarks
-                .warn(Rule::DroppedField, format!("{misfit}, so it was dropped: {why}"))
+                .wrong_result(Rule::DroppedField, format!("{misfit}, so it would be dropped"))
+                .note(why)
                 .help(format!("write `{field}: null` to say so"))
                 .at(place);
         }
@@ -158,12 +177,12 @@ fn keep_keys_apart(merged: &mut Fields, patch: &Fields, [first, second]: [&str; 
 }
 
 /// The API server accepts a key in both, and lets `stringData` win.
-fn warn_of_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks) {
+fn refuse_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks) {
     let is_shadowed = |key: &&String| merged.get("stringData").is_some_and(|map| map.get(key).is_some());
     for key in keys(patch, "data").filter(is_shadowed).filter(|key| sets_key(patch, "data", key)) {
         let message = format!("stringData also has {key}, and wins over data");
         remarks
-            .warn(Rule::ShadowedData, message)
+            .wrong_result(Rule::ShadowedData, message)
             .help(format!("patch {key} in stringData"))
             .help(format!("add `stringData: {{{key}: null}}` to the patch"))
             .at("data")

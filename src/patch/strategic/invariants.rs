@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
-use super::{ArgsMode, Merge, MissingContainer, Order};
+use super::{ArgsMode, ListMode, Merge, MissingContainer, Order};
 use crate::diagnostics::{Remarks, Rule};
 use crate::schema::{KindSchema, ListRule, Matching, Schema, ValueType};
 use crate::value::{FieldPath, changes};
@@ -115,15 +115,16 @@ fn has_directive(value: &Value) -> bool {
     }
 }
 
-/// A merge that is not refused leaks no directive, and a second one changes nothing unless the patch was
-/// warned of listing an element twice. Returns whether it got as far as the second.
+/// A merge that is not refused leaks no directive, and a second one changes nothing unless the patch lists
+/// an element twice or unclearly, which only `skip` lets pass. Returns whether it got as far as the second.
 pub(crate) fn merge(data: &[u8]) -> bool {
     let mut builder = Builder { bytes: data.iter(), is_patch: false };
     let (api_version, kind) = builder.pick(&KINDS);
     let merge = Merge {
         order: builder.pick(&[Order::Keep, Order::Kustomize, Order::Kubectl]),
-        args: builder.pick(&[ArgsMode::Replace, ArgsMode::Merge]),
-        missing_container: builder.pick(&[MissingContainer::Add, MissingContainer::Add, MissingContainer::Skip]),
+        lists: builder.pick(&[ListMode::Refuse, ListMode::Merge, ListMode::Replace]),
+        args: builder.pick(&[None, Some(ArgsMode::Replace), Some(ArgsMode::Merge)]),
+        missing_container: builder.pick(&[None, Some(MissingContainer::Add), Some(MissingContainer::Skip)]),
     };
     let schema = KindSchema::new(api_version, kind);
     // Half of a Pod's cases are all containers, so that `*` often meets a named one.
@@ -142,7 +143,7 @@ pub(crate) fn merge(data: &[u8]) -> bool {
         if remarks.has_errors() {
             Err(remarks.0)
         } else {
-            Ok((value, remarks.0.iter().any(|remark| remark.rule == Rule::RepeatedElement)))
+            Ok((value, remarks.0.iter().any(|remark| matches!(remark.rule, Rule::RepeatedElement | Rule::MergeKey))))
         }
     };
     let Ok((once, contradicts_itself)) = apply(base.clone()) else { return false };
@@ -213,7 +214,7 @@ mod tests {
             };
             let (mut value, patch) = (pod(in_base), pod(in_patch));
             let (schema, mut remarks) = (KindSchema::new("v1", "Pod"), Remarks::default());
-            let merge = Merge { args: ArgsMode::Merge, ..Merge::default() };
+            let merge = Merge { args: Some(ArgsMode::Merge), ..Merge::default() };
             merge.apply(&mut value, &patch, schema.root(), &mut remarks);
             let once = value.clone();
             merge.apply(&mut value, &patch, schema.root(), &mut remarks);

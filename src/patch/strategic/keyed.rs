@@ -1,48 +1,50 @@
 //! Merging a list whose elements have a merge key.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::directives::{PatchDirective, deletes_itself};
+use super::directives::{ListPatch, PatchDirective, deletes_itself};
 use super::every_container::{
     CommandLine, elements_overlap, is_for_every_container, put_command_line, take_command_line,
 };
 use super::matching::Matcher;
 use super::near_miss::Unlisted;
 use super::order::Slots;
-use super::{Merge, MergeOutcome, MissingContainer, Order, directives, order};
+use super::{ListMode, Merge, MergeOutcome, MissingContainer, Order, directives, order};
 use crate::diagnostics::{Help, Message, Remarks, Rule, Severity, listed, type_name};
 use crate::schema::{KeyedBy, ListKeys, Schema, SchemaTrust};
-use crate::value::changes;
+use crate::value::{changes, image};
+
+/// How many earlier elements with its key an element is compared with. It bounds the time for a huge list.
+const MOST_REPEATS: usize = 10;
 
 impl Merge {
-    /// Returns the merged elements, and whether the patch replaced the list.
+    /// `base` is absent if the patch replaces the list.
     pub(super) fn keyed_list(
         self,
-        base: Vec<Value>,
-        patch: &[Value],
-        wanted_order: Option<&[Value]>,
+        base: Option<Vec<Value>>,
+        patch: ListPatch<'_>,
         keys: &ListKeys<'_>,
         schema: Schema<'_>,
         remarks: &mut Remarks,
-    ) -> (Vec<Value>, bool) {
-        let earlier = remarks.0.len();
-        let merged = self.merge_keyed(base, patch, wanted_order, keys, schema, remarks);
-        let is_warned = remarks.0.iter().skip(earlier).any(|remark| remark.rule == Rule::RepeatedElement);
+    ) -> Vec<Value> {
+        let (earlier, replaces) = (remarks.0.len(), base.is_none());
+        let merged = self.merge_keyed(base, patch, keys, schema, remarks);
+        let has_conflict = remarks.0.iter().skip(earlier).any(|remark| remark.rule == Rule::RepeatedElement);
         // Matching in part is a guess, also where `*` and a named container both list ports. One that a second run
         // would make otherwise is not to be trusted.
-        let overlaps = elements_overlap(patch, schema.element());
+        let overlaps = elements_overlap(patch.elements, schema.element());
         if (keys.matching.matches_in_part() || overlaps) && !remarks.has_errors() {
             let mut second = Remarks::default();
-            let again = self.merge_keyed(merged.0.clone(), patch, wanted_order, keys, schema, &mut second);
+            let again = self.merge_keyed((!replaces).then(|| merged.clone()), patch, keys, schema, &mut second);
             let is_stable = again == merged && !second.has_errors();
             if !is_stable && !overlaps {
                 remarks
                     .error(Rule::MergeKey, "it is unclear which elements the patch means")
                     .help(format!("give each its {}", keys.names.join(" and ")));
-            } else if !is_stable && !is_warned {
-                refuse_contradiction(&merged.0, &again.0, second, remarks);
+            } else if !is_stable && !has_conflict {
+                refuse_contradiction(&merged, &again, second, remarks);
             }
         }
         merged
@@ -50,49 +52,58 @@ impl Merge {
 
     fn merge_keyed(
         self,
-        base: Vec<Value>,
-        patch: &[Value],
-        wanted_order: Option<&[Value]>,
+        base: Option<Vec<Value>>,
+        ListPatch { name, elements: patch, wanted_order }: ListPatch<'_>,
         keys: &ListKeys<'_>,
         schema: Schema<'_>,
         remarks: &mut Remarks,
-    ) -> (Vec<Value>, bool) {
-        let action = PatchDirective::of_list(patch);
-        let replaces =
-            action == Some(PatchDirective::Replace) || (patch.is_empty() && keys.keyed_by != KeyedBy::Kubernetes);
-        let base = if replaces { Vec::new() } else { base };
+    ) -> Vec<Value> {
+        let replaces = base.is_none();
+        let base = base.unwrap_or_default();
+        // A custom resource's volumes and variables switch their source. Its containers keep the keys of their own schema.
+        let element_schema = Some(schema.entry(name)).filter(|it| !it.is_container()).unwrap_or(schema.element());
         let mut list = KeyedList {
             merge: if replaces { self.replacing() } else { self },
-            element_schema: schema.element(),
-            matcher: Matcher::new(&base, patch, keys, schema.element()),
+            element_schema,
+            matcher: Matcher::new(&base, patch, keys, element_schema),
             repeats: if replaces { Repeats::Add } else { Repeats::Merge },
-            finished: self.finished_command_lines(&base, patch, schema.element()),
+            repeated_key_rule: match keys.keyed_by {
+                _ if schema.holds_flags() => Some(Rule::AmbiguousFlag),
+                KeyedBy::Config => Some(Rule::MergeKey),
+                _ => (schema.trust() == SchemaTrust::Custom).then_some(Rule::MergeKey),
+            },
+            finished: self.finished_command_lines(&base, patch, element_schema),
             existing: base.len(),
             elements: base.into_iter().map(Some).collect(),
             listed: Vec::new(),
-            patched: HashSet::new(),
+            patched: HashMap::new(),
             for_every_container: Vec::new(),
             absent: Vec::new(),
         };
         for (index, element) in directives::elements(patch) {
+            if is_for_every_container(element) && schema.element().type_name().is_some() {
+                list.take_for_every_container(element, index, remarks);
+                continue;
+            }
             let mut own = Remarks::default();
             list.take(element, index, &mut own);
             remarks.within(|| list.matcher.segment(element, index), |remarks| remarks.0.append(&mut own.0));
         }
 
         let slots = list.slots(wanted_order, remarks);
-        list.advise_on_near_misses(&slots, remarks);
-        if keys.keyed_by == KeyedBy::Us && action.is_none() && list.for_every_container.is_empty() {
+        list.refuse_near_misses(&slots, remarks);
+        let merges_unasked = PatchDirective::of_list(patch).is_none() && self.lists != ListMode::Merge;
+        if keys.keyed_by == KeyedBy::Us && merges_unasked && list.for_every_container.is_empty() {
             list.tell_of_kept_elements(&slots, remarks);
         }
         if self.order == Order::Keep && slots.wanted.is_none() && keys.order_has_meaning {
-            list.warn_of_ignored_order(remarks);
+            list.refuse_ignored_order(remarks);
         }
         let arranged = match self.order {
             Order::Kustomize if slots.wanted.is_none() && list.merges_by_two_keys_in_kustomize() => slots.new_first(),
             order => slots.arrange(order),
         };
-        (order::collect(list.elements, &arranged), replaces)
+        order::collect(list.elements, &arranged)
     }
 }
 
@@ -107,10 +118,11 @@ fn refuse_contradiction(once: &[Value], twice: &[Value], second_run: Remarks, re
         .path = refused.or_else(changed).unwrap_or_default();
 }
 
-fn warn_of_repeat(remarks: &mut Remarks) {
+fn refuse_conflict(remarks: &mut Remarks) {
     remarks
-        .warn(Rule::RepeatedElement, "the patch lists this element twice, and the two apply in turn")
-        .help("list it once");
+        .wrong_result(Rule::RepeatedElement, "the patch lists this element twice, and the second undoes the first")
+        .help("list it once")
+        .help(Help::skip("to apply the two in turn", Rule::RepeatedElement));
 }
 
 /// What becomes of a key that the patch lists twice.
@@ -127,12 +139,16 @@ struct KeyedList<'a> {
     element_schema: Schema<'a>,
     matcher: Matcher<'a>,
     repeats: Repeats,
+    /// The rule that refuses an element whose key the base repeats. Without one the last changes, as it is the one that
+    /// counts in a built-in list.
+    repeated_key_rule: Option<Rule>,
     existing: usize,
     /// By slot. A deleted element leaves its place, which a later one with its key takes.
     elements: Vec<Option<Value>>,
     /// The slots of each element of the patch. Repeats of a key move together, so that the last stays last.
     listed: Vec<Vec<usize>>,
-    patched: HashSet<usize>,
+    /// The patch's elements that have merged into each slot.
+    patched: HashMap<usize, Vec<&'a Value>>,
     /// The elements named `*` so far. They reach a container that the patch adds, as a second run's would.
     for_every_container: Vec<&'a Value>,
     /// The command lines that the patch has nothing more to do to, by slot.
@@ -148,13 +164,10 @@ impl<'a> KeyedList<'a> {
             remarks.error(Rule::InvalidPatch, message);
             return;
         }
-        if is_for_every_container(element) && self.element_schema.type_name().is_some() {
-            return self.take_for_every_container(element, remarks);
-        }
-        if self.matcher.is_ambiguous(element) {
+        if let Some(keys) = self.matcher.keys_to_single_out(element) {
             remarks
-                .error(Rule::MergeKey, "several constraints have this topologyKey")
-                .help("add whenUnsatisfiable to say which is meant");
+                .error(Rule::MergeKey, "this fits several elements of the base")
+                .help(format!("to single one out, add its {keys}"));
             return;
         }
         let mut slots = self.matcher.find(element);
@@ -170,8 +183,8 @@ impl<'a> KeyedList<'a> {
         if deletes_itself(element) {
             for slot in slots {
                 self.elements[slot] = None;
-                if self.patched.remove(&slot) {
-                    warn_of_repeat(remarks);
+                if self.patched.remove(&slot).is_some() {
+                    refuse_conflict(remarks);
                 }
             }
             return;
@@ -186,9 +199,7 @@ impl<'a> KeyedList<'a> {
             slots.push(slot);
             slot
         });
-        if !self.patched.insert(slot) {
-            warn_of_repeat(remarks);
-        }
+        self.refuse_repeated_key(element, &slots, remarks);
         if self.elements[slot].is_none() {
             self.elements[slot] = Some(Value::Null);
             for earlier in self.for_every_container.clone().into_iter().filter(|earlier| !deletes_itself(earlier)) {
@@ -196,12 +207,37 @@ impl<'a> KeyedList<'a> {
             }
         }
         self.merge_into(slot, element, remarks);
+        if self.undoes_earlier_element(slot) {
+            refuse_conflict(remarks);
+        }
+        self.patched.entry(slot).or_default().push(element);
         if let Some(key) = self.elements[slot].as_ref().and_then(|merged| self.matcher.missing_key(merged)) {
             remarks
                 .error(Rule::MergeKey, format!("the patch removes the element's {key}"))
                 .help("to remove the element, put `$patch: delete` beside its fields");
         }
         self.listed.push(slots);
+    }
+
+    fn refuse_repeated_key(&self, element: &Value, slots: &[usize], remarks: &mut Remarks) {
+        let Some(rule) = self.repeated_key_rule.filter(|_| slots.len() > 1) else { return };
+        let fitting: Vec<&Value> = slots.iter().filter_map(|slot| self.elements[*slot].as_ref()).collect();
+        if fitting.len() > 1 && fitting.last() != Some(&element) {
+            remarks
+                .wrong_result(rule, format!("this fits {} elements of the base", fitting.len()))
+                .help("to replace them all, put an element with `$patch: delete` and this key before it")
+                .help(Help::skip("to change only the last", rule));
+        }
+    }
+
+    /// Whether an element that merged into this slot before would change it again.
+    fn undoes_earlier_element(&self, slot: usize) -> bool {
+        let (Some(earlier), Some(merged)) = (self.patched.get(&slot), &self.elements[slot]) else { return false };
+        earlier.iter().rev().take(MOST_REPEATS).any(|element| {
+            let (mut again, mut remarks) = (merged.clone(), Remarks::default());
+            self.merge.value(&mut again, element, self.element_schema, &mut remarks);
+            again != *merged || remarks.has_errors()
+        })
     }
 
     fn can_be_new(&self, element: &Value, remarks: &mut Remarks) -> bool {
@@ -218,11 +254,11 @@ impl<'a> KeyedList<'a> {
     fn may_add(&self, remarks: &mut Remarks) -> bool {
         match self.merge.missing_container {
             _ if !self.element_schema.is_container() => return true,
-            MissingContainer::Add => return true,
-            MissingContainer::Skip => {
+            None | Some(MissingContainer::Add) => return true,
+            Some(MissingContainer::Skip) => {
                 remarks.info(Rule::MissingContainer, "there is no such container, so it was skipped")
             }
-            MissingContainer::Refuse => remarks
+            Some(MissingContainer::Refuse) => remarks
                 .error(Rule::MissingContainer, "there is no such container")
                 .help("correct the name or the target")
                 .help(Help::option("to leave it out", "missingContainer", "skip"))
@@ -231,16 +267,16 @@ impl<'a> KeyedList<'a> {
         false
     }
 
-    fn take_for_every_container(&mut self, element: &'a Value, remarks: &mut Remarks) {
+    fn take_for_every_container(&mut self, element: &'a Value, index: usize, remarks: &mut Remarks) {
         if self.element_schema.type_name() != Some("Container") {
-            remarks
-                .error(Rule::InvalidDirective, "`name: \"*\"` works only in containers and initContainers")
-                .help("name each element");
-            return;
+            let message = "`name: \"*\"` works only in containers and initContainers";
+            let remark = remarks.error(Rule::InvalidDirective, message).help("name each element");
+            return remark.path.0.push(self.matcher.segment(element, index));
         }
         for slot in 0..self.elements.len() {
-            if let Some(name) = self.elements[slot].as_ref().map(|container| container["name"].clone()) {
-                self.merge_as_named(slot, element, name, remarks);
+            if let Some(container) = &self.elements[slot] {
+                let (name, step) = (container["name"].clone(), self.matcher.segment(container, slot));
+                remarks.within(|| step, |remarks| self.merge_as_named(slot, element, name, remarks));
             }
         }
         self.for_every_container.push(element);
@@ -295,14 +331,24 @@ impl<'a> KeyedList<'a> {
             && self.elements.iter().flatten().any(|element| self.matcher.has_second_key(element))
     }
 
-    fn warn_of_ignored_order(&self, remarks: &mut Remarks) {
+    /// Init containers run in their order. The order of variables matters only where one refers to another.
+    fn refuse_ignored_order(&self, remarks: &mut Remarks) {
         let existing = self.listed.iter().filter_map(|slots| slots.last().copied());
         let existing = order::distinct(existing.filter(|&slot| slot < self.existing && self.elements[slot].is_some()));
-        if !existing.is_sorted() {
-            remarks
-                .warn(Rule::ListOrder, "the patch lists existing elements in another order, and they stay as they are")
-                .help("to move them, use $setElementOrder")
-                .help("to leave them, list them in the base's order");
+        if existing.is_sorted() {
+            return;
+        }
+        if self.element_schema.is_container() {
+            return order::refuse_ignored_order("init containers", remarks);
+        }
+        let text = |slot: usize, key: &str| self.elements[slot].as_ref().and_then(|it| it[key].as_str()).unwrap_or("");
+        let mut listed_before: HashMap<&str, usize> = HashMap::new();
+        for slot in existing {
+            let mut referred = text(slot, "value").split("$(").skip(1).filter_map(|rest| rest.split(')').next());
+            if let Some(other) = referred.find(|name| listed_before.get(name).is_some_and(|other| *other > slot)) {
+                return order::refuse_ignored_order(&format!("{other} and {}", text(slot, "name")), remarks);
+            }
+            listed_before.insert(text(slot, "name"), slot);
         }
     }
 
@@ -311,18 +357,43 @@ impl<'a> KeyedList<'a> {
         slots.unlisted().iter().filter_map(|&slot| self.matcher.first_key(self.elements[slot].as_ref()?)).collect()
     }
 
-    fn advise_on_near_misses(&self, slots: &Slots, remarks: &mut Remarks) {
+    fn refuse_near_misses(&self, slots: &Slots, remarks: &mut Remarks) {
         if self.absent.is_empty() || self.existing == 0 {
             return;
         }
+        let is_container = self.element_schema.is_container();
         let mut unlisted = Unlisted::new(self.unlisted_names(slots));
         for &(index, element) in &self.absent {
             let Some(name) = self.matcher.first_key(element) else { continue };
-            let consequence =
-                if deletes_itself(element) { "there is no such element to delete" } else { "this element is new" };
-            if let Some(remark) = unlisted.advise(&name, consequence, remarks) {
-                remark.path.0.push(self.matcher.segment(element, index));
-            }
+            let step = || self.matcher.segment(element, index);
+            remarks.within(step, |remarks| match self.merge.missing_container {
+                _ if deletes_itself(element) => {
+                    drop(unlisted.refuse(&name, "there is no such element to delete", remarks))
+                }
+                _ if !is_container => drop(unlisted.refuse(&name, "this element is new", remarks)),
+                Some(MissingContainer::Add | MissingContainer::Refuse) => {}
+                Some(MissingContainer::Skip) => drop(unlisted.refuse(&name, "this container is skipped", remarks)),
+                None => {
+                    if unlisted.refuse(&name, "this container is new", remarks).is_none() {
+                        self.refuse_copy_of_sibling(element, slots, remarks);
+                    }
+                }
+            });
+        }
+    }
+
+    /// A new container that is only a name and a sibling's image is a new tag for that sibling, under a wrong name.
+    fn refuse_copy_of_sibling(&self, element: &Value, slots: &Slots, remarks: &mut Remarks) {
+        let image_of = |container: &Value| Some(image::name(container["image"].as_str()?).to_owned());
+        let is_bare = element.as_object().is_some_and(|fields| fields.len() == 2) && element["name"].is_string();
+        let Some(image) = image_of(element).filter(|_| is_bare) else { return };
+        let mut siblings = slots.unlisted().into_iter().filter_map(|slot| self.elements[slot].as_ref());
+        let sibling = siblings.find(|sibling| image_of(sibling).as_ref() == Some(&image));
+        if let Some(name) = sibling.and_then(|sibling| sibling["name"].as_str()) {
+            remarks
+                .wrong_result(Rule::NearMiss, format!("this container is new, and has only the image of {name}"))
+                .help(format!("to change that one, write `name: {name}`"))
+                .help(Help::option("to add a second one", "missingContainer", "add"));
         }
     }
 

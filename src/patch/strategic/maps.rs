@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::directives::{DELETE_FROM_LIST, PatchDirective, RETAIN_KEYS, SET_ELEMENT_ORDER};
-use super::{ArgsMode, Merge, MergeOutcome, directives, exclusive, near_miss, replaced, unkeyed};
-use crate::diagnostics::{Remarks, Rule};
-use crate::flags;
-use crate::schema::{COMMAND_LINE, Schema};
+use super::directives::{DELETE_FROM_LIST, ListPatch, PatchDirective, RETAIN_KEYS, SET_ELEMENT_ORDER};
+use super::lists::merge_command_line;
+use super::{Merge, MergeOutcome, directives, exclusive, near_miss, unkeyed};
+use crate::diagnostics::{Help, Remarks, Rule, type_name};
+use crate::schema::{COMMAND_LINE, Schema, ValueType};
 
 type Fields = Map<String, Value>;
 
@@ -37,14 +37,13 @@ impl Merge {
         MergeOutcome::Keep
     }
 
-    fn fields(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
+    pub(super) fn fields(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
         let before = exclusive::Discriminators::of(base, schema);
-        let flag_lists = COMMAND_LINE.map(|key| self.flags_to_merge(key, patch, schema));
+        let flag_lists = COMMAND_LINE.map(|key| self.words_to_merge(key, base, patch, schema));
         let is_new = base.is_empty();
-        near_miss::advise_on_keys(base, patch, schema, remarks);
+        near_miss::refuse_misspelt_keys(base, patch, schema, remarks);
         clear_unwanted(base, patch, remarks);
-        let merges_flags = flag_lists.each_ref().map(Option::is_some);
-        replaced::advise_on_flags(base, patch, merges_flags, schema, remarks);
+        self.refuse_lossy_lists(base, patch, schema, remarks);
 
         let mut removed = HashSet::new();
         for (key, value) in patch {
@@ -62,13 +61,14 @@ impl Merge {
             }
             let mut created = Value::Null;
             let field = base.get_mut(key).unwrap_or(&mut created);
-            let outcome = remarks.within_key(key, |remarks| match value {
-                Value::Array(list) => {
-                    let wanted_order = patch.get(&format!("{SET_ELEMENT_ORDER}{key}")).and_then(Value::as_array);
-                    self.list(field, list, wanted_order.map(Vec::as_slice), schema.field(key), remarks);
-                    MergeOutcome::Keep
-                }
-                _ => self.value(field, value, schema.field(key), remarks),
+            let schema = schema.field(key);
+            let outcome = remarks.within_key(key, |remarks| {
+                refuse_other_collection(field, value, schema, remarks);
+                let Value::Array(elements) = value else { return self.value(field, value, schema, remarks) };
+                let wanted_order = patch.get(&format!("{SET_ELEMENT_ORDER}{key}")).and_then(Value::as_array);
+                let list = ListPatch { name: key, elements, wanted_order: wanted_order.map(Vec::as_slice) };
+                self.list(field, list, schema, remarks);
+                MergeOutcome::Keep
             });
             if outcome == MergeOutcome::Remove {
                 removed.insert(key.as_str());
@@ -81,18 +81,8 @@ impl Merge {
         }
 
         self.reorder_unpatched_lists(base, patch, schema, remarks);
-        merge_flags(base, &flag_lists, remarks);
+        merge_command_line(base, patch, &flag_lists, remarks);
         exclusive::drop_ruled_out(base, patch, &before, schema, remarks);
-    }
-
-    /// The patch's `command` or `args`, if it is to be merged by flag name.
-    fn flags_to_merge(self, key: &str, patch: &Fields, schema: Schema<'_>) -> Option<Vec<Value>> {
-        let list = patch.get(key)?.as_array()?;
-        let merges = match PatchDirective::of_list(list) {
-            Some(action) => action == PatchDirective::Merge,
-            None => self.args == ArgsMode::Merge && schema.is_container(),
-        };
-        merges.then(|| directives::elements(list).map(|(_, word)| word.clone()).collect())
     }
 
     fn reorder_unpatched_lists(self, base: &mut Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
@@ -104,8 +94,8 @@ impl Merge {
             {
                 let unchanged =
                     [Value::Object(Fields::from_iter([(directives::PATCH_DIRECTIVE.into(), "merge".into())]))];
-                remarks
-                    .within_key(name, |remarks| self.list(list, &unchanged, Some(wanted), schema.field(name), remarks));
+                let patch = ListPatch { name, elements: &unchanged, wanted_order: Some(wanted) };
+                remarks.within_key(name, |remarks| self.list(list, patch, schema.field(name), remarks));
             }
         }
     }
@@ -146,14 +136,20 @@ fn retain_keys(base: &mut Fields, patch: &Fields, names: &[Value], remarks: &mut
     base.retain(|key, _| retained.contains(key.as_str()));
 }
 
-fn merge_flags(base: &mut Fields, lists: &[Option<Vec<Value>>; 2], remarks: &mut Remarks) {
-    // A patch that restates the command line changes nothing, even if that is a script whose flags we cannot
-    // edit. This is also the second run of a patch that added the container.
-    let differs = |(key, list): (&&str, &Option<Vec<Value>>)| {
-        list.as_ref().is_some_and(|words| base.get(*key).and_then(Value::as_array) != Some(words))
+/// Refuses a list over a filled map, and the reverse. Where a schema knows the field's type, Check judges the result.
+fn refuse_other_collection(base: &Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+    let is_unasked = match (base, patch) {
+        (Value::Object(old), Value::Array(new)) => {
+            !old.is_empty() && PatchDirective::of_list(new) != Some(PatchDirective::Replace)
+        }
+        (Value::Array(old), Value::Object(new)) => !old.is_empty() && !new.contains_key(directives::PATCH_DIRECTIVE),
+        _ => false,
     };
-    if COMMAND_LINE.iter().zip(lists).any(differs) {
-        let [command, args] = lists;
-        flags::merge_into_container(base, command.as_deref(), args.as_deref(), remarks);
+    if is_unasked && schema.value_type() == ValueType::Any {
+        let (new, old) = (type_name(patch), type_name(base));
+        remarks
+            .wrong_result(Rule::WrongType, format!("the patch has {new} where the base has {old}, which it would drop"))
+            .help(if patch.is_array() { "remove the `- ` before its fields" } else { "put `- ` before each entry" })
+            .help(Help::skip("if the type is meant to change", Rule::WrongType));
     }
 }

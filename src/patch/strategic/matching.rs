@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::directives;
 use super::directives::deletes_itself;
 use crate::schema::{ListKeys, Matching, Schema};
-use crate::value::{Segment, scalar_text};
+use crate::value::{Segment, nested_field, scalar_text};
 
 /// The values of an element's keys as text, so that `80` finds `"80"` where no schema settles the type.
 type KeyTexts = Vec<Option<String>>;
@@ -55,9 +55,11 @@ impl<'a> Matcher<'a> {
             }
             matcher.slots.entry(identity).or_default().push(slot);
         }
-        if matches_in_part {
+        if matches_in_part || keys.matching == Matching::StatedKeys {
             let full = directives::elements(patch).flat_map(|(_, element)| matcher.in_full(element));
             matcher.claimed = full.collect();
+        }
+        if matches_in_part {
             let identities: HashSet<KeyTexts> =
                 directives::elements(patch).map(|(_, element)| matcher.meant_identity(element)).collect();
             let mut seen = HashSet::new();
@@ -70,7 +72,7 @@ impl<'a> Matcher<'a> {
     fn identity(&self, element: &Value) -> KeyTexts {
         let holder = self.keys.matching.key_holder(element);
         let key_text = |name: &&str| {
-            let written = holder.get(name).filter(|value| !value.is_null());
+            let written = nested_field(holder, name).filter(|value| !value.is_null());
             match written.or_else(|| self.element_schema.field(name).default_value()) {
                 None if self.keys.matching == Matching::Port && *name == "protocol" => Some("TCP".to_owned()),
                 None => self.allows_nameless.then(String::new),
@@ -100,7 +102,8 @@ impl<'a> Matcher<'a> {
     }
 
     pub(super) fn first_key(&self, element: &Value) -> Option<String> {
-        self.identity(element).into_iter().next().flatten()
+        let considered = if self.keys.matching == Matching::StatedKeys { self.keys.names.len() } else { 1 };
+        self.identity(element).into_iter().take(considered).flatten().next()
     }
 
     pub(super) fn has_second_key(&self, element: &Value) -> bool {
@@ -111,20 +114,30 @@ impl<'a> Matcher<'a> {
         element["name"].as_str().filter(|name| self.keys.matching == Matching::Port && !name.is_empty())
     }
 
-    fn required_keys(&self) -> usize {
-        if self.keys.matching == Matching::AllKeys { self.keys.names.len() } else { 1 }
+    fn has_required_keys(&self, identity: &[Option<String>]) -> bool {
+        match self.keys.matching {
+            Matching::AllKeys => identity.iter().all(Option::is_some),
+            Matching::StatedKeys => identity.iter().any(Option::is_some),
+            _ => identity.first().is_some_and(Option::is_some),
+        }
     }
 
-    /// The first key that a patch's element must have, and lacks.
+    /// The key that a patch's element must have, and lacks.
     pub(super) fn missing_key(&self, element: &Value) -> Option<String> {
-        let (name, _) = self
-            .keys
-            .names
-            .iter()
-            .zip(self.identity(element))
-            .take(self.required_keys())
-            .find(|(_, text)| text.is_none())?;
-        Some(if self.keys.matching == Matching::MetadataName { format!("metadata.{name}") } else { (*name).to_owned() })
+        let identity = self.identity(element);
+        if self.has_required_keys(&identity) {
+            return None;
+        }
+        let absent = self.absent_keys(&identity);
+        Some(match self.keys.matching {
+            Matching::StatedKeys => absent.join(" or "),
+            Matching::MetadataName => "metadata.name".to_owned(),
+            _ => (*absent.first()?).to_owned(),
+        })
+    }
+
+    fn absent_keys(&self, identity: &[Option<String>]) -> Vec<&str> {
+        self.keys.names.iter().zip(identity).filter(|(_, text)| text.is_none()).map(|(name, _)| *name).collect()
     }
 
     /// Whether a delete says which element it means, though it lacks the key.
@@ -133,14 +146,14 @@ impl<'a> Matcher<'a> {
     }
 
     pub(super) fn segment(&self, element: &Value, index: usize) -> Segment {
-        Segment::element(element, &self.keys.names, index)
+        let keys = if self.keys.matching == Matching::MetadataName { &["metadata.name"] } else { &self.keys.names[..] };
+        Segment::element(element, keys, index)
     }
 
     /// The slots whose keys equal the element's, deleted ones too. There are several where the base repeats a key.
     fn in_full(&self, element: &Value) -> Vec<usize> {
         let identity = self.meant_identity(element);
-        let has_keys = identity.iter().take(self.required_keys()).all(Option::is_some);
-        self.slots.get(&identity).filter(|_| has_keys).cloned().unwrap_or_default()
+        self.slots.get(&identity).filter(|_| self.has_required_keys(&identity)).cloned().unwrap_or_default()
     }
 
     /// The slots that an element of `$setElementOrder` means. kubectl writes only the first key there.
@@ -181,17 +194,39 @@ impl<'a> Matcher<'a> {
             (Matching::Port, false) => by_first_key().filter(|_| !has_second_key).or_else(by_name),
             (Matching::SpreadConstraint, true) if has_second_key => None,
             (Matching::SpreadConstraint, _) => by_first_key(),
+            (Matching::StatedKeys, _) => the_only(Some(&self.with_stated_keys(element))),
             (Matching::AllKeys | Matching::MetadataName, _) => None,
         }
     }
 
-    /// Whether the element could mean several of the base's, and says too little to tell which.
-    pub(super) fn is_ambiguous(&self, element: &Value) -> bool {
-        let (Matching::SpreadConstraint, [Some(first), None]) = (self.keys.matching, &self.identity(element)[..])
-        else {
-            return false;
+    /// The slots that agree with the element in the keys that it has, and have more. No other element means them.
+    fn with_stated_keys(&self, element: &Value) -> Vec<usize> {
+        let stated = self.identity(element);
+        if stated.iter().all(Option::is_some) || !self.has_required_keys(&stated) {
+            return Vec::new();
+        }
+        let agrees = |other: &KeyTexts| stated.iter().zip(other).all(|(own, other)| own.is_none() || own == other);
+        let slots = self.slots.iter().filter(|(other, _)| agrees(other)).flat_map(|(_, slots)| slots);
+        slots.copied().filter(|slot| !self.claimed.contains(slot)).collect()
+    }
+
+    /// The keys that the element lacks, if without them it could mean several of the base's.
+    pub(super) fn keys_to_single_out(&self, element: &Value) -> Option<String> {
+        let is_ambiguous = match self.keys.matching {
+            Matching::SpreadConstraint if !self.has_second_key(element) => {
+                self.first_key(element).is_some_and(|first| {
+                    self.shared_first_keys.contains(&first)
+                        || self.by_first_key.get(&first).is_some_and(|it| it.len() > 1)
+                })
+            }
+            // A delete that took the exact match would take another on the second run.
+            Matching::StatedKeys => match (self.in_full(element).is_empty(), deletes_itself(element)) {
+                (true, _) => self.with_stated_keys(element).len() > 1,
+                (false, deletes) => deletes && !self.with_stated_keys(element).is_empty(),
+            },
+            _ => false,
         };
-        self.shared_first_keys.contains(first) || self.by_first_key.get(first).is_some_and(|slots| slots.len() > 1)
+        is_ambiguous.then(|| self.absent_keys(&self.identity(element)).join(" or "))
     }
 
     /// Lets later elements of the patch with the same keys find this slot.
@@ -201,9 +236,12 @@ impl<'a> Matcher<'a> {
 
     fn register(&mut self, identity: KeyTexts, slot: usize) {
         self.claimed.insert(slot);
-        let Some(Some(first_key)) = identity.first().cloned() else { return };
+        if !self.has_required_keys(&identity) {
+            return;
+        }
+        let first_key = identity.first().cloned().flatten();
         self.slots.entry(identity).or_default().push(slot);
-        if self.keys.matching.matches_in_part() {
+        if let Some(first_key) = first_key.filter(|_| self.keys.matching.matches_in_part()) {
             let same_first_key = self.by_first_key.entry(first_key).or_default();
             if !same_first_key.contains(&slot) {
                 same_first_key.push(slot);

@@ -1,5 +1,6 @@
 //! Kubernetes' strategic merge, with the rules that make it do what a patch's author meant.
 
+mod by_identity;
 mod directives;
 mod every_container;
 mod exclusive;
@@ -7,24 +8,30 @@ mod field_mask;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod keyed;
+mod lists;
+mod losses;
 mod maps;
 mod matching;
 mod near_miss;
 mod order;
-mod pairing;
 mod replaced;
+mod slips;
 mod unkeyed;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::directives::ListPatch;
 pub(crate) use self::directives::{
     DELETE_FROM_LIST, PATCH_DIRECTIVE, SET_ELEMENT_ORDER, deletes_itself, directed_list, looks_like_directive,
     refuse_directives,
 };
 pub(crate) use self::field_mask::field_mask_of;
 pub(crate) use self::near_miss::{advise_on_added_key, advise_on_merge_patch};
+#[allow(unused_imports)]
+pub(crate) use self::replaced::{is_still_lost, refuse_losses};
+pub(crate) use self::slips::refuse_slips;
 use crate::diagnostics::{Remarks, Rule};
 use crate::schema::Schema;
 
@@ -41,23 +48,34 @@ pub(crate) enum Order {
     Kubectl,
 }
 
-/// What a patch does to a container's `command` and `args`.
+/// What a patch does to a list that has no merge key.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ListMode {
+    /// The patch's list is taken as written if it loses nothing, and is refused otherwise.
+    #[default]
+    Refuse,
+    /// An entry changes the base's entry with its identity, or is added. The base's others stay.
+    Merge,
+    /// The patch's list replaces the base's, as in kustomize.
+    Replace,
+}
+
+/// What a patch does to a container's `command` and `args`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ArgsMode {
     /// The patch's list replaces the base's.
-    #[default]
     Replace,
     /// The patch's flags are set by name, and the base's others stay.
     Merge,
 }
 
 /// What becomes of a container that a patch names and the resource lacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum MissingContainer {
     /// It is added.
-    #[default]
     Add,
     /// The rest of the patch applies without it.
     Skip,
@@ -69,8 +87,11 @@ pub(crate) enum MissingContainer {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Merge {
     pub(crate) order: Order,
-    pub(crate) args: ArgsMode,
-    pub(crate) missing_container: MissingContainer,
+    pub(crate) lists: ListMode,
+    /// Without it, command lines follow `lists`.
+    pub(crate) args: Option<ArgsMode>,
+    /// Without it, a container is added unless it looks like a misspelling of one that is there.
+    pub(crate) missing_container: Option<MissingContainer>,
 }
 
 impl Merge {
@@ -81,12 +102,12 @@ impl Merge {
                 .error(Rule::InvalidDirective, "the patch deletes the whole document")
                 .help("remove the field or file that holds it instead");
         }
-        remarks.0[earlier..].iter_mut().for_each(|remark| replaced::add_remedies(remark, schema));
+        remarks.0[earlier..].iter_mut().for_each(|remark| replaced::offer_merge_keys(remark, schema));
     }
 
     /// For the content of a `$patch: replace`, which is stated in full and so misses nothing.
     fn replacing(self) -> Self {
-        Self { missing_container: MissingContainer::Add, ..self }
+        Self { missing_container: Some(MissingContainer::Add), ..self }
     }
 
     /// Merges into `base`, which is null where the base has nothing, and stays so if the patch creates nothing.
@@ -94,7 +115,9 @@ impl Merge {
         match patch {
             Value::Null => return MergeOutcome::Remove,
             Value::Object(patch) => return self.map(base, patch, schema, remarks),
-            Value::Array(patch) => self.list(base, patch, None, schema, remarks),
+            Value::Array(elements) => {
+                self.list(base, ListPatch { name: "", elements, wanted_order: None }, schema, remarks);
+            }
             scalar => *base = scalar.clone(),
         }
         MergeOutcome::Keep

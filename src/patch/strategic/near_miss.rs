@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::directives::deletes_itself;
-use crate::diagnostics::{Remark, Remarks, Rule};
+use crate::diagnostics::{Help, Remark, Remarks, Rule};
 use crate::schema::Schema;
 use crate::value::is_misspelling;
 
@@ -27,8 +27,8 @@ impl<S: AsRef<str>> Unlisted<S> {
         Self { names: names.into_iter().collect(), comparisons: 0 }
     }
 
-    /// Advises if `absent` looks like a misspelling. `consequence` says what the patch does instead.
-    pub(super) fn advise<'r>(
+    /// Refuses the patch if `absent` looks like a misspelling. `consequence` says what the patch does instead.
+    pub(super) fn refuse<'r>(
         &mut self,
         absent: &str,
         consequence: &str,
@@ -41,13 +41,13 @@ impl<S: AsRef<str>> Unlisted<S> {
         let alike = self.names.iter().map(S::as_ref).filter(|present| is_misspelling(absent, present));
         let meant = alike.min_by_key(|present| strsim::osa_distance(absent, present))?;
         let message = format!("{consequence}, but one with a very similar name is there");
-        let remark = remarks.advise(Rule::NearMiss, message).quoting(format!("did you mean {meant}?"));
-        Some(remark.help("correct the spelling").help("if both are meant, list both in the patch"))
+        let remark = remarks.wrong_result(Rule::NearMiss, message).quoting(format!("did you mean {meant}?"));
+        Some(remark.help("correct the spelling").help(Help::skip("if it is right", Rule::NearMiss)))
     }
 }
 
 /// For one map, before `patch` merges into it.
-pub(super) fn advise_on_keys(base: &Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
+pub(super) fn refuse_misspelt_keys(base: &Fields, patch: &Fields, schema: Schema<'_>, remarks: &mut Remarks) {
     let mut unlisted = None;
     for (key, value) in patch {
         if base.is_empty() || base.contains_key(key) || key.starts_with('$') || schema.has_field(key) {
@@ -57,7 +57,7 @@ pub(super) fn advise_on_keys(base: &Fields, patch: &Fields, schema: Schema<'_>, 
         let consequence = if removes { "there is no such key to remove" } else { NEW_KEY };
         let others = base.keys().take(KEYS_COMPARED).filter(|key| !patch.contains_key(*key));
         let unlisted = unlisted.get_or_insert_with(|| Unlisted::new(others));
-        if let Some(remark) = unlisted.advise(key, consequence, remarks) {
+        if let Some(remark) = unlisted.refuse(key, consequence, remarks) {
             remark.at(key);
         }
     }
@@ -67,7 +67,7 @@ pub(super) fn advise_on_keys(base: &Fields, patch: &Fields, schema: Schema<'_>, 
 pub(crate) fn advise_on_merge_patch(base: &Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
     let (Value::Object(base), Value::Object(patch)) = (base, patch) else { return };
     let schema = schema.recognising(base);
-    advise_on_keys(base, patch, schema, remarks);
+    refuse_misspelt_keys(base, patch, schema, remarks);
     for (key, patch) in patch {
         if let Some(base) = base.get(key) {
             remarks.within_key(key, |remarks| advise_on_merge_patch(base, patch, schema.field(key), remarks));
@@ -87,7 +87,7 @@ pub(crate) fn advise_on_added_key(
         return;
     }
     let mut unlisted = Unlisted::new(base.keys().take(KEYS_COMPARED).filter(|key| !is_listed(key)));
-    if let Some(remark) = unlisted.advise(key, NEW_KEY, remarks) {
+    if let Some(remark) = unlisted.refuse(key, NEW_KEY, remarks) {
         remark.at(key);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Order;
+use crate::diagnostics::{Help, Remarks, Rule};
 
 /// A merged list, by slot: the base's elements are slots `0..existing`, and new ones follow.
 pub(super) struct Slots {
@@ -68,6 +69,14 @@ impl Slots {
         arranged.extend(others);
         arranged
     }
+}
+
+/// `what` names the elements that the patch lists in another order than the base.
+pub(super) fn refuse_ignored_order(what: &str, remarks: &mut Remarks) {
+    remarks
+        .wrong_result(Rule::ListOrder, format!("the patch lists {what} in another order, and they would not move"))
+        .help("to move them, list them under `$setElementOrder/LIST` beside the list")
+        .help(Help::skip("to leave them in the base's order", Rule::ListOrder));
 }
 
 fn without(slots: &[usize], taken: &[usize]) -> Vec<usize> {

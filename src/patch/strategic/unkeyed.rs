@@ -1,91 +1,24 @@
-//! Lists without a merge key: replaced whole, or added to.
+//! Lists whose elements are taken whole: as the patch writes them, or as members of a set.
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
 
 use super::directives::PatchDirective;
-use super::matching::is_nameless;
 use super::near_miss::Unlisted;
 use super::order::Slots;
-use super::{ArgsMode, Merge, Order, directives, order, replaced};
-use crate::diagnostics::{Remarks, Rule};
-use crate::schema::{ListRule, Schema};
+use super::{Order, directives, order};
+use crate::diagnostics::{Help, Remarks, Rule};
+use crate::schema::Schema;
 use crate::value::Segment;
 
-impl Merge {
-    /// Merges any list. `wanted_order` is the value of its `$setElementOrder`.
-    pub(super) fn list(
-        self,
-        base: &mut Value,
-        patch: &[Value],
-        wanted_order: Option<&[Value]>,
-        schema: Schema<'_>,
-        remarks: &mut Remarks,
-    ) {
-        let action = PatchDirective::of_list(patch);
-        if patch.iter().filter_map(PatchDirective::of_bare).any(|bare| Some(bare) != action) {
-            remarks.error(Rule::InvalidDirective, "the list has two different bare $patch elements").help("keep one");
-        }
-        if action == Some(PatchDirective::Delete) {
-            remarks
-                .error(Rule::InvalidDirective, "a bare `$patch: delete` names no element")
-                .help("to remove one element, add its key")
-                .help("to remove them all, set the list to null");
-            return;
-        }
-
-        let existed = base.is_array();
-        let elements = base.as_array_mut().map(std::mem::take).unwrap_or_default();
-        let merges_flags = self.args == ArgsMode::Merge || action == Some(PatchDirective::Merge);
-        let rule = if merges_flags { schema.list_rule_merging_flags() } else { schema.list_rule() };
-        let rule = match rule {
-            ListRule::Keyed(keys) if keys.may_lack_name && has_no_names_to_go_by(&elements, patch) => ListRule::Atomic,
-            rule => rule,
-        };
-        let (merged, replaced) = match (rule, action) {
-            (ListRule::Keyed(keys), _) => self.keyed_list(elements, patch, wanted_order, &keys, schema, remarks),
-            (ListRule::Set, None | Some(PatchDirective::Merge)) => {
-                (union(elements, literal_list(patch, schema, remarks), wanted_order, self.order), false)
-            }
-            (ListRule::Atomic, Some(PatchDirective::Merge)) => {
-                let present: HashSet<&Value> = elements.iter().collect();
-                let mut added = literal_list(patch, schema, remarks);
-                added.retain(|element| !present.contains(element));
-                (union(elements, added, wanted_order, Order::Keep), false)
-            }
-            _ => {
-                let replacement = literal_list(patch, schema, remarks);
-                if elements.len() > replacement.len() && patch.iter().any(replaces_one_element) {
-                    let message = "this list has no merge key, so `$patch: replace` on an element replaces all of them";
-                    remarks
-                        .warn(Rule::ListReplaced, message)
-                        .help("declare the key in mergeKeys, or write `- $patch: replace` on its own");
-                } else if patch.iter().all(|element| element.get(directives::PATCH_DIRECTIVE).is_none()) {
-                    replaced::advise_on_elements(&elements, patch, schema, remarks);
-                }
-                (union(replacement, Vec::new(), wanted_order, Order::Keep), true)
-            }
-        };
-        if existed || replaced || !merged.is_empty() {
-            *base = Value::Array(merged);
-        }
-    }
-}
-
-/// Several containers without a name cannot be told apart.
-fn has_no_names_to_go_by(base: &[Value], patch: &[Value]) -> bool {
-    let in_base = base.iter().filter(|element| is_nameless(element)).count();
-    let in_patch = directives::elements(patch).filter(|(_, element)| is_nameless(element)).count();
-    let base_has_only_names = in_base == 0 && !base.is_empty();
-    !base_has_only_names && in_patch > 0 && in_base.max(in_patch) > 1
-}
-
-fn replaces_one_element(element: &Value) -> bool {
-    PatchDirective::of_bare(element).is_none() && element[directives::PATCH_DIRECTIVE] == "replace"
-}
-
-fn union(mut elements: Vec<Value>, added: Vec<Value>, wanted_order: Option<&[Value]>, order: Order) -> Vec<Value> {
+/// Adds the values that are not there yet, and puts all in order.
+pub(super) fn union(
+    mut elements: Vec<Value>,
+    added: Vec<Value>,
+    wanted_order: Option<&[Value]>,
+    order: Order,
+) -> Vec<Value> {
     if added.is_empty() && wanted_order.is_none() {
         return elements;
     }
@@ -129,7 +62,7 @@ pub(super) fn delete_values(list: &mut Vec<Value>, unwanted: &[Value], restated:
 
     let mut unlisted = Unlisted::new(list.iter().filter(|value| !restated.contains(value)).filter_map(Value::as_str));
     for value in absent {
-        unlisted.advise(value, "there is no such value to delete", remarks);
+        unlisted.refuse(value, "there is no such value to delete", remarks);
     }
 }
 
@@ -152,11 +85,11 @@ pub(super) fn literal_list(patch: &[Value], schema: Schema<'_>, remarks: &mut Re
 fn refuse_delete_without_key(remarks: &mut Remarks) {
     remarks
         .error(Rule::InvalidDirective, "`$patch: delete` cannot find an element in a list that has no merge key")
-        .help("declare the key in mergeKeys, restate the list without the element, or remove it by a JSON Patch");
+        .help(Help::option("to find it by its identity, and keep the others", "lists", "merge"));
 }
 
 /// A value that has no base to merge with, as written but for its directives. Its nulls are data.
-fn literal(patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Value {
+pub(super) fn literal(patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) -> Value {
     match patch {
         Value::Array(list) => {
             if PatchDirective::of_list(list) == Some(PatchDirective::Delete) {

@@ -9,6 +9,7 @@
 //! different one, and else by the whole value of each entry.
 
 mod key;
+mod label;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,8 @@ use std::hash::Hash;
 use serde_json::Value;
 
 use self::key::{Key, KeyRole};
-use super::path::{FieldPath, Segment, look_up, scalar_text};
+pub(crate) use self::label::plain_text;
+use super::path::{FieldPath, Segment, field_of, look_up, scalar_text};
 
 /// How many entries that share their exact keys are compared with one entry. It bounds the time for a huge list.
 const MOST_CANDIDATES: usize = 1000;
@@ -29,6 +31,7 @@ const MOST_CANDIDATES: usize = 1000;
 pub(crate) struct ListIdentity {
     identities: &'static [&'static [Key]],
     is_ordered: bool,
+    is_in_table: bool,
 }
 
 /// The entry of the old list that an entry of the new list stands for.
@@ -43,10 +46,11 @@ impl ListIdentity {
     /// `list` is the name of the field that holds both lists.
     pub(crate) fn of(list: &str, old: &[Value], new: &[Value]) -> Self {
         if let Some(row) = table::row_for(list, [old, new]) {
-            return Self { identities: row.identities, is_ordered: row.is_ordered };
+            return Self { identities: row.identities, is_ordered: row.is_ordered, is_in_table: true };
         }
-        let is_named = has_distinct_names(old) && has_distinct_names(new);
-        Self { identities: if is_named { table::BY_NAME } else { table::BY_WHOLE_VALUE }, is_ordered: false }
+        let is_named = has_distinct("name", old) && has_distinct("name", new);
+        let identities = if is_named { table::BY_NAME } else { table::BY_WHOLE_VALUE };
+        Self { identities, is_ordered: false, is_in_table: false }
     }
 
     /// Whether no field identifies an entry, so that a changed entry is another entry.
@@ -54,8 +58,12 @@ impl ListIdentity {
         self.identities.is_empty()
     }
 
+    /// Whether entries go by their whole value only because we know nothing of the list.
+    pub(crate) fn is_unknown(self) -> bool {
+        self.is_whole_value() && !self.is_in_table
+    }
+
     /// Whether the position of an entry decides what it does, as when the first route that matches wins.
-    #[expect(dead_code)]
     pub(crate) fn is_ordered(self) -> bool {
         self.is_ordered
     }
@@ -76,6 +84,24 @@ impl ListIdentity {
             pairing.pair_by(|entry| exact_texts(keys, entry), agrees);
         }
         pairing.counterparts
+    }
+
+    /// What a message calls the entry: `web`, `secretRef login`, `spot (NoSchedule)`, or the start of its value.
+    pub(crate) fn label(self, entry: &Value) -> String {
+        self.identities.iter().find_map(|keys| label::by_keys(keys, entry)).unwrap_or_else(|| plain_text(entry))
+    }
+
+    /// The text of the entry's first key, which is what a misspelling would be in.
+    pub(crate) fn name_of(self, entry: &Value) -> Option<String> {
+        let mut keys = self.identities.iter().flat_map(|keys| with_role(keys, KeyRole::Exact));
+        scalar_text(keys.find_map(|key| key.stated(entry))?)
+    }
+
+    /// The keys that the entry could state to tell its counterpart from others.
+    pub(crate) fn unstated_keys(self, entry: &Value) -> Vec<&'static str> {
+        let keys = self.identities.iter().find(|keys| exact_texts(keys, entry).is_some());
+        let optional = keys.into_iter().flat_map(|keys| with_role(keys, KeyRole::Optional));
+        optional.filter(|key| key.stated(entry).is_none()).map(|key| key.field).collect()
     }
 
     /// Names the entries of both lists in a path.
@@ -178,7 +204,16 @@ fn exact_texts(keys: &[Key], entry: &Value) -> Option<Vec<Option<String>>> {
     (entry.is_object() && texts.iter().any(Option::is_some)).then_some(texts)
 }
 
-fn has_distinct_names(list: &[Value]) -> bool {
+/// The field by which the entries of an unknown list seem to be told apart. People write it first, each entry has its own
+/// value in it, and it leads from some entry of `new` to one of `old` that differs.
+pub(crate) fn likely_key<'a>(old: &[Value], new: &'a [Value]) -> Option<&'a str> {
+    let field = new.first()?.as_object()?.keys().next()?.as_str();
+    let by_value: HashMap<&Value, &Value> = old.iter().map(|entry| (field_of(entry, field), entry)).collect();
+    let changes_one = |entry: &Value| by_value.get(field_of(entry, field)).is_some_and(|old| *old != entry);
+    (has_distinct(field, old) && has_distinct(field, new) && new.iter().any(changes_one)).then_some(field)
+}
+
+fn has_distinct(field: &str, list: &[Value]) -> bool {
     let mut seen = HashSet::new();
-    list.iter().all(|entry| look_up(entry, "name").and_then(scalar_text).is_some_and(|name| seen.insert(name)))
+    list.iter().all(|entry| look_up(entry, field).and_then(scalar_text).is_some_and(|name| seen.insert(name)))
 }

@@ -45,7 +45,7 @@ static TABLE: &[Row] = &[
     row(&["ports"], &["port"], &[&[exact("port"), optional("protocol").or("TCP")], NAME]),
     row(&["hostAliases"], &["ip"], &[&[exact("ip")]]),
     row(&["topologySpreadConstraints"], &["topologyKey"], &[&[exact("topologyKey"), optional("whenUnsatisfiable")]]),
-    row(&["tolerations"], &["key"], &[
+    row(&["tolerations"], &["key", "operator"], &[
         &[exact("key"), exact("effect"), optional("value"), optional("operator").or("Equal")],
     ]),
     row(&["envFrom", "extraEnvFrom"], &["configMapRef", "secretRef"], &[

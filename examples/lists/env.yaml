@@ -1,0 +1,7 @@
+spec:
+  template:
+    spec:
+      containers:
+      - name: dex
+        envFrom:
+        - configMapRef: {name: tuning}
