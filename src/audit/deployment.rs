@@ -39,7 +39,8 @@ impl DeploymentAudit {
     fn of(deployment: &Deployment, repository: &Repository, session: Session<'_>) -> Result<Self, Finding> {
         let workspace = session.workspace(deployment)?;
         let build = workspace.build()?;
-        let plan = CapturePlan::new(workspace.layers(), Detail::Patches, session.disk);
+        let built = resources_in(build.output.as_deref().unwrap_or_default()).unwrap_or_default();
+        let plan = CapturePlan::new(workspace.layers(), Detail::Patches(&built), session.disk);
         let entries = || plan.layers().iter().flat_map(CapturedLayer::entries);
 
         let mut audit =

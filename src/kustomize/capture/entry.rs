@@ -92,7 +92,13 @@ impl StockEntry {
     }
 
     /// `listed_in` is the real path of the file that lists the entry. The entry's `path` starts from `folder`.
-    fn read(list: &'static str, entry: PatchEntry, listed_in: &Path, folder: &Path, disk: &dyn Disk) -> Self {
+    pub(crate) fn read(
+        list: &'static str,
+        entry: PatchEntry,
+        listed_in: &Path,
+        folder: &Path,
+        disk: &dyn Disk,
+    ) -> Self {
         let PatchEntry { written, value } = entry;
         let real = value["path"].as_str().and_then(|path| disk.real_path(&folder.join(path)));
         let read = |real: &PathBuf| Some((disk.shown(real).display().to_string(), disk.read(real).ok()?.text));
@@ -136,39 +142,4 @@ impl StockEntry {
     pub(super) fn runs_late(&self) -> bool {
         self.list == JSON_6902
     }
-
-    /// Whether what a later entry selects or does may depend on this one.
-    pub(super) fn may_affect(&self, later: &Self) -> bool {
-        let later_targets = later.target_patterns();
-        let may_overlap = |own: &Identity| later_targets.iter().any(|other| may_match_one_resource(own, other));
-        self.may_rename() || self.target_patterns().iter().any(may_overlap)
-    }
-
-    /// The kinds and names that the entry is for. An empty part stands for any.
-    fn target_patterns(&self) -> Vec<Identity> {
-        match (&self.documents, &self.target) {
-            (None, _) => vec![Identity::default()],
-            (Some(_), Some(target)) => vec![target.as_identity()],
-            (Some(documents), None) => documents.iter().map(Identity::of_document).collect(),
-        }
-    }
-
-    fn may_rename(&self) -> bool {
-        let renames = |operation: Document| {
-            matches!(operation.text(&["path"]), Some("" | "/kind" | "/metadata" | "/metadata/name"))
-        };
-        self.value.get("options").is_some() || self.patches().any(|patch| patch.document.elements().any(renames))
-    }
-}
-
-fn may_match_one_resource(one: &Identity, other: &Identity) -> bool {
-    let may_be_equal = |one: &str, other: &str| one == other || !is_literal(one) || !is_literal(other);
-    // A resource answers to its name with and without the prefixes and suffixes of lower layers.
-    let is_within = |inner: &str, outer: &str| format!("-{outer}-").contains(&format!("-{inner}-"));
-    let may_be_alias = is_within(&one.name, &other.name) || is_within(&other.name, &one.name);
-    may_be_equal(&one.kind, &other.kind) && (may_be_equal(&one.name, &other.name) || may_be_alias)
-}
-
-fn is_literal(pattern: &str) -> bool {
-    !pattern.is_empty() && pattern.chars().all(|character| character.is_alphanumeric() || "-.:".contains(character))
 }

@@ -1,9 +1,11 @@
 //! One kustomization of a build, as a series of stages with a capture point after each.
 
+use super::configs::LayerFolder;
 use super::entry::StockEntry;
+use super::schedule;
 use super::sources::LayerSources;
 use crate::diagnostics::Finding;
-use crate::krm::Document;
+use crate::krm::{Document, Resources};
 use crate::kustomize::{BuildLayer, Disk, Kustomization, field};
 
 /// The keys that kustomize carries out between `patches` and `patchesJson6902`, in its order.
@@ -17,9 +19,11 @@ const REPLACEMENTS: &str = "replacements";
 pub(super) const TRANSFORMERS: &str = "transformers";
 
 /// Which stages are recorded one by one. A point costs up to half of a plain build.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
-    Patches,
+#[derive(Clone, Copy)]
+pub(crate) enum Detail<'a> {
+    /// The entries of the lists of patches, and krm-patch's own configs. It holds the finished build, which tells the
+    /// entries that can share a point.
+    Patches(&'a Resources),
     Everything,
 }
 
@@ -64,13 +68,18 @@ pub(crate) struct CapturedLayer {
 }
 
 impl CapturedLayer {
-    pub(super) fn new(layer: BuildLayer, detail: Detail, disk: &dyn Disk) -> Self {
+    pub(super) fn new(mut layer: BuildLayer, detail: Detail<'_>, disk: &dyn Disk) -> Self {
+        // The build may be of a copy that lists configs for compiled files, and whose lines are not the user's.
+        layer.written = layer.written.map(|copy| Kustomization::read(&copy.shown, disk).unwrap_or(copy));
         let (entries, sources) = (StockEntry::all_in(&layer, disk), LayerSources::of(&layer, disk));
         let unreadable = entries.as_ref().err().cloned();
         let (late, early) = entries.unwrap_or_default().into_iter().partition(StockEntry::runs_late);
         let mut layer = Self { built: layer.built, written: layer.written, unreadable, sources, points: Vec::new() };
         match detail {
-            Detail::Patches => layer.record_patches(early, late),
+            Detail::Patches(built) => {
+                layer.record_patches(early, late, built);
+                layer.record_own_configs(disk);
+            }
             Detail::Everything => layer.record_everything(early, late),
         }
         layer
@@ -83,6 +92,11 @@ impl CapturedLayer {
         })
     }
 
+    /// The stage that follows one of this layer's.
+    pub(crate) fn stage_after(&self, stage: &Stage) -> Option<&Stage> {
+        self.points.iter().map(|point| &point.stage).skip_while(|own| !std::ptr::eq(*own, stage)).nth(1)
+    }
+
     fn has(&self, key: &str) -> bool {
         field(&self.built.root, key).is_some()
     }
@@ -91,16 +105,29 @@ impl CapturedLayer {
         self.written.as_ref().and_then(|written| written.list(TRANSFORMERS).ok()).unwrap_or_default()
     }
 
-    fn record_patches(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>) {
+    fn record_patches(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>, built: &Resources) {
         if !early.is_empty() {
             self.add_component(Stage::Other, &[]);
-            self.add_patch_stages(early);
+            self.add_patch_stages(early, Some(built));
         }
         if !late.is_empty() {
             if self.points.is_empty() || KEYS_BETWEEN_PATCHES.iter().any(|key| self.has(key)) {
                 self.add_component(Stage::Other, &KEYS_BETWEEN_PATCHES);
             }
-            self.add_patch_stages(late);
+            self.add_patch_stages(late, Some(built));
+        }
+    }
+
+    fn record_own_configs(&mut self, disk: &dyn Disk) {
+        for (index, transformer) in self.transformers().into_iter().enumerate() {
+            if (LayerFolder { real: &self.built.folder, disk }).own_configs(&transformer).is_empty() {
+                continue;
+            }
+            let last = self.points.last().map(|point| &point.placement);
+            if !matches!(last, Some(Placement::Transformers { after }) if *after == index) {
+                self.add_transformer(Stage::Other, index);
+            }
+            self.add_transformer(Stage::Transformer(transformer), index + 1);
         }
     }
 
@@ -109,9 +136,9 @@ impl CapturedLayer {
         if self.has("components") {
             self.add_component(Stage::Other, &[]);
         }
-        self.add_patch_stages(early);
+        self.add_patch_stages(early, None);
         self.add_key_stages(&KEYS_BETWEEN_PATCHES);
-        self.add_patch_stages(late);
+        self.add_patch_stages(late, None);
         self.add_key_stages(&KEYS_AFTER_PATCHES);
         // Replacements and transformers stay where they are, as they may name files.
         if self.has(REPLACEMENTS) {
@@ -150,16 +177,8 @@ impl CapturedLayer {
         }
     }
 
-    /// Entries share a stage as long as they cannot affect each other, since a point for each would cost too much.
-    fn add_patch_stages(&mut self, entries: Vec<StockEntry>) {
-        let mut stages: Vec<Vec<StockEntry>> = Vec::new();
-        for entry in entries {
-            match stages.last_mut() {
-                Some(stage) if !stage.iter().any(|earlier| earlier.may_affect(&entry)) => stage.push(entry),
-                _ => stages.push(vec![entry]),
-            }
-        }
-        for entries in stages {
+    fn add_patch_stages(&mut self, entries: Vec<StockEntry>, built: Option<&Resources>) {
+        for entries in schedule::stages(entries, built) {
             self.add_component(Stage::Patches(entries), &[]);
         }
     }

@@ -12,14 +12,17 @@
 //! kustomize respells each resource on its way to a transformer, so only a plain build says what reaches a cluster.
 //! [`Recording::trace_of`] leads from a resource of that build back into the recording.
 
+mod configs;
 mod entry;
 mod instrument;
 mod layer;
 mod plan;
 mod plugin;
 mod recording;
+mod schedule;
 mod sources;
 
+pub(crate) use self::configs::LayerFolder;
 pub(crate) use self::entry::{PatchSource, StockEntry, StockPatch};
 pub(crate) use self::layer::{CapturedLayer, Detail, Stage};
 pub(crate) use self::plan::CapturePlan;

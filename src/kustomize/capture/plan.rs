@@ -14,8 +14,8 @@ pub(crate) struct CapturePlan {
 }
 
 impl CapturePlan {
-    /// `layers` are in the order of the build, with the top one last.
-    pub(crate) fn new(layers: Vec<BuildLayer>, detail: Detail, disk: &dyn Disk) -> Self {
+    /// `layers` are in the order of the build, with the top one last. `disk` has the user's own files.
+    pub(crate) fn new(layers: Vec<BuildLayer>, detail: Detail<'_>, disk: &dyn Disk) -> Self {
         let mut layers: Vec<_> = layers.into_iter().map(|layer| CapturedLayer::new(layer, detail, disk)).collect();
 
         // Where two layers define resources of one name, only a point in each tells later which is whose.
@@ -40,6 +40,15 @@ impl CapturePlan {
 
     /// Puts the points into the workspace and builds it. The workspace is of no use for a plain build afterwards.
     pub(crate) fn record(&self, workspace: &Workspace<'_>) -> Result<Recording<'_>, Finding> {
+        let (recording, failure) = self.record_as_far_as_possible(workspace)?;
+        failure.map_or(Ok(recording), Err)
+    }
+
+    /// As `record`. If the build fails, gives what the points saw until then, and the error.
+    pub(crate) fn record_as_far_as_possible(
+        &self,
+        workspace: &Workspace<'_>,
+    ) -> Result<(Recording<'_>, Option<Finding>), Finding> {
         let mut points = HashMap::new();
         let last = self.layers.last().map(|top| point_name(self.layers.len() - 1, top.points.len() - 1));
         for (number, layer) in self.layers.iter().enumerate() {
@@ -64,12 +73,12 @@ impl CapturePlan {
             is_finished = name == last.as_deref();
             snapshots.push(Snapshot::new(layer, stage, input, &snapshots));
         }
-        if !is_finished {
+        let failure = (!is_finished).then(|| {
             let reason = build.output.err().unwrap_or_else(|| "the last one was not reached".to_owned());
             let error = Finding::error(Rule::NotBuilt, reason).context("it fails with capture points");
-            return Err(error.help("use kustomize 5.1 or later, and a TMPDIR in which programs can run"));
-        }
-        Ok(Recording::new(&self.layers, snapshots))
+            error.help("use kustomize 5.1 or later, and a TMPDIR in which programs can run")
+        });
+        Ok((Recording::new(&self.layers, snapshots), failure))
     }
 }
 
