@@ -7,7 +7,7 @@ use super::deployment::DeploymentAudit;
 use super::skip_comments::SkipComments;
 use super::usage::{self, PatchUsage};
 use crate::diagnostics::{Finding, Location, Rule, Severity};
-use crate::kustomize::{Disk, Kustomization, Repository, Session, is_named_as_kustomization, location_of};
+use crate::kustomize::{Disk, NotJudged, Repository, Session, is_named_as_kustomization, location_of};
 use crate::value::FieldPath;
 
 pub(super) struct AuditResults {
@@ -39,11 +39,11 @@ impl AuditResults {
             let location = error.location.clone().unwrap_or_else(|| location_of(folder, disk));
             Finding::error(Rule::NotBuilt, error.message.clone()).at(location)
         });
-        let unused = self.repository.unused_components.iter().map(unused_component);
+        let not_judged = self.repository.not_judged.iter().map(NotJudged::finding);
         let faults = self.deployments.iter().flat_map(|audit| &audit.faults).map(|fault| fault.finding.clone());
 
         let mut seen = HashSet::new();
-        let mut findings: Vec<_> = unreadable.chain(unused).chain(faults).collect();
+        let mut findings: Vec<_> = unreadable.chain(not_judged).chain(faults).collect();
         findings.retain(|finding| seen.insert(duplicate_key(finding)));
         findings.extend(usage::findings(self.usages()));
 
@@ -54,13 +54,6 @@ impl AuditResults {
         });
         findings
     }
-}
-
-fn unused_component(component: &Kustomization) -> Finding {
-    Finding::new(Severity::Warning, Rule::NotBuilt, "no kustomization uses this Component, so it was not judged")
-        .help("if its users are elsewhere, audit a folder that holds them too")
-        .help("if it has none, remove it")
-        .at(component.root.location())
 }
 
 /// Findings with the same key are reported once. The key leaves out the resource, which each overlay may rename.

@@ -1,12 +1,12 @@
 //! The plugin folder that Helm 4 runs as a post-renderer.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::Result;
 use serde_json::json;
 
+use super::git::child_process;
 use super::{disk, terminal, variables};
 use crate::diagnostics::{Finding, Rule, Severity};
 
@@ -65,7 +65,7 @@ pub(super) fn spare_helm_3(folder: &Path) -> Result<(), Finding> {
 }
 
 fn is_helm_3(program: &str) -> bool {
-    let version = Command::new(program).args(["version", "--short"]).stdin(Stdio::null()).output();
+    let version = child_process(program).args(["version", "--short"]).output();
     version.is_ok_and(|version| version.stdout.starts_with(b"v3."))
 }
 

@@ -6,12 +6,13 @@ use super::arguments::LoadRestrictor;
 use super::progress::StatusLine;
 use super::scratch::TemporaryFolder;
 use super::user_files::UserFiles;
-use crate::kustomize::{Flags, Session};
+use crate::kustomize::{Flags, KeptBuilds, Session};
 
 pub(super) struct Machine {
     pub(super) disk: UserFiles,
     scratch: TemporaryFolder,
     flags: Flags,
+    kept_builds: KeptBuilds,
 }
 
 impl Machine {
@@ -23,10 +24,21 @@ impl Machine {
             flags.lift_restriction();
         }
         let restrictor = if flags.is_unrestricted() { LoadRestrictor::None } else { restrictor };
-        Ok(Self { disk: UserFiles { restrictor }, scratch: TemporaryFolder::new()?, flags })
+        Ok(Self {
+            disk: UserFiles { restrictor },
+            scratch: TemporaryFolder::new(&flags)?,
+            flags,
+            kept_builds: KeptBuilds::default(),
+        })
     }
 
     pub(super) fn session(&self) -> Session<'_> {
-        Session { disk: &self.disk, scratch: &self.scratch, progress: &StatusLine, flags: &self.flags }
+        Session {
+            disk: &self.disk,
+            scratch: &self.scratch,
+            progress: &StatusLine,
+            flags: &self.flags,
+            kept_builds: &self.kept_builds,
+        }
     }
 }

@@ -1,17 +1,18 @@
 //! A temporary folder, and the user's kustomize run in it with this program as its plugin.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::env;
+use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
 use super::errors::finding_of;
 use super::temporary::{Temporary, uninterrupted};
-use super::{disk, install, variables};
+use super::{disk, git, install, variables};
 use crate::diagnostics::{Finding, Report, Rule};
 use crate::kustomize::{CAPTURE_KIND, CAPTURE_SCRIPT, CAPTURE_VARIABLE, File, Flags, PluginFinding, Ran, Scratch};
 
@@ -20,6 +21,12 @@ const PRIVATE: u32 = 0o700;
 /// The file, among a build's captures, to which this program as a plugin appends its findings.
 const FINDINGS: &str = "findings";
 
+/// The file, among a build's captures, that `NO_DOCKER` leaves.
+const WANTED_CONTAINER: &str = "wanted-container";
+
+/// Stands in for docker. A remote base may name a container, and we see no config of such a base before it runs.
+const NO_DOCKER: &str = "#!/bin/sh\n: >\"$KRM_PATCH_CAPTURE/wanted-container\"\nexit 1\n";
+
 /// The first that is installed builds.
 const BUILDERS: [[&str; 2]; 2] = [["kustomize", "build"], ["kubectl", "kustomize"]];
 
@@ -27,10 +34,12 @@ pub(super) struct TemporaryFolder {
     whole: Temporary,
     root: PathBuf,
     plugins: PathBuf,
+    /// The PATH of a build, unless the user allows containers.
+    path_without_docker: Option<OsString>,
 }
 
 impl TemporaryFolder {
-    pub(super) fn new() -> Result<Self> {
+    pub(super) fn new(flags: &Flags) -> Result<Self> {
         let whole = Temporary::private_folder().map_err(unwritable)?;
         let real = whole.path().canonicalize().map_err(unwritable)?;
         let (root, plugins) = (real.join("mirror"), real.join("plugins"));
@@ -39,8 +48,16 @@ impl TemporaryFolder {
             .join(CAPTURE_KIND.to_lowercase())
             .join(CAPTURE_KIND);
         write_file(&capture, &File { text: CAPTURE_SCRIPT.to_owned(), mode: Some(PRIVATE) }).map_err(unwritable)?;
-        link_other_plugins(&plugins).map_err(unwritable)?;
-        Ok(Self { whole, root, plugins })
+        if flags.has_user_enabled_plugins() {
+            link_other_plugins(&plugins).map_err(unwritable)?;
+            return Ok(Self { whole, root, plugins, path_without_docker: None });
+        }
+        let programs = real.join("bin");
+        write_file(&programs.join("docker"), &File { text: NO_DOCKER.to_owned(), mode: Some(PRIVATE) })
+            .map_err(unwritable)?;
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([programs].into_iter().chain(env::split_paths(&inherited)));
+        Ok(Self { whole, root, plugins, path_without_docker: Some(path.context("TMPDIR cannot be put on PATH")?) })
     }
 
     fn run(&self, folder: &Path, flags: &Flags) -> Result<Ran> {
@@ -50,7 +67,7 @@ impl TemporaryFolder {
         fs::create_dir(&captures).map_err(unwritable)?;
 
         let run = |[program, subcommand]: [&str; 2]| {
-            Command::new(program)
+            git::child_process(program)
                 .arg(subcommand)
                 .args(flags.words())
                 .arg(folder)
@@ -60,7 +77,7 @@ impl TemporaryFolder {
                 .envs(flags.is_unrestricted().then_some((variables::LOAD_RESTRICTOR, "none")))
                 // When a plugin fails, kustomize leaves its copy of the config behind.
                 .env("TMPDIR", &own_path)
-                .stdin(Stdio::null())
+                .envs(self.path_without_docker.iter().map(|path| ("PATH", path)))
                 .output()
         };
         let is_absent = |ran: &io::Result<_>| ran.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound);
@@ -77,7 +94,8 @@ impl TemporaryFolder {
         let stderr = String::from_utf8_lossy(&ran.stderr).into_owned();
         let mut captures = texts_in(&captures)?;
         let findings = captures.remove(FINDINGS).unwrap_or_default();
-        Ok(Ran { stdout, stderr, findings, captures })
+        let wanted_container = captures.remove(WANTED_CONTAINER).is_some();
+        Ok(Ran { stdout, stderr, wanted_container, findings, captures })
     }
 }
 
@@ -116,6 +134,14 @@ impl Scratch for TemporaryFolder {
 
     fn run_kustomize(&self, folder: &Path, flags: &Flags) -> Result<Ran, Finding> {
         self.run(folder, flags).map_err(finding_of)
+    }
+
+    fn git_remotes(&self, checkout: &Path) -> Vec<String> {
+        git::remotes(checkout)
+    }
+
+    fn ignored_by_git(&self, paths: &[PathBuf]) -> HashSet<PathBuf> {
+        git::ignored(paths)
     }
 }
 

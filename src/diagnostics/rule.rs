@@ -99,6 +99,7 @@ rules! {
         InvalidKustomization "invalid-kustomization",
         OldKustomize "old-kustomize",
         NotBuilt "not-built",
+        NotJudged "not-judged",
         NotCompilable "not-compilable",
         CompiledFile "compiled-file",
         IgnoredDirective "ignored-directive",

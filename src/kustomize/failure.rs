@@ -43,8 +43,17 @@ fn without_quotations(line: &str) -> String {
         "no matches for Id ",
         "no resource matches strategic merge patch ",
     ];
-    match line.split_once(['`', '"', '[', '{']) {
-        Some((start, _)) if !HARMLESS.iter().any(|words| start.contains(words)) => format!("{start}..."),
-        _ => line.to_owned(),
-    }
+    /// These go on with a value that stands in none of the usual quotes.
+    const BEFORE_A_VALUE: [&str; 6] = [
+        "unknown anchor ",
+        "yaml: anchor ",
+        "invalid literal source ",
+        "invalid utf8 bytes",
+        "out of bounds for value ",
+        "is not a string: ",
+    ];
+    let is_harmless = |start: &str| HARMLESS.iter().any(|words| start.contains(words));
+    let quote = line.find(['`', '"', '[', '{']).filter(|quote| !is_harmless(&line[..*quote]));
+    let values = BEFORE_A_VALUE.iter().filter_map(|words| Some(line.find(words)? + words.len()));
+    values.chain(quote).min().map_or_else(|| line.to_owned(), |end| format!("{}...", &line[..end]))
 }

@@ -3,6 +3,7 @@
 use crate::diagnostics::{Finding, Rule};
 
 const ENABLE_PLUGINS: &str = "--enable-alpha-plugins";
+const ENABLE_EXEC: &str = "--enable-exec";
 const UNRESTRICTED: &str = "LoadRestrictionsNone";
 
 #[derive(Clone)]
@@ -19,9 +20,24 @@ impl Flags {
             let message = format!("with {flag} kustomize prints no build to compare");
             return Err(Finding::error(Rule::Usage, message).help("leave it out"));
         }
-        let mut flags = vec![ENABLE_PLUGINS.to_owned()];
-        flags.extend(given.iter().filter(|flag| *flag != ENABLE_PLUGINS).cloned());
-        Ok(Self { words: flags, has_user_enabled_plugins: given.iter().any(|flag| flag == ENABLE_PLUGINS) })
+        let has_user_enabled_plugins = is_switched_on(ENABLE_PLUGINS, given);
+        // Without the user's own `--enable-alpha-plugins`, these two would do nothing, so ours must not wake them.
+        let is_dropped = |word: &str| {
+            let name = word.split('=').next().unwrap_or(word);
+            name == ENABLE_PLUGINS || !has_user_enabled_plugins && [ENABLE_EXEC, "--enable-star"].contains(&name)
+        };
+        let mut words = vec![ENABLE_PLUGINS.to_owned()];
+        words.extend(given.iter().filter(|word| !is_dropped(word)).cloned());
+        Ok(Self { words, has_user_enabled_plugins })
+    }
+
+    /// Whether a repository's own plugins and containers may run.
+    pub(crate) fn has_user_enabled_plugins(&self) -> bool {
+        self.has_user_enabled_plugins
+    }
+
+    pub(super) fn enables_exec(&self) -> bool {
+        is_switched_on(ENABLE_EXEC, &self.words)
     }
 
     /// The flags of a build that does not need this program: plugins run only if the user enabled them.
@@ -45,6 +61,11 @@ impl Flags {
             self.words.extend(["--load-restrictor", UNRESTRICTED].map(str::to_owned));
         }
     }
+}
+
+fn is_switched_on(switch: &str, words: &[String]) -> bool {
+    let last = words.iter().rev().find_map(|word| word.strip_prefix(switch));
+    last.is_some_and(|value| value.is_empty() || value == "=true")
 }
 
 fn diverts_the_output(flag: &str) -> bool {

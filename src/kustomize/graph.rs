@@ -23,24 +23,29 @@ impl Graph {
     /// Starts from the kustomizations in these folders, and not from those below them.
     pub(crate) fn of(folders: &[PathBuf], disk: &dyn Disk) -> Self {
         let mut graph = Self { read: BTreeMap::new(), uses: BTreeMap::new(), layers_of: BTreeMap::new() };
+        graph.add(folders, disk);
+        graph
+    }
+
+    /// Adds the kustomizations in these folders, and all that they use.
+    pub(super) fn add(&mut self, folders: &[PathBuf], disk: &dyn Disk) {
         let mut waiting: Vec<_> = folders.iter().filter_map(|folder| disk.real_path(folder)).collect();
         while let Some(folder) = waiting.pop() {
-            if graph.read.contains_key(&folder) || !holds_kustomization(&folder, disk) {
+            if self.read.contains_key(&folder) || !holds_kustomization(&folder, disk) {
                 continue;
             }
             let read = Kustomization::read(&disk.shown(&folder), disk);
             if let Ok(kustomization) = &read {
                 let mut used = kustomization.listed(&LAYER_LISTS, disk);
                 used.retain(|listed| holds_kustomization(listed, disk));
-                graph.layers_of.insert(folder.clone(), used.clone());
+                self.layers_of.insert(folder.clone(), used.clone());
                 let configs = kustomization.listed(&PLUGIN_LISTS, disk);
                 used.extend(configs.into_iter().filter(|listed| holds_kustomization(listed, disk)));
                 waiting.extend(used.iter().cloned());
-                graph.uses.insert(folder.clone(), used);
+                self.uses.insert(folder.clone(), used);
             }
-            graph.read.insert(folder, read);
+            self.read.insert(folder, read);
         }
-        graph
     }
 
     /// Starts from every kustomization in and below these folders.
@@ -53,6 +58,11 @@ impl Graph {
     /// The kustomizations that can be read, in the order of their folders.
     pub(crate) fn all(&self) -> impl Iterator<Item = &Kustomization> {
         self.read.values().flatten()
+    }
+
+    /// The folders of all its kustomizations, also of those that cannot be read.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.read.keys().map(PathBuf::as_path)
     }
 
     pub(crate) fn get(&self, folder: &Path) -> Option<&Kustomization> {

@@ -123,6 +123,11 @@ impl Kustomization {
         strings
     }
 
+    /// The real paths of the files and folders that it lists as resources.
+    pub(super) fn resource_paths(&self, disk: &dyn Disk) -> Vec<PathBuf> {
+        self.listed(&["resources", "bases"], disk)
+    }
+
     /// The real paths of the files and folders in these lists.
     pub(super) fn listed(&self, lists: &[&str], disk: &dyn Disk) -> Vec<PathBuf> {
         self.strings_in(lists).iter().filter_map(|path| disk.real_path(&self.folder.join(path))).collect()

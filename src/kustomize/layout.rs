@@ -1,15 +1,14 @@
 //! What a private copy holds.
 //!
 //! Links alone would not do: kustomize refuses a file that is really outside its kustomization's folder. So what the
-//! build names is copied. If it runs plugins, which may read more than their configs say, all that stands beside those
+//! build names is copied. If it runs Helm or a repository's plugins, which may read more than their configs say, all that stands beside those
 //! files is linked.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::graph::{folders_below, is_git_data};
-use super::kustomization::PLUGIN_LISTS;
-use super::{Disk, Graph, Kustomization, named_paths};
+use super::{Disk, Graph, Kustomization, field, file_names_in, named_paths};
 
 /// Where Helm finds charts, and puts those that it pulls, unless `helmGlobals` says otherwise.
 const CHART_HOME: &str = "charts";
@@ -23,15 +22,18 @@ pub(super) struct Layout {
     /// Each path that the build passes through, with the links in its folder resolved but not a link that it is itself.
     passed: BTreeSet<PathBuf>,
     /// Whether the build may read files that no kustomization names.
-    may_read_more: bool,
+    pub(super) may_read_more: bool,
 }
 
 impl Layout {
-    pub(super) fn of(graph: &Graph, disk: &dyn Disk) -> Self {
-        let mut layout = Self::default();
+    pub(super) fn of(graph: &Graph, has_other_plugins: bool, disk: &dyn Disk) -> Self {
+        let mut layout = Self { may_read_more: has_other_plugins, ..Self::default() };
         for (folder, _) in graph.unreadable() {
             layout.may_read_more = true;
-            layout.add_way_to(folder, disk);
+            for name in file_names_in(folder, disk) {
+                let real = layout.add_way_to(&folder.join(name), disk);
+                layout.files.extend(real);
+            }
         }
         for kustomization in graph.all() {
             layout.add_kustomization(kustomization, graph, disk);
@@ -40,7 +42,7 @@ impl Layout {
     }
 
     fn add_kustomization(&mut self, kustomization: &Kustomization, graph: &Graph, disk: &dyn Disk) {
-        self.may_read_more |= !kustomization.strings_in(&PLUGIN_LISTS).is_empty();
+        self.may_read_more |= field(&kustomization.root, "helmCharts").is_some();
         let folder = &kustomization.folder;
         let chart_home = kustomization.chart_home().unwrap_or_else(|| CHART_HOME.to_owned());
         let mut paths = named_paths(kustomization, graph, disk);
@@ -97,6 +99,12 @@ impl Layout {
 
     pub(super) fn holds(&self, real: &Path) -> bool {
         self.folders.contains(real) || self.files.contains(real)
+    }
+
+    /// Whether the build names this real path, a link on the way to it, or a folder that holds it.
+    pub(super) fn leads_to(&self, real: &Path) -> bool {
+        let is_linked = |path: &Path| self.passed.contains(path) && !self.folders.contains(path);
+        self.files.contains(real) || real.ancestors().any(is_linked)
     }
 
     /// What the copy has as links.

@@ -1,6 +1,6 @@
 //! The disk, the temporary folder and the kustomize program, as traits that `cli` implements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::Flags;
@@ -44,6 +44,12 @@ pub(crate) trait Disk: Sync {
     /// The real path of a file that the kustomization file `named_in` names, if the load restrictor allows it.
     fn resolve(&self, named_in: &Path, path: &str) -> Result<PathBuf, Finding>;
 
+    /// The real path of a file that `named_in` names, if that is in or below its own folder.
+    fn real_path_beside(&self, named_in: &Path, path: &str) -> Option<PathBuf> {
+        let folder = self.real_path(&named_in.with_file_name("."))?;
+        self.real_path(&folder.join(path)).filter(|real| real.starts_with(folder))
+    }
+
     fn is_folder(&self, path: &Path) -> bool;
 
     fn is_file(&self, path: &Path) -> bool;
@@ -67,7 +73,7 @@ pub(crate) enum Storage {
     Pending(File),
 }
 
-/// A private, temporary folder, and the user's kustomize with this program and the capture script as its plugins.
+/// A private, temporary folder, the user's kustomize with this program and the capture script as its plugins, and git.
 pub(crate) trait Scratch: Sync {
     /// The real path of a folder that is empty at first.
     fn root(&self) -> &Path;
@@ -87,6 +93,12 @@ pub(crate) trait Scratch: Sync {
 
     /// Runs `kustomize build`. Runs share nothing but the root, so several can go at once.
     fn run_kustomize(&self, folder: &Path, flags: &Flags) -> Result<Ran, Finding>;
+
+    /// The URLs of a checkout's remotes.
+    fn git_remotes(&self, checkout: &Path) -> Vec<String>;
+
+    /// Those of the real paths that git ignores, or would if they were there. None outside a checkout.
+    fn ignored_by_git(&self, paths: &[PathBuf]) -> HashSet<PathBuf>;
 }
 
 /// Tells someone who waits how far many builds have come.
@@ -101,6 +113,8 @@ pub(crate) struct Ran {
     /// What it printed, or how it ended if it failed.
     pub(crate) stdout: Result<String, String>,
     pub(crate) stderr: String,
+    /// Whether it tried to start a container, which the user has not allowed.
+    pub(crate) wanted_container: bool,
     /// The findings of this program as a plugin, as `PluginFinding::to_line` writes them.
     pub(crate) findings: String,
     /// The text of each file that the capture script wrote, by its name.

@@ -73,9 +73,7 @@ impl Disk for OverlayDisk<'_> {
     }
 
     fn resolve(&self, named_in: &Path, path: &str) -> Result<PathBuf, Finding> {
-        let folder = self.real_path(&named_in.with_file_name("."));
-        let inside = folder.and_then(|folder| self.real_path(&folder.join(path)).filter(|it| it.starts_with(folder)));
-        inside.map_or_else(|| self.below.resolve(named_in, path), Ok)
+        self.real_path_beside(named_in, path).map_or_else(|| self.below.resolve(named_in, path), Ok)
     }
 
     fn is_folder(&self, path: &Path) -> bool {

@@ -5,9 +5,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::deployment::encrypted_patches;
 use super::layout::Layout;
-use super::{AddedPatch, Build, Deployment, Disk, Flags, Graph, Kustomization, Scratch, Storage};
+use super::plan::BuildPlan;
+use super::plugins::DisabledPlugin;
+use super::{AddedPatch, Build, Deployment, Disk, Flags, Kustomization, Scratch, Storage};
 use crate::diagnostics::{Finding, Rule};
+use crate::krm::Document;
 
 /// Its methods take the real paths of the originals. The copy is removed when this is dropped.
 pub(crate) struct Workspace<'a> {
@@ -19,6 +23,7 @@ pub(crate) struct Workspace<'a> {
     top: PathBuf,
     flags: Flags,
     layers: Vec<BuildLayer>,
+    disabled_plugin: Option<DisabledPlugin>,
 }
 
 /// A kustomization that takes part in a build: the top one, a base or a Component.
@@ -30,29 +35,31 @@ pub(crate) struct BuildLayer {
     pub(crate) written: Option<Kustomization>,
     /// The patches of Flux or Argo CD, which follow the `patches` of `written`.
     pub(crate) added_patches: Vec<AddedPatch>,
+    /// The entries of `patches` in `written` that `built` lacks, as only Flux can decrypt them.
+    pub(crate) encrypted_patches: Vec<Document>,
 }
 
 impl<'a> Workspace<'a> {
     pub(super) fn new(
         deployment: &Deployment,
+        plan: BuildPlan,
         disk: &'a dyn Disk,
         scratch: &'a dyn Scratch,
         flags: &Flags,
     ) -> Result<Self, Finding> {
         static COPIES: AtomicUsize = AtomicUsize::new(0);
-        let settings = deployment.changes_before_build(disk);
-        let deployed = settings.over(disk);
-        let graph = Graph::of(std::slice::from_ref(&deployment.folder), &deployed);
+        let plan = plan.running_own_configs(deployment, flags, disk);
         let workspace = Self {
             disk,
             scratch,
             root: scratch.root().join(COPIES.fetch_add(1, Ordering::Relaxed).to_string()),
-            layout: Layout::of(&graph, &deployed),
             top: deployment.folder.clone(),
             flags: deployment.flags(flags),
-            layers: layers_of(deployment, &graph, disk),
+            layers: layers_of(deployment, &plan, disk),
+            disabled_plugin: plan.disabled_plugin(flags),
+            layout: plan.layout,
         };
-        workspace.fill(&deployed)?;
+        workspace.fill(&plan.changes.over(disk))?;
         Ok(workspace)
     }
 
@@ -102,6 +109,9 @@ impl<'a> Workspace<'a> {
 
     /// Builds the copy as it now is.
     pub(crate) fn build(&self) -> Result<Build, Finding> {
+        if let Some(plugin) = &self.disabled_plugin {
+            return Ok(Build::refused(plugin.clone()));
+        }
         let ran = self.scratch.run_kustomize(&self.copy_of(&self.top), &self.flags)?;
         Ok(Build::of(ran, &self.root.to_string_lossy()))
     }
@@ -113,13 +123,17 @@ impl Drop for Workspace<'_> {
     }
 }
 
-fn layers_of(deployment: &Deployment, graph: &Graph, disk: &dyn Disk) -> Vec<BuildLayer> {
+fn layers_of(deployment: &Deployment, plan: &BuildPlan, disk: &dyn Disk) -> Vec<BuildLayer> {
     let layer = |built: &Kustomization| {
-        if built.folder != deployment.folder {
-            return BuildLayer { built: built.clone(), written: Some(built.clone()), added_patches: Vec::new() };
+        let written =
+            if plan.changes.is_empty() { Some(built.clone()) } else { Kustomization::read(&built.shown, disk).ok() };
+        let decrypted = written.iter().filter(|_| deployment.decrypts());
+        BuildLayer {
+            built: built.clone(),
+            added_patches: if built.folder == deployment.folder { deployment.added_patches() } else { Vec::new() },
+            encrypted_patches: decrypted.flat_map(|written| encrypted_patches(written, disk)).collect(),
+            written,
         }
-        let written = Kustomization::read(&built.shown, disk).ok();
-        BuildLayer { built: built.clone(), written, added_patches: deployment.added_patches() }
     };
-    graph.layers_in_build_order(&deployment.folder).into_iter().map(layer).collect()
+    plan.graph.layers_in_build_order(&deployment.folder).into_iter().map(layer).collect()
 }

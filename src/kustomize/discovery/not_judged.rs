@@ -1,0 +1,74 @@
+//! What a repository deploys that no build of ours can show.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostics::{Finding, Location, Rule, Severity};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct NotJudged {
+    pub(crate) location: Location,
+    /// What was not judged, such as `Kustomization/shop`.
+    pub(super) subject: String,
+    pub(super) reason: NotJudgedReason,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum NotJudgedReason {
+    /// With the source's address or name.
+    OtherSource(String),
+    /// With the path as it is written.
+    MissingPath(String),
+    /// A variable or a template decides what is built.
+    Template,
+    HelmChart,
+    ArgoPlugin,
+    /// With the key of a setting that we do not apply.
+    Setting(&'static str),
+    /// With the real path of its file.
+    EncryptedPatch(PathBuf),
+    UnusedComponent,
+}
+
+impl NotJudged {
+    /// Whether it stands for a whole deployment, rather than for a part of one.
+    pub(crate) fn is_deployment(&self) -> bool {
+        !matches!(self.reason, NotJudgedReason::EncryptedPatch(_) | NotJudgedReason::UnusedComponent)
+    }
+
+    /// The real path of the file, if it stands for an encrypted patch.
+    pub(crate) fn encrypted_file(&self) -> Option<&Path> {
+        match &self.reason {
+            NotJudgedReason::EncryptedPatch(file) => Some(file),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn finding(&self) -> Finding {
+        let (why, help) = match &self.reason {
+            NotJudgedReason::OtherSource(source) => (
+                format!("it comes from {source}, which is not known to be this repository"),
+                Some("run this in a checkout of that repository, or add it as a git remote if it is this one"),
+            ),
+            NotJudgedReason::MissingPath(path) => (
+                format!("its path {path} is no folder here"),
+                Some("correct the path, if it is meant for this repository"),
+            ),
+            NotJudgedReason::Template => {
+                ("what it builds depends on values that only the cluster has".to_owned(), None)
+            }
+            NotJudgedReason::HelmChart => {
+                ("it is a Helm chart".to_owned(), Some("pipe `helm template` into `krm-patch check`"))
+            }
+            NotJudgedReason::ArgoPlugin => ("a plugin of Argo CD builds it".to_owned(), None),
+            NotJudgedReason::Setting(key) => (format!("krm-patch does not apply its {key}"), None),
+            NotJudgedReason::EncryptedPatch(_) => ("it is encrypted, so the build went without it".to_owned(), None),
+            NotJudgedReason::UnusedComponent => (
+                "no deployment uses it".to_owned(),
+                Some("list it in one, also name a folder that holds its users, or remove it"),
+            ),
+        };
+        let message = format!("{} was not judged: {why}", self.subject);
+        let advice = Finding::new(Severity::Advice, Rule::NotJudged, message).at(self.location.clone());
+        help.into_iter().fold(advice, Finding::help)
+    }
+}

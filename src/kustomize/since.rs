@@ -1,0 +1,97 @@
+//! The deployments that a change of the files reaches, known without building them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::plan::BuildPlan;
+use super::{Deployment, Disk, Kustomization, Repository, Session};
+use crate::diagnostics::Finding;
+use crate::parallel;
+
+/// The user's files as they were at an earlier commit. They have the same paths as they have now.
+#[derive(Clone, Copy)]
+pub(crate) struct EarlierFiles<'a> {
+    pub(crate) disk: &'a dyn Disk,
+    /// The real paths of the files that were changed, added or removed since.
+    pub(crate) changed: &'a BTreeSet<PathBuf>,
+}
+
+pub(crate) struct ChangedDeployments {
+    pub(crate) before: Repository,
+    pub(crate) after: Repository,
+    /// Those whose builds may differ. The others are not listed.
+    pub(crate) reached: Vec<DeploymentPair>,
+}
+
+/// One deployment on both sides of a change. A new one has no `before`, and a removed one no `after`.
+pub(crate) struct DeploymentPair {
+    pub(crate) before: Option<Deployment>,
+    pub(crate) after: Option<Deployment>,
+}
+
+impl Session<'_> {
+    /// Build a pair's `before` with `self.reading(earlier.disk)`.
+    pub(crate) fn find_changed(
+        &self,
+        paths: &[PathBuf],
+        earlier: EarlierFiles<'_>,
+    ) -> Result<ChangedDeployments, Finding> {
+        let paths = self.real_paths(paths)?;
+        let earlier_paths: Vec<_> = paths.iter().filter_map(|path| earlier.disk.real_path(path)).collect();
+        let after = self.find(&paths)?;
+        let before = self.reading(earlier.disk).find(&earlier_paths)?;
+
+        let mut pairs = paired(&before.deployments, &after.deployments);
+        for pair in &mut pairs {
+            let other_sides =
+                (still_there(pair.after.as_ref(), earlier.disk), still_there(pair.before.as_ref(), self.disk));
+            pair.before = pair.before.take().or(other_sides.0);
+            pair.after = pair.after.take().or(other_sides.1);
+        }
+        let are_reached = parallel::map(&pairs, |pair| is_reached(pair, earlier, self.disk));
+        let reached = pairs.into_iter().zip(are_reached).filter_map(|(pair, is_reached)| is_reached.then_some(pair));
+        Ok(ChangedDeployments { reached: reached.collect(), before, after })
+    }
+}
+
+/// A kustomization that gains its first user, or loses its last, has neither come nor gone. It is compared with itself.
+fn still_there(deployment: Option<&Deployment>, other_side: &dyn Disk) -> Option<Deployment> {
+    let plain = deployment.filter(|deployment| deployment.deployer.is_none())?;
+    Kustomization::read(&other_side.shown(&plain.folder), other_side).ok().map(|_| plain.clone())
+}
+
+/// Pairs the most alike first, so that an object whose path or name was changed is still compared with its former self.
+fn paired(before: &[Deployment], after: &[Deployment]) -> Vec<DeploymentPair> {
+    type Likeness = fn(&Deployment, &Deployment) -> bool;
+    fn is_same_object(one: &Deployment, other: &Deployment) -> bool {
+        let id = |it: &Deployment| it.deployer.as_ref().map(|it| (it.name.clone(), it.namespace.clone()));
+        id(one) == id(other)
+    }
+    let likenesses: [Likeness; 4] = [
+        |old, new| old.folder == new.folder && is_same_object(old, new) && old.holders.first() == new.holders.first(),
+        |old, new| old.folder == new.folder && is_same_object(old, new),
+        |old, new| old.deployer.is_some() && is_same_object(old, new) && old.holders.first() == new.holders.first(),
+        |old, new| old.folder == new.folder,
+    ];
+    let mut unpaired: Vec<_> = before.iter().collect();
+    let mut pairs: Vec<_> = after.iter().map(|new| DeploymentPair { before: None, after: Some(new.clone()) }).collect();
+    for is_alike in likenesses {
+        for (pair, new) in pairs.iter_mut().zip(after).filter(|(pair, _)| pair.before.is_none()) {
+            let position = unpaired.iter().position(|old| is_alike(old, new));
+            pair.before = position.map(|position| unpaired.remove(position).clone());
+        }
+    }
+    pairs.extend(unpaired.into_iter().map(|old| DeploymentPair { before: Some(old.clone()), after: None }));
+    pairs
+}
+
+fn is_reached(pair: &DeploymentPair, earlier: EarlierFiles<'_>, disk: &dyn Disk) -> bool {
+    let (Some(before), Some(after)) = (&pair.before, &pair.after) else { return true };
+    let (old, new) = (BuildPlan::of(before, earlier.disk), BuildPlan::of(after, disk));
+    let settings =
+        |plan: &BuildPlan| plan.changes.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>();
+    before.folder != after.folder
+        || before.is_under_flux != after.is_under_flux
+        || settings(&old) != settings(&new)
+        || [old, new].iter().any(|plan| plan.reads_any(earlier.changed.iter()))
+}
