@@ -248,7 +248,9 @@ fn an_unknown_field_is_an_error_if_it_is_misspelt_or_on_the_wrong_level() {
         (plain_spec, "volumes: []", Severity::Error, "move it out of containers"),
         (plain_spec, "resources: {env: []}", Severity::Error, "move it out of resources"),
         (plain_spec, "volumes: 3", Severity::Warning, "did you mean volumeMounts?"),
-        (plain_spec, "checkpointPolicy: Never", Severity::Warning, "check its spelling and indentation"),
+        (plain_spec, "checkpoint: Never", Severity::Warning, "check its spelling and indentation"),
+        (plain_spec, "imagepullpolicy: Always", Severity::Error, "did you mean imagePullPolicy?"),
+        ("maxReadySeconds: 1", plain_container, Severity::Warning, "did you mean minReadySeconds?"),
     ] {
         let [remark] = &violations(&deployment(spec, container))[..] else { panic!("{spec} {container}") };
         assert_eq!((remark.severity, &remark.message.helps[..]), (severity, &[help.into()][..]), "{spec} {container}");

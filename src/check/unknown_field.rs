@@ -11,6 +11,7 @@ use super::violations::Violations;
 use super::wording::either_of;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::schema::{Schema, ValueType};
+use crate::value::is_misspelling;
 
 /// Fields that only wrap another resource's content. Authors skip or repeat them, so they count as no level.
 const WRAPPERS: [&str; 3] = ["spec", "template", "jobTemplate"];
@@ -48,12 +49,7 @@ fn correction(map: &Cursor<'_>, key: &str, names: &[&str]) -> Option<String> {
 }
 
 fn misspelt_name<'n>(key: &str, names: &[&'n str]) -> Option<&'n str> {
-    // Two slips make another word of a short one.
-    let most_slips = if key.len() < 6 { 1 } else { 2 };
-    let key = key.to_lowercase();
-    let similar = names.iter().filter(|name| name.len().abs_diff(key.len()) <= most_slips);
-    let ranked = similar.map(|name| (strsim::osa_distance(&key, &name.to_lowercase()), *name));
-    ranked.min().filter(|(slips, _)| *slips <= most_slips).map(|(_, name)| name)
+    names.iter().copied().find(|name| name.eq_ignore_ascii_case(key) || is_misspelling(key, name))
 }
 
 fn takes(owner: Schema<'_>, key: &str, value: &Value) -> bool {

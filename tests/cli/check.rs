@@ -23,9 +23,9 @@ fn an_error_names_the_line_the_resource_the_field_and_the_rule() {
 
 #[test]
 fn a_warning_fails_only_when_strict() {
-    let folder = Folder::with(&[("pod.yaml", &misspelt())]);
+    let folder = Folder::with(&[("pod.yaml", &misspelt().replace("imagePulPolicy", "hibernate"))]);
     let ran = folder.krm_patch(&["check", "."]);
-    assert!(ran.said().contains("did you mean imagePullPolicy? [unknown-field]"), "{ran:?}");
+    assert!(ran.said().contains("check its spelling and indentation [unknown-field]"), "{ran:?}");
     assert_eq!(ran.success(), "");
     folder.krm_patch(&["check", "--strict", "."]).refusal(&["[unknown-field]"]);
 }

@@ -1,5 +1,7 @@
 //! The examples in the docs.
 
+use std::path::Path;
+
 use crate::support::docs::{blocks, run_console_blocks};
 use crate::support::{Folder, project};
 
@@ -24,7 +26,9 @@ fn the_configs_are_well_formed() {
 
 #[test]
 fn the_links_lead_somewhere() {
-    let pages = walkdir::WalkDir::new(project("")).into_iter().filter_entry(|entry| entry.file_name() != "target");
+    // The rules' pages link from docs/rules.md, which is made of them.
+    let is_read_in_place = |path: &Path| !path.ends_with("target") && !path.ends_with("src/diagnostics/rules");
+    let pages = walkdir::WalkDir::new(project("")).into_iter().filter_entry(|entry| is_read_in_place(entry.path()));
     for page in
         pages.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension().is_some_and(|ext| ext == "md"))
     {

@@ -1,6 +1,6 @@
 //! What a message says, what silences it, and what makes it fail a run.
 
-use crate::support::web::{MISSPELT, MOUNT, SCALE, WEB, entry, file_config, patch_config};
+use crate::support::web::{MISSPELT, MOUNT, NEWER, SCALE, WEB, entry, file_config, patch_config};
 use crate::support::{BINARY, Folder, Ran, config, documents};
 
 const RUN: &str = "run -c config.yaml web.yaml";
@@ -9,7 +9,7 @@ fn with_config(config: &str) -> Folder {
     Folder::with(&[("web.yaml", WEB), ("config.yaml", config)])
 }
 
-/// A Deployment with one error and one warning of Check's.
+/// A Deployment with two errors of Check's.
 fn faulty(name: &str, skip: &str) -> String {
     let metadata = format!("  name: {name}\n  annotations: {{krm-patch.dev/skip: '{skip}'}}\n");
     WEB.replace("  name: web\n", &metadata).replace("image:", "imag:")
@@ -56,14 +56,14 @@ fn one_fault_in_two_files_of_one_name_gives_two_messages() {
 
 #[test]
 fn strictness_makes_a_warning_an_error_of_the_same_rule() {
-    let folder = with_config(&patch_config("", MOUNT));
-    folder.krm_patch_line(RUN).reports(0, &["warning dangling-mount"]);
+    let folder = with_config(&patch_config("", NEWER));
+    folder.krm_patch_line(RUN).reports(0, &["warning unknown-field"]);
     for flag in ["--strict", "--strict=all"] {
         let ran = folder.krm_patch_line(&format!("run -c config.yaml {flag} web.yaml"));
-        assert_eq!(ran.reports(1, &["error dangling-mount"]).stdout, "");
+        assert_eq!(ran.reports(1, &["error unknown-field"]).stdout, "");
     }
     for setting in ["strict: true", "strict: all"] {
-        with_config(&patch_config(setting, MOUNT)).krm_patch_line(RUN).reports(1, &["error dangling-mount"]);
+        with_config(&patch_config(setting, NEWER)).krm_patch_line(RUN).reports(1, &["error unknown-field"]);
     }
     with_config(&patch_config("strict: very", SCALE)).krm_patch_line(RUN).reports(1, &["error invalid-config"]);
 }
@@ -82,10 +82,10 @@ fn skip_silences_its_rule_and_no_other() {
 
 #[test]
 fn skip_on_an_entry_leaves_the_other_entries_warnings() {
-    let (skipping, plain) = (entry(MISSPELT, "skip: [unknown-field]"), entry("spec: {stratgy: {}}", ""));
+    let (skipping, plain) = (entry(MISSPELT, "skip: [unknown-field]"), entry(NEWER, ""));
     for entries in [format!("[{skipping}, {plain}]"), format!("[{plain}, {skipping}]")] {
         let ran = with_config(&config("Patch", &format!("patches: {entries}\n"))).krm_patch_line(RUN);
-        assert!(ran.stderr.contains("spec.stratgy") && ran.stdout.contains("pasued: true"), "{ran:?}");
+        assert!(ran.stderr.contains("spec.hibernate") && ran.stdout.contains("pasued: true"), "{ran:?}");
         ran.reports(0, &["warning unknown-field"]);
     }
 }
@@ -101,9 +101,9 @@ fn skip_on_an_edit_silences_its_warning() {
 }
 
 #[test]
-fn skip_leaves_a_refusal() {
+fn skip_leaves_the_refusal_of_a_patch_that_cannot_be_applied() {
     let failing_test = "[{op: test, path: /spec/replicas, value: 2}]";
-    for (patch, rule) in [(failing_test, "failed-test"), ("spec: {replicas: many}", "wrong-type")] {
+    for (patch, rule) in [(failing_test, "failed-test"), ("spec: {$patch: remove}", "invalid-directive")] {
         let folder = with_config(&patch_config(&format!("skip: [{rule}]"), patch));
         let ran = folder.krm_patch_line(&format!("{RUN} --skip {rule}"));
         assert_eq!(ran.reports(1, &[&format!("error {rule}")]).stdout, "");

@@ -16,7 +16,7 @@ const ODD: &str = r"a\n::error::b\r\u001b[2J\u009b\u2028\u202ez";
 fn manifests() -> Folder {
     Folder::with(&[
         ("in/a.yaml", &WEB.replace("replicas: 1", "replicas: many")),
-        ("in/more/b.yaml", &(WEB.replace("name: web", "name: api") + "        stdn: true\n")),
+        ("in/more/b.yaml", &(WEB.replace("name: web", "name: api") + "        hibernate: true\n")),
         ("clean.yaml", WEB),
     ])
 }
@@ -52,12 +52,12 @@ fn json_gives_each_part_of_a_finding() {
         columns(&report["findings"], &["/rule", "/severity", "/file", "/line", "/field"]),
         json!([
             ["wrong-type", "error", "in/a.yaml", 6, "spec.replicas"],
-            ["unknown-field", "warning", "in/more/b.yaml", 15, "spec.template.spec.containers[name=app].stdn"],
+            ["unknown-field", "warning", "in/more/b.yaml", 15, "spec.template.spec.containers[name=app].hibernate"],
         ])
     );
     let warning = &report["findings"][1];
     assert_eq!(warning["message"], "Container has no such field in Kubernetes 1.34 to 1.36");
-    assert_eq!(warning["hint"], "did you mean stdin?");
+    assert_eq!(warning["hint"], "check its spelling and indentation");
     assert!(warning["resource"].to_string().contains("api") && report["summary"].is_object(), "{report}");
     assert_eq!(parsed(folder.krm_patch_line("check --format json clean.yaml"), 0)["findings"], json!([]));
 }
@@ -90,7 +90,10 @@ fn sarif_gives_each_findings_rule_level_and_place() {
             ["unknown-field", "warning", "in/x%20y%231.yaml", 15],
         ])
     );
-    assert!(results[1]["message"]["text"].as_str().unwrap().contains("did you mean stdin?"), "{results}");
+    assert!(
+        results[1]["message"]["text"].as_str().unwrap().contains("check its spelling and indentation"),
+        "{results}"
+    );
     assert_eq!(parsed(folder.krm_patch_line("check --format sarif clean.yaml"), 0)["runs"][0]["results"], json!([]));
 }
 
@@ -100,7 +103,10 @@ fn github_gives_one_workflow_command_for_each_finding() {
     let stdout = folder.krm_patch_line("check --format github in").reports(1, &[]).stdout;
     let [error, warning] = stdout.lines().collect::<Vec<_>>()[..] else { panic!("{stdout}") };
     assert!(error.starts_with("::error file=in/a.yaml,line=6,") && error.contains("wrong-type"), "{error}");
-    assert!(warning.starts_with("::warning file=in/more/b.yaml,line=15,") && warning.contains("stdn"), "{warning}");
+    assert!(
+        warning.starts_with("::warning file=in/more/b.yaml,line=15,") && warning.contains("hibernate"),
+        "{warning}"
+    );
     assert_eq!(folder.krm_patch_line("check --format github clean.yaml").success(), "");
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::web::{MISSPELT, MOUNT, SCALE, VOLUME, WEB, entry, file_config, patch_config};
+use crate::support::web::{MOUNT, NEWER, SCALE, VOLUME, WEB, entry, file_config, patch_config};
 use crate::support::{Folder, Ran, config, documents, resource_list};
 
 const CRD: &str = "\
@@ -74,20 +74,20 @@ fn a_refused_step_undoes_the_earlier_ones() {
 fn the_check_after_patching_runs_once_at_the_end() {
     run(&[&patch_config("strict: true", MOUNT), &patch_config("", VOLUME)]).reports(0, &[]);
     run(&[&pipeline("strict: true", &[&step("", MOUNT), &step("", VOLUME)])]).reports(0, &[]);
-    run(&[&patch_config("", MOUNT), &patch_config("", SCALE)]).reports(0, &["warning dangling-mount"]);
+    run(&[&patch_config("", MOUNT), &patch_config("", SCALE)]).reports(1, &["error dangling-mount"]);
     run(&[&pipeline("strict: true", &[&step("", MOUNT), &step("", SCALE)])]).reports(1, &["error dangling-mount"]);
 }
 
 #[test]
 fn a_finding_of_the_final_check_follows_the_config_that_caused_it() {
     let outcomes: [(&str, &str, i32, &[&str]); 4] = [
-        ("strict: true", "", 1, &["error dangling-mount"]),
-        ("", "strict: true", 0, &["warning dangling-mount"]),
-        ("skip: [dangling-mount]", "strict: true", 0, &[]),
-        ("", "skip: [dangling-mount]", 0, &["warning dangling-mount"]),
+        ("strict: true", "", 1, &["error unknown-field"]),
+        ("", "strict: true", 0, &["warning unknown-field"]),
+        ("skip: [unknown-field]", "strict: true", 0, &[]),
+        ("", "skip: [unknown-field]", 0, &["warning unknown-field"]),
     ];
     for (of_cause, of_bystander, status, findings) in outcomes {
-        let (cause, bystander) = (patch_config(of_cause, MOUNT), patch_config(of_bystander, SCALE));
+        let (cause, bystander) = (patch_config(of_cause, NEWER), patch_config(of_bystander, SCALE));
         run(&[&cause, &bystander]).reports(status, findings);
         run(&[&bystander, &cause]).reports(status, findings);
     }
@@ -105,9 +105,9 @@ fn a_finding_of_the_final_check_follows_the_entry_that_caused_it() {
 #[test]
 fn strict_and_skip_are_defaults_for_the_steps() {
     let skipping = "strict: true\nskip: [unknown-field]";
-    run(&[&pipeline("strict: true", &[&step("", MISSPELT)])]).reports(1, &["error unknown-field"]);
-    run(&[&pipeline("strict: true", &[&step("strict: false,", MISSPELT)])]).reports(0, &["warning unknown-field"]);
-    run(&[&pipeline(skipping, &[&step("", MISSPELT), "{kind: Check}"])]).reports(0, &[]);
+    run(&[&pipeline("strict: true", &[&step("", NEWER)])]).reports(1, &["error unknown-field"]);
+    run(&[&pipeline("strict: true", &[&step("strict: false,", NEWER)])]).reports(0, &["warning unknown-field"]);
+    run(&[&pipeline(skipping, &[&step("", NEWER), "{kind: Check}"])]).reports(0, &[]);
 }
 
 #[test]

@@ -268,13 +268,13 @@ fn a_clusters_document_does_not_change_how_built_in_lists_merge() {
 }
 
 #[test]
-fn what_a_patch_breaks_in_a_custom_resource_is_advice_at_the_patch() {
+fn what_a_patch_breaks_in_a_custom_resource_is_an_error_at_the_patch() {
     let crd = crd_with(&yaml("{type: object, properties: {size: {type: integer, maximum: 3}}}")).to_string();
     let config = patch("schemas: [crd.json]\n", "Kiln", "spec: {size: 4, szie: 1}");
     let folder = Folder::with(&[("crd.json", &crd), ("patch.yaml", &config)]);
     let resource = kiln("a", &json!({"size": 1, "wrong before": 1})).to_string();
     let ran = folder.krm_patch_on(&resource, &["run", "-c", "patch.yaml", "--skip", "near-miss"]);
-    assert_says(&ran.reports(0, &["advice unknown-field", "advice crd-schema"]), "patch.yaml:10");
+    assert_says(&ran.reports(1, &["error unknown-field", "error crd-schema"]), "patch.yaml:10");
 }
 
 #[test]

@@ -24,8 +24,10 @@ pub(crate) const SCALE: &str = "spec: {replicas: 3}";
 pub(crate) const MOUNT: &str =
     "spec: {template: {spec: {containers: [{name: app, volumeMounts: [{name: tmp, mountPath: /tmp}]}]}}}";
 pub(crate) const VOLUME: &str = "spec: {template: {spec: {volumes: [{name: tmp, emptyDir: {}}]}}}";
-/// Gives `unknown-field`.
+/// Gives `unknown-field` as an error.
 pub(crate) const MISSPELT: &str = "spec: {pasued: true}";
+/// Gives `unknown-field` as a warning, since a newer cluster may have the field.
+pub(crate) const NEWER: &str = "spec: {hibernate: true}";
 
 /// An entry of `patches` for the Deployment, on one line.
 pub(crate) fn entry(patch: &str, options: &str) -> String {
