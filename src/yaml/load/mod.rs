@@ -1,6 +1,7 @@
 //! Reads any YAML, by granit's events.
 
 pub(super) mod json_stream;
+mod line_separators;
 pub(super) mod lone_dash;
 
 use std::ops::Range;
@@ -92,6 +93,8 @@ fn take(
                 return Err(Error::touched_separator(line));
             }
             let value = if kind == NodeKind::Plain && written == "-" { written.into() } else { value };
+            let value = line_separators::unindented(value, kind, || text.from(text.line_start(bytes.start)))
+                .map_err(|message| Error::new(line, message))?;
             builder.scalar(slot(kind, anchor_id, tag.as_deref()), value, anchor_id);
         }
         Event::Alias { anchor_id, .. } => builder.alias(slot(NodeKind::Alias, 0, None), anchor_id)?,

@@ -164,3 +164,15 @@ fn alias_expansion_is_limited_in_nodes_and_bytes() {
         assert!(refusal(&format!("{text}- *one\n")).message.to_string().contains(limit));
     }
 }
+
+#[test]
+fn the_indentation_after_a_line_separator_is_no_part_of_a_string() {
+    for (written, meant) in [
+        ("a: |\n  one\u{2028}  two\n  three\n", "one\u{2028}two\nthree\n"),
+        ("a: |\n  one\u{2029}    two\n", "one\u{2029}  two\n"),
+        ("a: 'one\u{2028}    two'\n", "one\u{2028}two"),
+        ("a: \"one\\L  two\"\n", "one\u{2028}  two"),
+    ] {
+        assert_eq!(read(written, Kustomize), json!({"a": meant}), "{written:?}");
+    }
+}

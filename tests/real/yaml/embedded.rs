@@ -65,3 +65,18 @@ fn a_generated_secret_is_patched_and_its_hash_follows() {
     assert_eq!(patched["data"]["alerts.yaml"], BASE64_STANDARD.encode(ALERTS.replace("30s", "5m")));
     assert_ne!(patched["metadata"]["name"], base["metadata"]["name"]);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_line_separator_in_a_generated_text_gains_no_blanks() {
+    let text = "greeting = \"one\u{2028}two\u{2029} three\"\nlevel = \"info\"\n";
+    let entry = "patches: [{target: {kind: ConfigMap}, embedded: /data/app.toml, patch: 'level: debug'}]\n";
+    let folder = Folder::with(&[
+        ("app.toml", text),
+        ("config.yaml", &config("Patch", entry)),
+        ("kustomization.yaml", "configMapGenerator: [{name: app, files: [app.toml]}]\ntransformers: [config.yaml]\n"),
+    ]);
+    folder.krm_patch(&["install", "kustomize"]).success();
+    let built = folder.run("kustomize", &["build", "--enable-alpha-plugins"]).success();
+    assert_eq!(read_by_kubectl(&built)["data"]["app.toml"], text.replace("info", "debug"));
+}
