@@ -32,14 +32,17 @@ pub(super) enum TextSyntax {
 impl TextSyntax {
     /// The entry's `format` decides, then the extension of the key's name, then the text itself.
     pub(super) fn of(text: &str, name: &str, stated: Option<Format>) -> Self {
+        let is_env_variant = name.starts_with(".env.");
+        let is_export = |line: &str| line.strip_prefix("export ").is_some_and(|rest| rest.find('=') > Some(0));
         match (stated, extension(name).as_str()) {
             (Some(Format::Yaml), _) => Self::Yaml,
             (Some(Format::Json), _) => Self::Json,
             (Some(Format::Toml), _) | (None, "toml") => Self::Toml,
             (Some(Format::Ini), _) | (None, "ini") => Self::Ini(IniFlavor::Ini),
             (Some(Format::Properties) | None, "env") => Self::Ini(IniFlavor::Env),
+            (Some(Format::Properties), _) if is_env_variant || text.lines().any(is_export) => Self::Ini(IniFlavor::Env),
             (Some(Format::Properties), _) | (None, "properties") => Self::Properties,
-            (None, "json" | "jsonc" | "json5") if json::can_be(text) => Self::Json,
+            (None, "json" | "jsonc" | "json5") if json::can_be(text) || json::is_blank(text) => Self::Json,
             (None, _) if json::looks_like(text) => Self::Json,
             (None, _) => Self::Yaml,
         }

@@ -2,6 +2,7 @@
 //!
 //! Each format writes by changing only the bytes of what differs, and reads its result back before it returns it.
 
+mod blank;
 mod detect;
 mod error;
 mod ini;
@@ -18,14 +19,14 @@ mod tests;
 mod toml;
 mod yaml;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(crate) use self::detect::Format;
 use self::detect::TextSyntax;
 pub(crate) use self::error::Error;
 use self::error::USE_TEXT;
 pub(crate) use self::yaml::LAYOUT_LOST;
-use crate::diagnostics::{Help, Message};
+use crate::diagnostics::{Help, Message, Remark};
 use crate::value::spelled;
 use crate::value::spelled::MARK;
 use crate::yaml::{Dialect, Node, Quotes};
@@ -45,8 +46,13 @@ pub(crate) struct EmbeddedText {
 #[derive(Debug)]
 pub(crate) struct WrittenText {
     pub(crate) text: String,
-    /// Whether the values could only be written without the comments among them.
-    pub(crate) lost_layout: bool,
+    pub(crate) warning: Option<Remark>,
+}
+
+impl WrittenText {
+    fn exact(text: String) -> Self {
+        Self { text, warning: None }
+    }
 }
 
 /// Whether the text holds the character that marks spelled values, literally or as an escape.
@@ -72,6 +78,10 @@ impl EmbeddedText {
         }
         let (syntax, mut quotes) = (TextSyntax::of(&text, name, stated), Quotes::default());
         let documents = match syntax {
+            _ if blank::is_blank(&text, syntax) => {
+                blank::refuse_unknown_format(name, stated, syntax)?;
+                vec![Value::Object(Map::new())]
+            }
             TextSyntax::Yaml => yaml::read(&text, &mut quotes).map_err(|error| {
                 let is_said_to_be_yaml =
                     stated.is_some() || ["yaml", "yml"].contains(&detect::extension(name).as_str());
@@ -106,14 +116,16 @@ impl EmbeddedText {
     }
 
     pub(crate) fn write(&self) -> Result<WrittenText, Error> {
+        if blank::is_blank(&self.original, self.syntax) {
+            return blank::fill(&self.original, self.syntax, &self.documents, &self.quotes);
+        }
         let (text, wanted) = (self.original.as_str(), self.documents.first().unwrap_or(&Value::Null));
-        let exact = |text| WrittenText { text, lost_layout: false };
         match self.syntax {
             TextSyntax::Yaml => yaml::write(text, &self.documents, &self.quotes),
             TextSyntax::Json => json::write(text, wanted),
-            TextSyntax::Toml => toml::write(text, wanted).map(exact),
-            TextSyntax::Ini(flavor) => ini::write(text, wanted, flavor).map(exact),
-            TextSyntax::Properties => properties::write(text, wanted).map(exact),
+            TextSyntax::Toml => toml::write(text, wanted).map(WrittenText::exact),
+            TextSyntax::Ini(flavor) => ini::write(text, wanted, flavor),
+            TextSyntax::Properties => properties::write(text, wanted).map(WrittenText::exact),
         }
     }
 }

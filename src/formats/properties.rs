@@ -1,4 +1,6 @@
 //! Java's properties: one flat map, with escapes and lines that go on after a backslash.
+//!
+//! Spring splits such a file into documents at `#---`. The later ones usually hold for one profile only.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -6,8 +8,10 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use super::error::USE_TEXT;
 use super::lines::{LineText, Splice};
 use super::{Error, scalars};
+use crate::diagnostics::Message;
 
 const NAME: &str = "properties";
 const BLANKS: [char; 3] = [' ', '\t', '\u{c}'];
@@ -22,8 +26,32 @@ struct Property {
     end: usize,
 }
 
+/// The start of each line that begins another of Spring's documents.
+fn document_starts(lines: &LineText) -> Vec<usize> {
+    lines.iter().filter(|(_, line)| matches!(line.trim_end(), "#---" | "!---")).map(|(start, _)| start).collect()
+}
+
+fn document_of(property: &Property, starts: &[usize]) -> usize {
+    starts.partition_point(|start| *start < property.lines.start)
+}
+
+/// The property that gives each key its value: the last one in the first document that has the key.
+fn by_key<'p>(properties: &'p [Property], starts: &[usize]) -> HashMap<&'p str, &'p Property> {
+    let mut found: HashMap<&str, &Property> = HashMap::new();
+    for property in properties {
+        let earlier = found.entry(&property.key).or_insert(property);
+        if document_of(earlier, starts) == document_of(property, starts) {
+            *earlier = property;
+        }
+    }
+    found
+}
+
 pub(super) fn read(text: &str) -> Result<Value, Error> {
-    Ok(parse(&LineText::new(text))?.into_iter().map(|property| (property.key, property.value)).collect())
+    let lines = LineText::new(text);
+    let properties = parse(&lines)?;
+    let by_key = by_key(&properties, &document_starts(&lines));
+    Ok(properties.iter().map(|property| (&property.key, by_key[property.key.as_str()].value.as_str())).collect())
 }
 
 fn parse(lines: &LineText) -> Result<Vec<Property>, Error> {
@@ -101,8 +129,15 @@ fn unescape(characters: &[(usize, char)]) -> Option<String> {
 pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
     let (lines, fields) = (LineText::new(text), scalars::root(wanted, NAME)?);
     let properties = parse(&lines)?;
-    // If a key is repeated, Java uses the last.
-    let last_by_key: HashMap<_, _> = properties.iter().map(|property| (&property.key, property)).collect();
+    let starts = document_starts(&lines);
+    let by_key = by_key(&properties, &starts);
+    let is_overridden = |key: &str, first: &Property| {
+        !starts.is_empty() && properties.iter().any(|other| other.key == key && other.lines.start > first.lines.start)
+    };
+    let is_for_a_profile = |property: &Property| {
+        document_of(property, &starts) == 0 && property.key.starts_with("spring.config.activate.")
+    };
+    let refusal = |key: &str, text: &str| Error::new(Message::new(text, USE_TEXT)).under_key(key);
     let separator_of = |property: &Property| {
         Some(lines.slice(property.separator.clone())).filter(|it| !it.is_empty() && !it.contains('\n'))
     };
@@ -110,13 +145,20 @@ pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
         properties.iter().rev().filter_map(separator_of).find(|it| it.contains(['=', ':'])).unwrap_or("=");
     let escaper = Escaper { is_ascii_only: text.is_ascii() && text.contains("\\u") };
 
+    let end_of_first_document = starts.first().map_or(lines.text.len(), |start| lines.above(*start, str::is_empty));
     let removed = properties.iter().filter(|property| !fields.contains_key(&property.key));
     let mut splices: Vec<_> = removed.map(|property| Splice::remove(property.lines.clone())).collect();
     for (key, value) in fields {
         let value = scalars::flat_text(value, NAME, "write the whole key, as in `pool.size: 8`")
             .map_err(|error| error.under_key(key))?;
-        match last_by_key.get(key) {
+        match by_key.get(key.as_str()) {
             Some(property) if property.value == value => {}
+            Some(property) if is_overridden(key, property) => {
+                return Err(refusal(key, "the key is in several of the documents that `#---` sets apart"));
+            }
+            None if !starts.is_empty() && properties.iter().any(is_for_a_profile) => {
+                return Err(refusal(key, "the key is new, and the first document before `#---` does not always hold"));
+            }
             Some(property) => {
                 let separator = separator_of(property).unwrap_or(usual_separator);
                 let range = property.separator.start..property.end;
@@ -124,7 +166,7 @@ pub(super) fn write(text: &str, wanted: &Value) -> Result<String, Error> {
             }
             None => {
                 let line = [&escaper.key(key), &escaper.value(usual_separator, value), lines.line_break].concat();
-                splices.push(Splice::insert(lines.text.len(), line));
+                splices.push(Splice::insert(end_of_first_document, line));
             }
         }
     }

@@ -3,6 +3,8 @@
 use serde_json::Value;
 
 use super::{Error, WrittenText};
+use crate::diagnostics::{Remark, Rule, Severity};
+use crate::value::FieldPath;
 use crate::yaml::{Dialect, Edit, Quotes, Source};
 
 pub(crate) const LAYOUT_LOST: &str =
@@ -27,5 +29,6 @@ pub(super) fn rewrite(
     let edits: Vec<_> =
         source.documents().zip(documents).map(|(root, value)| (root.id(), Edit::Replace(value))).collect();
     let rewritten = source.rewrite_quoted(&edits, dialect, quotes)?;
-    Ok(WrittenText { text: rewritten.text, lost_layout: !rewritten.emitted_afresh.is_empty() })
+    let layout_lost = || Remark::new(Severity::Warning, Rule::EmbeddedText, FieldPath::default(), LAYOUT_LOST);
+    Ok(WrittenText { text: rewritten.text, warning: (!rewritten.emitted_afresh.is_empty()).then(layout_lost) })
 }

@@ -141,3 +141,15 @@ fn an_entry_that_makes_no_sense_is_refused() {
     run(&resources, &[entry("a", "[{old: b, new: c}]", "type: text, format: ini")], &[]).refusal(&["remove format"]);
     run(&resources, &[entry("a", "[{old: b, new: c}]", "")], &[]).refusal(&["add `type: text`"]);
 }
+
+#[test]
+fn a_list_in_a_text_loses_nothing_unasked() {
+    let text = "jobs:\n- {name: a, every: 1}\n- {name: b, every: 1}\n";
+    let run = |options| run(&holder("a.yaml", text), &[entry("a.yaml", "jobs: [{name: b, every: 2}]", options)], &[]);
+    run("").reports(1, &["error list-replaced"]);
+    assert_eq!(
+        text_in(&run("options: {lists: merge}").success(), "a.yaml"),
+        text.replace("b, every: 1", "b, every: 2")
+    );
+    assert_eq!(text_in(&run("options: {lists: replace}").success(), "a.yaml"), "jobs:\n- {name: b, every: 2}\n");
+}

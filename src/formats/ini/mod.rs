@@ -1,8 +1,9 @@
 //! INI and `.env` files. INI is a map of sections, plus the keys above the first section. `.env` has no sections.
 //!
-//! Their readers agree on no escape, so a value is written as it is, and refused if it would not read back so.
+//! Their readers agree on no escape, so a value is written as it is or in quotes, and refused if it would not read back so.
 
 mod parse;
+mod shell;
 
 use std::collections::HashMap;
 
@@ -12,9 +13,9 @@ pub(super) use self::parse::IniFlavor;
 use self::parse::{Assignment, IniSection, parse, unquoted};
 use super::error::USE_TEXT;
 use super::lines::{LineText, Splice};
-use super::{Error, scalars};
-use crate::diagnostics::Message;
-use crate::value::spelled;
+use super::{Error, WrittenText, scalars};
+use crate::diagnostics::{Message, Remark, Rule, Severity};
+use crate::value::{FieldPath, spelled};
 
 pub(super) fn read(text: &str, flavor: IniFlavor) -> Result<Value, Error> {
     let lines = LineText::new(text);
@@ -32,14 +33,14 @@ pub(super) fn read(text: &str, flavor: IniFlavor) -> Result<Value, Error> {
     Ok(root.into())
 }
 
-pub(super) fn write(text: &str, wanted: &Value, flavor: IniFlavor) -> Result<String, Error> {
+pub(super) fn write(text: &str, wanted: &Value, flavor: IniFlavor) -> Result<WrittenText, Error> {
     let lines = LineText::new(text);
     let sections = parse(&lines, flavor)?;
-    let mut writer = Writer { lines: &lines, flavor, sections: &sections, splices: Vec::new() };
+    let mut writer = Writer { lines: &lines, flavor, sections: &sections, splices: Vec::new(), warning: None };
     writer.root(scalars::root(wanted, flavor.name())?)?;
     let written = lines.spliced(writer.splices);
     let holds = read(&written, flavor).is_ok_and(|found| reads_as(&found, wanted));
-    if holds { Ok(written) } else { Err(Error::reads_back_otherwise()) }
+    if holds { Ok(WrittenText { text: written, warning: writer.warning }) } else { Err(Error::reads_back_otherwise()) }
 }
 
 /// A value that brings quotes of its own is written with them, and reads back without.
@@ -58,6 +59,7 @@ struct Writer<'a> {
     flavor: IniFlavor,
     sections: &'a [IniSection<'a>],
     splices: Vec<Splice>,
+    warning: Option<Remark>,
 }
 
 impl<'a> Writer<'a> {
@@ -97,7 +99,10 @@ impl<'a> Writer<'a> {
         for (key, value) in wanted {
             let outcome = self.text_of(value).and_then(|value| match by_key.remove(key.as_str()) {
                 Some(entries) => self.change(&entries, value),
-                None => self.new_entry(lead, key, value, model).map(|line| added.push_str(&line)),
+                None => {
+                    let written = self.quoted(key, "", value)?;
+                    self.new_entry(lead, key, &written, model).map(|line| added.push_str(&line))
+                }
             });
             outcome.map_err(|error| error.under_key(key))?;
         }
@@ -143,11 +148,11 @@ impl<'a> Writer<'a> {
             let text = format!("the key is there {} times, and readers differ on which counts", entries.len());
             return Err(Error::new(Message::new(text, USE_TEXT)));
         }
-        let quote = old
-            .chars()
-            .next()
-            .filter(|&quote| unquoted(old) != old && !value.contains(quote) && unquoted(value) == value);
-        let written = quote.map_or_else(|| value.to_owned(), |quote| format!("{quote}{value}{quote}"));
+        if self.flavor == IniFlavor::Env && old.ends_with('\\') {
+            let text = "the old value ends in a backslash, and readers differ on whether the next line belongs to it";
+            return Err(Error::new(Message::new(text, USE_TEXT)));
+        }
+        let written = self.quoted(entry.key, old, value)?;
         let usual = self.usual_separator(self.model(std::iter::empty()));
         let is_like_usual =
             entry.separator.is_empty() || (!entry.starts_beside_key(self.lines) && usual.trim_end() == entry.separator);
@@ -156,6 +161,40 @@ impl<'a> Writer<'a> {
         let range = entry.written.start - entry.separator.len()..entry.written.end;
         self.splices.push(Splice { range, text: format!("{separator}{written}") });
         Ok(())
+    }
+
+    /// The value as it is to be written. `old` is the text of the value that it replaces, whose quotes it keeps.
+    fn quoted(&mut self, key: &str, old: &str, value: &str) -> Result<String, Error> {
+        let old_quotes = old.get(..(old.len() - unquoted(old).len()) / 2).unwrap_or_default();
+        let within = |quotes: &str| [quotes, value, quotes].concat();
+        if unquoted(value) != value {
+            return Ok(value.to_owned());
+        }
+        if self.flavor == IniFlavor::Ini || !shell::needs_quotes(value) {
+            return Ok(within(if value.contains(old_quotes) { "" } else { old_quotes }));
+        }
+        // `docker run --env-file` and kustomize take quotes for a part of the value, so the text must show its reader.
+        let entries = || self.sections.iter().flat_map(|section| &section.entries);
+        let written = || entries().map(|entry| self.lines.slice(entry.written.clone()));
+        let has_export = entries().any(|entry| entry.lead.contains("export"));
+        if has_export || written().any(|other| unquoted(other) != other) {
+            let quote = shell::quote_for(value, old_quotes.chars().next()).ok_or_else(|| {
+                Error::new(Message::new(
+                    "no quotes make every reader of a .env file take this value as it is",
+                    USE_TEXT,
+                ))
+            })?;
+            return Ok(within(&quote.to_string()));
+        }
+        if self.warning.is_none() && !written().any(shell::needs_quotes) {
+            let message = Message::new(
+                "the value is written without quotes, as Docker reads it, but a shell would misread it",
+                "if a shell reads this file, make quotes a part of the value, as in `\"'a b'\"`",
+            );
+            self.warning =
+                Some(Remark::new(Severity::Warning, Rule::EmbeddedText, FieldPath::of_keys(&[key]), message));
+        }
+        Ok(value.to_owned())
     }
 
     fn usual_separator(&self, model: Option<&'a Assignment<'a>>) -> &'a str {

@@ -151,21 +151,32 @@ fn before_comment(text: &str, flavor: IniFlavor) -> usize {
     signs.find(|before| before.ends_with(BLANKS)).unwrap_or(text).trim_end_matches(BLANKS).len()
 }
 
-/// The length of a value that is in quotes as a whole. Only in a `.env` file can these hold several lines.
+/// Grafana's reader and Python's ConfigObj take these around a value of several lines.
+const TRIPLE_QUOTES: [&str; 2] = ["\"\"\"", "'''"];
+
+/// The length of a value that is in quotes as a whole. The quotes may hold several lines.
 fn quoted_length(lines: &LineText, start: usize, flavor: IniFlavor) -> Option<usize> {
-    let rest = lines.slice(start..if flavor == IniFlavor::Env { lines.text.len() } else { lines.next_line(start) });
-    let quote = rest.chars().next().filter(|first| matches!(first, '"' | '\''))?;
-    let mut is_escaped = false;
-    let (end, _) = rest.char_indices().skip(1).find(|&(_, character)| {
-        let closes = character == quote && !is_escaped;
-        is_escaped = character == '\\' && quote == '"' && !is_escaped;
-        closes
-    })?;
-    let after = lines.slice(start + end + 1..lines.next_line(start + end)).trim();
-    (after.is_empty() || after.starts_with(flavor.comment_signs())).then_some(end + 1)
+    let rest = lines.slice(start..lines.text.len());
+    let length = match TRIPLE_QUOTES.into_iter().find(|quotes| rest.starts_with(quotes)) {
+        Some(quotes) => rest.get(quotes.len()..)?.find(quotes)? + 2 * quotes.len(),
+        // In `separator = "`, the quote is the value.
+        None if flavor == IniFlavor::Ini && rest.lines().next()?.trim_end() == "\"" => return None,
+        None => {
+            let quote = rest.chars().next().filter(|first| matches!(first, '"' | '\'' | '`'))?;
+            let mut is_escaped = false;
+            let (end, _) = rest.char_indices().skip(1).find(|&(_, character)| {
+                let closes = character == quote && !is_escaped;
+                is_escaped = character == '\\' && quote == '"' && !is_escaped;
+                closes
+            })?;
+            end + 1
+        }
+    };
+    let after = lines.slice(start + length..lines.next_line(start + length)).trim();
+    (after.is_empty() || after.starts_with(flavor.comment_signs())).then_some(length)
 }
 
 pub(super) fn unquoted(written: &str) -> &str {
-    let within = |quote: char| written.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote));
-    within('"').or_else(|| within('\'')).unwrap_or(written)
+    let within = |quotes: &str| written.strip_prefix(quotes)?.strip_suffix(quotes).filter(|it| !it.contains(quotes));
+    TRIPLE_QUOTES.into_iter().chain(["\"", "'"]).find_map(within).unwrap_or(written)
 }

@@ -28,6 +28,10 @@ pub(super) fn can_be(text: &str) -> bool {
     is_bracketed(&tokens) && (tokens::check(&tokens).is_ok() || has_slash_comment(&tokens))
 }
 
+pub(super) fn is_blank(text: &str) -> bool {
+    !tokens(text).iter().any(Token::has_meaning)
+}
+
 /// Whether a text under any other name is JSON, rather than YAML in brackets.
 pub(super) fn looks_like(text: &str) -> bool {
     if !text.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[', '/', '#']) {

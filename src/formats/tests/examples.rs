@@ -87,7 +87,65 @@ fn ini_and_env_values_are_written_as_they_are() {
         ("[s]\na =\n  one\n  b==2\nc = #fff\n", "s: {a: three, c: '#000'}", "[s]\na = three\nc = #000\n"),
         ("[s]\na=1\na=2\nb=1\n\n[t]\nc=1\n", "{s: {a: null}, t: null}", "[s]\nb=1\n"),
     ]);
-    check("a.env", &[("export A=\"x\" # note\n", "{A: y z, B: 'C:\\d'}", "export A=\"y z\" # note\nexport B=C:\\d\n")]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_ini_value_in_quotes_goes_with_all_its_lines() {
+    check("a.ini", &[
+        ("a = \"\"\"one\nb = two\"\"\"\nc = 1\n", "a: x", "a = \"\"\"x\"\"\"\nc = 1\n"),
+        ("a = '''\n[b]\n; c\n'''\nc = 1\n", "{a: null, d: 2}", "c = 1\nd = 2\n"),
+        ("a = \"one\nb = two\"\n", "a: x", "a = \"x\"\n"),
+        ("a = `one\nb = two`\n", "a: x", "a = x\n"),
+        ("a = \"\nb = \"\n", "b: x", "a = \"\nb = x\n"),
+    ]);
+}
+
+/// A text, a value for `A` in YAML, the line that comes of it, and what a shell reads from that.
+const SHELL_VALUES: [(&str, &str, &str, &str); 9] = [
+    ("export A=x\n", "corner shop", "export A=\"corner shop\"\n", "corner shop"),
+    ("export A=x\n", "http://a/?b=1&c=2", "export A=\"http://a/?b=1&c=2\"\n", "http://a/?b=1&c=2"),
+    ("export A=x\n", "it's", "export A=\"it's\"\n", "it's"),
+    ("export A=x\n", "'C:\\d'", "export A='C:\\d'\n", "C:\\d"),
+    ("export A=\"x\"\n", "pa$$word", "export A='pa$$word'\n", "pa$$word"),
+    ("export A=\"x\"\n", "'{\"a\": 1}'", "export A='{\"a\": 1}'\n", "{\"a\": 1}"),
+    ("export B=b\n", "${B} and $B", "export B=b\nexport A=\"${B} and $B\"\n", "b and b"),
+    ("B='b'\n", "a;b", "B='b'\nA=\"a;b\"\n", "a;b"),
+    ("A='x' # note\n", "'y #1'", "A='y #1' # note\n", "y #1"),
+];
+
+#[test]
+fn a_shell_reads_back_the_values_of_a_env_file() {
+    for (text, value, expected, read_back) in SHELL_VALUES {
+        check("a.env", &[(text, &format!("A: {value}"), expected)]);
+        let script = format!("{expected}printf %s \"$A\"");
+        let output = assert_cmd::Command::new("sh").args(["-c", &script]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), read_back);
+    }
+}
+
+#[test]
+fn a_env_file_that_does_not_show_its_reader_gets_no_quotes() {
+    for (text, warns) in [("A=x\n", true), ("A=x y\n", false)] {
+        let mut embedded = EmbeddedText::read(text.to_owned(), ".env", None).unwrap();
+        embedded.documents[0]["A"] = "a b".into();
+        let written = embedded.write().unwrap();
+        assert_eq!((written.text.as_str(), written.warning.is_some()), ("A=a b\n", warns));
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_text_without_values_is_an_empty_map() {
+    check("a.json", &[
+        ("", "a: {b: 1}", "{\n  \"a\": {\n    \"b\": 1\n  }\n}\n"),
+        ("// none", "a: on", "// none\n{\n  \"a\": \"on\"\n}\n"),
+        ("\n", "a: null", "\n"),
+    ]);
+    check("a.yaml", &[
+        ("", "a: [1]", "a:\n- 1\n"),
+        ("---\r\n# a: 1", "a: {b: 1.10}", "---\r\n# a: 1\r\na:\r\n  b: 1.10\r\n"),
+    ]);
 }
 
 #[test]
@@ -96,6 +154,8 @@ fn properties_are_escaped_as_java_reads_them() {
     check("a.properties", &[
         ("a=one,\\\n  two\nb : 1\n", "{a: 'C:\\d', \"k k\": \" é\\n\"}", "a=C:\\\\d\nb : 1\nk\\ k : \\ é\\n\n"),
         ("a=\\u00e9\n", "b: è", "a=\\u00e9\nb=\\u00e8\n"),
+        ("a=1\n\n#---\nb=1\n", "{a: 2, b: 2, c: 2}", "a=2\nc=2\n\n#---\nb=2\n"),
+        ("a=1\n!---\na=2\n", "{a: 1, c: 3}", "a=1\nc=3\n!---\na=2\n"),
         ("a=1\na=2\nb=1\nb=2\nc\n", "{a: 3, b: null, c: 0640}", "a=1\na=3\nc=0640\n"),
     ]);
 }
@@ -116,6 +176,11 @@ fn what_a_format_cannot_hold_is_refused_at_its_key() {
         ("a.ini", "", "a=b: c", "a=b", "this key"),
         ("a.ini", "", "a: [b]", "a", "a list"),
         ("a.env", "", "A: \"b\\nC=d\"", "A", "line break"),
+        ("a.env", "export A=x\n", "A: it's $5", "A", "no quotes"),
+        ("a.env", "A=x\\\nB=y\n", "A: z", "A", "ends in a backslash"),
+        ("a.conf", "# none\n", "a: 1", "", "does not show its format"),
+        ("a.properties", "a=1\n#---\na=2\n", "a: 2", "a", "several of the documents"),
+        ("a.properties", "spring.config.activate.on-profile=x\n#---\n", "a: 2", "a", "does not always hold"),
         ("a.properties", "", "a: {b: c}", "a", "a map"),
         ("a.yaml", "a: \u{fdd0}1\n", "a: 1", "", "U+FDD0"),
     ] {
@@ -127,7 +192,7 @@ fn what_a_format_cannot_hold_is_refused_at_its_key() {
 #[test]
 fn a_fault_in_yaml_keeps_its_hint_and_a_limit_its_rule() {
     let refusal = patched("a", "a: 'open\n", "a: 1").unwrap_err();
-    assert_eq!((refusal.rule, refusal.message.helps), (Rule::EmbeddedText, vec!["add the closing quote".into()]));
+    assert_eq!((refusal.rule, &refusal.message.helps[0]), (Rule::EmbeddedText, &"add the closing quote".into()));
     let refusal = patched("a", &["[".repeat(NESTING + 9), "]".repeat(NESTING + 9)].concat(), "a: 1").unwrap_err();
     assert_eq!((refusal.rule, refusal.message.helps), (Rule::Limit, vec!["flatten them".into()]));
 }

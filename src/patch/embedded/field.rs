@@ -21,7 +21,7 @@ impl TextField {
             [Segment::Key(map), Segment::Key(key)] if is_secret_data(map) => {
                 if resource["stringData"][key].is_string() {
                     remarks
-                        .warn(Rule::EmbeddedText, "stringData has this key too, and wins")
+                        .wrong_result(Rule::ShadowedData, "stringData has this key too, and wins")
                         .help(format!("write `embedded: /stringData{}`", pointer_step(key)));
                 }
                 true

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::field::TextField;
 use super::tagged_lists;
-use crate::diagnostics::{Message, Remark, Remarks, Rule, Severity};
+use crate::diagnostics::{Message, Remark, Remarks, Rule};
 use crate::formats;
-use crate::formats::{EmbeddedText, Format, LAYOUT_LOST};
+use crate::formats::{EmbeddedText, Format};
 use crate::function::{Declarations, Loader};
 use crate::krm::{Document, Identity, sops};
 use crate::patch::config::EntryType;
@@ -14,7 +14,7 @@ use crate::patch::json::Pointer;
 use crate::patch::text::TextEdit;
 use crate::patch::{Options, PatchDocument, PatchType, Role, Subject, text};
 use crate::schema::KindSchema;
-use crate::value::{FieldPath, spelled};
+use crate::value::spelled;
 use crate::yaml::Dialect;
 
 /// How an entry reads a text: as it is for `type: text`, or parsed.
@@ -50,11 +50,10 @@ impl TextContent {
 
     /// Returns the new text, unless it cannot be written, and any error or warning.
     pub(super) fn write(&self) -> (Option<String>, Option<Remark>) {
-        let layout_lost = || Remark::new(Severity::Warning, Rule::EmbeddedText, FieldPath::default(), LAYOUT_LOST);
         match self {
             Self::Plain(text) => (Some(text.clone()), None),
             Self::Parsed(text) => match text.write() {
-                Ok(written) => (Some(written.text), written.lost_layout.then(layout_lost)),
+                Ok(written) => (Some(written.text), written.warning),
                 Err(error) => (None, Some(*error.0)),
             },
         }
@@ -154,12 +153,14 @@ impl EmbeddedPatch {
 
 /// The position of the document to patch: the only one, or the only one with the patch's kind and name.
 fn target_document(text: &EmbeddedText, patch: &Document, remarks: &mut Remarks) -> Option<usize> {
-    let (count, wanted) = (text.documents.len(), Identity::of_document(patch));
+    // A stray `---` makes an empty document, which is never the one that is meant.
+    let filled = || text.documents.iter().enumerate().filter(|(_, document)| !document.is_null());
+    let (count, wanted) = (filled().count(), Identity::of_document(patch));
     let is_named = |document: &Value| {
         let found = Identity::of_value(document);
         found.kind == wanted.kind && (wanted.name.is_empty() || spelled::unmarked(&found.name) == wanted.name)
     };
-    let mut candidates = text.documents.iter().enumerate().filter(|(_, document)| count == 1 || is_named(document));
+    let mut candidates = filled().filter(|(_, document)| count == 1 || is_named(document));
     let refusal = match (candidates.next(), candidates.next()) {
         (Some((position, Value::Object(_) | Value::Array(_))), None) => return Some(position),
         _ if count > 1 => {
