@@ -1,14 +1,19 @@
 //! `type: text`: replacing pieces of a text that has no format which we can read.
 
+mod matches;
+
 use std::ops::Range;
 
 use memchr::memmem::Finder;
 use serde_json::Value;
 
-use crate::diagnostics::{Message, Remarks, Rule, Severity, nearest, type_name};
+use self::matches::Accident;
+use crate::diagnostics::{Help, Message, Remarks, Rule, Severity, nearest, type_name};
 use crate::limits::{COPY_BYTES, JSON_PATCH_OPERATIONS};
 use crate::value::{Segment, spelled};
 
+/// How many occurrences are searched for one outside a comment, so that an edit takes linear time.
+const MOST_JUDGED: usize = 100;
 const KEYS: [&str; 3] = ["old", "new", "count"];
 
 /// One edit of a text patch.
@@ -100,12 +105,67 @@ impl TextEdit {
         text.contains(&self.new) && self.find(text).1.is_empty()
     }
 
+    /// `old` must not cut a word or a number, and at least one of its places must be outside the comments.
+    fn reason_to_doubt_places(&self, text: &str, places: &[Range<usize>]) -> Option<Message> {
+        let accidents: Vec<_> =
+            places.iter().take(MOST_JUDGED).map(|place| matches::accident(text, place.clone(), &self.new)).collect();
+        if accidents.contains(&Some(Accident::CutsWord)) {
+            let text = "old starts or ends in the middle of a word or a number";
+            return Some(Message::new(text, "write the whole word or number in old and new"));
+        }
+        let message = Message::new(
+            "old occurs only in a comment",
+            "to change the comment or to take its sign away, start old at that sign",
+        );
+        accidents.iter().all(Option::is_some).then_some(message)
+    }
+
+    /// For a text that has `new` and no other `old`: why that may not be the work of an earlier run.
+    fn reason_to_doubt_made(&self, text: &str) -> Option<Message> {
+        let copy_old = "copy old from the text, with its blanks";
+        // What a deletion leaves is there before it too, so only a near miss of `old` can show that it is not made.
+        let only_deletes = self.old.contains(&self.new) && self.old.split_whitespace().ne(self.new.split_whitespace());
+        if only_deletes && matches::has_lines_like(text, &self.old) {
+            return Some(Message::new("the text does not hold old, but something very like it", copy_old));
+        }
+        let hidden = "the text holds new only in a comment or within a longer word or number";
+        (!self.has_real_new(text)).then(|| Message::new(hidden, copy_old))
+    }
+
+    /// Whether `new` stands in the text other than by accident.
+    fn has_real_new(&self, text: &str) -> bool {
+        if self.new.trim().is_empty() {
+            return true;
+        }
+        let places = occurrences(text, &self.new).into_iter().map(|start| start..start + self.new.len());
+        // Where `old` ends in a sign, the text's next word may have come to touch `new`.
+        let may_touch = !self.old.starts_with(matches::is_word_character)
+            && self.new.starts_with(matches::is_word_character)
+            || !self.old.ends_with(matches::is_word_character) && self.new.ends_with(matches::is_word_character);
+        let is_real = |place| match matches::accident(text, place, &self.old) {
+            Some(Accident::CutsWord) => may_touch,
+            Some(Accident::InComment) => false,
+            None => true,
+        };
+        places.take(MOST_JUDGED).any(is_real)
+    }
+
+    fn refuse_result(&self, message: Message, remarks: &mut Remarks) {
+        remarks
+            .wrong_result(Rule::EmbeddedText, message)
+            .quoting(format!("old is {:?}", self.old))
+            .help(Help::skip("if that is meant", Rule::EmbeddedText));
+    }
+
     fn apply(&self, text: &mut String, remarks: &mut Remarks) {
         let (count, places) = self.find(text);
         let growth = self.new.len().saturating_mul(places.len().saturating_sub(1));
         let message = match count {
             _ if places.is_empty() && self.is_made(text) => {
-                remarks.info(Rule::NoEffect, "the edit is already made");
+                match self.reason_to_doubt_made(text) {
+                    Some(doubt) => self.refuse_result(doubt, remarks),
+                    None => _ = remarks.info(Rule::NoEffect, "the edit is already made"),
+                }
                 return;
             }
             _ if growth > COPY_BYTES => {
@@ -119,13 +179,19 @@ impl TextEdit {
             }
             _ if count != self.count => Message::new(
                 format!("old occurs {count} time(s) in the text, not {}", self.count),
-                format!("make old longer to pick out one, or set count: {count}"),
-            ),
+                "to pick out one, make old longer",
+            )
+            .help(format!("to replace each, give the edit `count: {count}`")),
             _ => {
+                let doubt = self.reason_to_doubt_places(text, &places);
                 *text = replaced(text, &places, &self.new);
                 let (_, left) = self.find(text);
                 if left.is_empty() {
-                    return;
+                    let hidden = "new would stand only in a comment or within a longer word or number";
+                    let doubt = doubt.or_else(|| {
+                        (!self.has_real_new(text)).then(|| Message::new(hidden, "make old and new longer"))
+                    });
+                    return doubt.into_iter().for_each(|doubt| self.refuse_result(doubt, remarks));
                 }
                 Message::new("old occurs again after the edit, so a second run would repeat it", "make old longer")
             }
@@ -193,6 +259,17 @@ mod tests {
     fn edits_are_made_where_they_are_not_yet() {
         for (text, edit, expected) in [
             ("cache 300", json!({"old": "cache 300", "new": "cache 30"}), "cache 30"),
+            ("timeout 30s", json!({"old": "timeout 30", "new": "timeout 60"}), "timeout 60s"),
+            ("-Xmx512m", json!({"old": "512", "new": "1024"}), "-Xmx1024m"),
+            ("listen 8080", json!({"old": "listen 8", "new": "# listen 8"}), "# listen 8080"),
+            ("a\\nold", json!({"old": "old", "new": "new"}), "a\\nnew"),
+            ("# gzip on;", json!({"old": "# gzip on;", "new": "gzip on;"}), "gzip on;"),
+            ("# v1\nv1", json!({"old": "v1", "new": "v2", "count": "2"}), "# v2\nv2"),
+            ("# the end\n", json!({"old": "the end", "new": "the end\nmore"}), "# the end\nmore\n"),
+            ("#!/bin/sh", json!({"old": "/bin/sh", "new": "/bin/bash"}), "#!/bin/bash"),
+            ("a 'b # c' d", json!({"old": "d", "new": "e"}), "a 'b # c' e"),
+            ("<!-- a --><b/>", json!({"old": "<b/>", "new": "<c/>"}), "<!-- a --><c/>"),
+            ("allow 10.0.0.1\nallow 10.0.0.2\n", json!({"old": "allow 10.0.0.1\n", "new": ""}), "allow 10.0.0.2\n"),
             ("a\nb\n", json!({"old": "a\n", "new": ""}), "b\n"),
             ("a;\r\nb;\r\n", json!({"old": "a;\nb;", "new": "a;\nc;"}), "a;\r\nc;\r\n"),
             ("a;\r\n", json!({"old": "a;", "new": "a;\nc;"}), "a;\r\nc;\r\n"),
@@ -208,7 +285,20 @@ mod tests {
     fn doubtful_edits_are_told_of() {
         for (text, patch, expected) in [
             ("aaa", json!([{"old": "aa", "new": "b"}]), "overlaps"),
-            ("100", json!([{"old": "10", "new": "1"}]), "occurs again"),
+            ("a--", json!([{"old": "a-", "new": "a"}]), "occurs again"),
+            ("cache 300", json!([{"old": "cache 30", "new": "cache 60"}]), "in the middle"),
+            ("ratio 1.5", json!([{"old": "ratio 1", "new": "ratio 2"}]), "in the middle"),
+            ("port 8080", json!([{"old": "080", "new": "443"}]), "in the middle"),
+            ("APP_DEBUG=1", json!([{"old": "DEBUG=1", "new": "TRACE=1"}]), "in the middle"),
+            ("level warning", json!([{"old": "level warn", "new": "level info"}]), "in the middle"),
+            ("#work_mem = 4MB", json!([{"old": "work_mem = 4MB", "new": "work_mem = 8MB"}]), "only in a comment"),
+            ("cache 600", json!([{"old": "cache 30", "new": "cache 60"}]), "holds new only"),
+            ("cache 3000", json!([{"old": "cache 30", "new": "cache 300"}]), "holds new only"),
+            ("# gzip on;", json!([{"old": "#gzip on;", "new": "gzip on;"}]), "very like it"),
+            ("a; # b on;", json!([{"old": "b off;", "new": "b on;"}]), "holds new only"),
+            ("<!--\n<b/>\n-->", json!([{"old": "<a/>", "new": "<b/>"}]), "holds new only"),
+            ("  gzip  on;\n", json!([{"old": "gzip on;\n", "new": ""}]), "very like it"),
+            ("prometheus :9153\n", json!([{"old": "prometeus :9153\n", "new": ""}]), "very like it"),
             ("a", json!([{"old": "a", "new": "b", "count": "2"}]), "occurs 1 time(s) in the text, not 2"),
             ("a", json!([{"old": "a", "new": "b"}, {"old": "b", "new": "c"}]), "a later edit"),
             ("a", json!([{"old": "", "new": "b"}]), "old is empty"),
@@ -223,13 +313,15 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 2000, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 20_000, ..ProptestConfig::default() })]
 
         #[test]
-        fn a_second_run_changes_nothing(text in "[abé\n]{0,8}", old in "[abé\n]{1,2}", new in "[abé\n]{0,3}", count in "[12]") {
+        fn a_second_run_changes_nothing(text in "[aé1 #\n]{0,8}", old in "[aé1 #\n]{1,2}", new in "[aé1 #\n]{0,3}", count in "[12]") {
             let patch = json!([{"old": old, "new": new, "count": count}]);
             if let Ok(once) = edited(&text, &patch) {
-                prop_assert_eq!(edited(&once, &patch), Ok(once));
+                // What a deletion leaves may look like a near miss of it.
+                let twice = edited(&once, &patch);
+                prop_assert!(twice == Ok(once) || twice.is_err_and(|refusal| refusal.contains("very like it")));
             }
         }
     }
