@@ -96,13 +96,13 @@ fn read(written: &WrittenEntry, previous: Option<&WrittenEntry>) -> Result<Vec<F
     }
 }
 
-/// Reports `--a=1 --b=2` in one entry, which is one flag with a long value. That may be meant: `--exec=ls --all`.
+/// Refuses `--a=1 --b=2` in one entry, which is one flag with a long value. That may be meant: `--exec=ls --all`.
 fn two_flags_in_one(entry: &WrittenEntry) -> Option<Finding> {
     let flag = Flag::parse(entry.text.as_deref()?)?;
     let value = flag.value.as_deref().filter(|value| !value.starts_with('-'))?;
     let second = value.split_whitespace().skip(1).filter(|word| word.starts_with("--")).find_map(Flag::parse)?;
-    let message = format!("{second} becomes part of the value of {flag}");
-    let finding = Finding::new(Severity::Warning, Rule::InvalidFlag, message).at(entry.place.location());
+    let message = format!("{second} would become part of the value of {flag}");
+    let finding = Finding::new(Severity::WrongResult, Rule::InvalidFlag, message).at(entry.place.location());
     let long_form = format!("if that is meant, write {{name: {}, value: ...}}", flag.name);
     Some(finding.help(format!("give {second} an entry of its own")).help(long_form))
 }

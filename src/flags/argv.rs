@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::edit::FlagEdit;
-use super::flag::Flag;
+use super::flag::{Flag, names};
 use super::known::Program;
 use super::launcher;
 use super::presets::{Interpreter, Preset};
@@ -234,8 +234,4 @@ impl<'a> Argv<'a> {
             edited.new.into_iter().partition(|flag| of_interpreter.contains(flag.name.as_str()));
         NewFlags { of_interpreter, of_program }
     }
-}
-
-pub(super) fn names<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> HashSet<&'a str> {
-    flags.into_iter().map(|flag| flag.name.as_str()).collect()
 }

@@ -11,7 +11,7 @@ use super::known::{FlagKind, Program};
 use super::launcher::base_name;
 use super::merge;
 use super::word::{Word, WordList};
-use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::diagnostics::{Message, Remarks, Rule, Severity, type_name};
 use crate::value::scalar_text;
 
 type Container = Map<String, Value>;
@@ -38,28 +38,31 @@ pub(super) fn edit_words(
     if remarks.has_errors() {
         return words.to_vec();
     }
-    for flag in argv.ambiguous_flags(edit) {
-        remarks
-            .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
-            .help(format!("if it is, write {flag}=VALUE"))
-            .help(format!("if it is not, give this edit `switches: [{flag}]`"));
+    for flag in argv.ambiguous_flags(edit).into_iter().filter(|flag| !argv.may_have_been_placed(flag, edit)) {
+        remarks.error(Rule::AmbiguousFlag, ambiguity(flag));
     }
     let new = argv.edit_in_place(edit, &argv.interpreter_flags(edit), argv.program(), remarks);
+    let new_names: Vec<String> = new.of_program.iter().map(|flag| flag.name.clone()).collect();
     argv.place(new, edit, list, remarks);
     if !remarks.has_errors() {
         argv.refuse_if_misread(edit, remarks);
-        argv.advise_on_stray_options(edit, remarks);
-        argv.advise_on_flag_left_in_tail(edit, remarks);
-        warn_of_new_ambiguity(&argv, edit, remarks);
+        argv.report_stray_options(edit, &new_names, remarks);
+        argv.refuse_flag_left_in_tail(edit, remarks);
+        report_new_ambiguity(&argv, edit, remarks);
     }
     argv.words()
 }
 
-/// Warns if the edit left a switch before a positional word, which a second run could not tell from its value.
-fn warn_of_new_ambiguity(argv: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
+fn ambiguity(flag: &Flag) -> Message {
+    Message::new(format!("{flag} is followed by a word that may be its value"), format!("if it is, write {flag}=VALUE"))
+        .help(format!("if it is not, give this edit `switches: [{flag}]`"))
+}
+
+/// The edit may have left a switch before a positional word, which a second run could not tell from its value.
+fn report_new_ambiguity(argv: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     for flag in argv.ambiguous_flags(edit) {
-        let message = format!("{flag} now stands before a word that may be its value, which a second run would refuse");
-        remarks.warn(Rule::AmbiguousFlag, message).help(format!("give this edit `switches: [{flag}]`"));
+        let severity = if argv.may_have_been_placed(flag, edit) { Severity::Warning } else { Severity::WrongResult };
+        remarks.add(severity, Rule::AmbiguousFlag, ambiguity(flag));
     }
 }
 
@@ -167,7 +170,7 @@ pub(super) fn read(container: &Container, remarks: &mut Remarks) -> Vec<Word> {
     words
 }
 
-fn words_of(values: &[Value], list: WordList, remarks: &mut Remarks) -> Vec<Word> {
+pub(super) fn words_of(values: &[Value], list: WordList, remarks: &mut Remarks) -> Vec<Word> {
     let word = |(index, value): (usize, &Value)| {
         let Some(text) = scalar_text(value) else {
             let message = format!("element {index} is {}, not a word", type_name(value));

@@ -1,5 +1,6 @@
 //! One flag, and how it is spelled.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::schema::placeholders::has_placeholder;
@@ -211,4 +212,8 @@ pub(super) fn is_placeholder(word: &str) -> bool {
 /// Normalises a name for comparison: lower case, no leading dashes, and `-` for `_`.
 pub(crate) fn loosely(name: &str) -> String {
     name.trim_start_matches('-').to_lowercase().replace('_', "-")
+}
+
+pub(super) fn names<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> HashSet<&'a str> {
+    flags.into_iter().map(|flag| flag.name.as_str()).collect()
 }

@@ -7,7 +7,7 @@ use super::container::read;
 use super::launcher::wrapper_length;
 use super::word::{Word, WordList};
 use super::{Flag, FlagEdit, edit_container, merge_into_container};
-use crate::diagnostics::{Remark, Remarks, Severity};
+use crate::diagnostics::{Remarks, Severity};
 
 /// The entry point for fuzzing. Each line is a word, and its first character says which list it joins.
 pub(crate) fn check(data: &[u8]) {
@@ -90,9 +90,8 @@ fn check_twice(
     let (mut twice, mut second) = (once.clone(), Remarks::default());
     run(&mut twice, &mut second);
     assert_eq!(twice, once, "the second run changed the container");
-    let foretells = |remark: &Remark| remark.message.to_string().contains("a second run would refuse");
-    let warned = first.0.iter().any(|remark| remark.severity == Severity::Warning || foretells(remark));
-    assert!(warned || !second.has_errors(), "the second run refused {once:?} without warning: {second:?}");
+    let fails = |remarks: &Remarks| remarks.0.iter().any(|remark| remark.severity <= Severity::WrongResult);
+    assert!(fails(&first) || !fails(&second), "only the second run refused {once:?}: {second:?}");
     Some(once)
 }
 

@@ -1,12 +1,15 @@
 //! A patch's command line merged into a base's: its flags act as `set`, and its other words must agree.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
-use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
+use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource};
 use super::edit::{FlagEdit, Placement};
-use super::flag::Flag;
+use super::flag::{Flag, names};
 use super::keyed;
+use super::known::FlagKind;
 use super::launcher::base_name;
+use super::placement::{after_operand, position_for_new_flag};
 use super::word::{Word, WordList, texts};
 use crate::diagnostics::{Help, Remarks, Rule};
 
@@ -40,7 +43,7 @@ pub(super) fn merge(base: &[Word], source: WordSource<'_>, patch: &[Word], remar
     let agreed_before = words_agree(&argv, &patch);
     replace_executable(&mut argv, &patch, remarks);
 
-    advise_on_lost_keys(&argv, &edit, remarks);
+    refuse_lost_values(&argv, &edit, remarks);
     set_flags(&mut argv, &patch, &edit, remarks);
     // Giving a switch a value shows that the word after it is positional.
     if !(agreed_before && words_agree(&argv, &patch)) {
@@ -70,6 +73,7 @@ fn edit_that_sets<'a>(flags: impl Iterator<Item = &'a Flag>, patch: &Argv<'_>) -
 
 /// Sets the patch's flags. If the patch restates an interpreter's script, the flags before it are the interpreter's.
 fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
+    let program = argv.program();
     let new = if patch.main().is_some() {
         let (after_main, before_main): (Vec<&Argument>, _) =
             patch.body.iter().partition(|argument| argument.read_by == ReadBy::Program);
@@ -80,7 +84,7 @@ fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &m
             of_program: argv.edit_in_place(&programs, &HashSet::new(), None, remarks).of_program,
         }
     } else {
-        argv.edit_in_place(edit, &argv.interpreter_flags(edit), None, remarks)
+        argv.edit_in_place(edit, &argv.interpreter_flags(edit), program, remarks)
     };
     argv.insert_for_interpreter(new.of_interpreter, edit);
 
@@ -91,29 +95,87 @@ fn set_flags(argv: &mut Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &m
         .filter_map(|argument| Some((argument.flag.as_ref()?.name.as_str(), argument.list())))
         .collect();
     let is_in_command = |flag: &Flag| lists.get(flag.name.as_str()) == Some(&WordList::Command);
-    let (in_command, in_args) =
-        argv.spelled(new.of_program, ReadBy::Program, edit).into_iter().partition(is_in_command);
-    argv.insert(in_command, WordList::Command);
-    argv.insert(in_args, WordList::Args);
-}
-
-/// A flag that is repeated with one `key=value` each may be keyed, in a program that has no preset.
-fn advise_on_lost_keys(base: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
-    let has_key = |flag: &&Flag| flag.value.as_deref().is_some_and(|value| value.contains('='));
-    let kept: HashSet<_> = edit.set.iter().map(|flag| (&flag.name, keyed::key(flag))).collect();
-    let mut replaced = names(edit.set.iter().filter(has_key).filter(|flag| !edit.is_keyed(&flag.name)));
-    let in_base = values_by_name(base);
-    for flag in base.flags().filter(has_key).filter(|flag| !kept.contains(&(&flag.name, keyed::key(flag)))) {
-        if in_base[flag.name.as_str()].len() > 1 && replaced.remove(flag.name.as_str()) {
+    let (usual, flags) = (position_for_new_flag(&argv.body), argv.spelled(new.of_program, ReadBy::Program, edit));
+    let (moved, flags): (Vec<Flag>, Vec<Flag>) =
+        flags.into_iter().partition(|flag| span_in_base(argv, patch, flag).is_some_and(|span| !span.contains(&usual)));
+    let (in_command, in_args): (Vec<Flag>, _) = flags.into_iter().partition(is_in_command);
+    for (flags, list) in [(in_command, WordList::Command), (in_args, WordList::Args)] {
+        let Some(first) = flags.first().cloned() else { continue };
+        let position = argv.insert(flags, list);
+        if positional_words(patch).next().is_none() && argv.operand_before(position, edit).is_some() {
             remarks
-                .advise(
-                    Rule::ListReplaced,
-                    format!("the patch's {flag} replaces every {flag}, also those with other keys"),
-                )
-                .help("restate the others")
-                .help(format!("or use an Args edit with `keyed: [{flag}]`"));
+                .wrong_result(Rule::FlagPlace, after_operand(&first))
+                .help(format!("restate the positional words in the patch, with {first} before or after them"));
         }
     }
+    for flag in moved {
+        let (start, end) = span_in_base(argv, patch, &flag).map_or((0, argv.body.len()), RangeInclusive::into_inner);
+        let position = start + position_for_new_flag(&argv.body[start..end]);
+        let list = argv.body.get(position).or(argv.body.last()).map_or(WordList::Args, Argument::list);
+        argv.splice(position, vec![flag], list, ReadBy::Program);
+    }
+}
+
+/// The positions in the base that lie between the same positional words as a flag does in the patch.
+fn span_in_base(base: &Argv<'_>, patch: &Argv<'_>, flag: &Flag) -> Option<RangeInclusive<usize>> {
+    let is_flag = |argument: &Argument| argument.flag.as_ref().is_some_and(|other| other.name == flag.name);
+    let own = patch.body.iter().position(is_flag).filter(|_| base.preset.is_none())?;
+    let in_base = |argument: &Argument| {
+        let word = argument.words.first().filter(|_| argument.flag.is_none())?;
+        base.position_of(&word.text).filter(|position| !base.may_be_value_at(*position, &[]))
+    };
+    let start = patch.body[..own].iter().rev().find_map(in_base).map_or(0, |position| position + 1);
+    let end = patch.body[own..].iter().find_map(in_base).unwrap_or(base.body.len());
+    (start <= end).then_some(start..=end)
+}
+
+/// Where the base repeats a flag, the patch's values may be meant as more, or as all. They are taken as all only if
+/// they restate the list: they are no fewer, and each `key=value` keeps its key.
+fn refuse_lost_values(base: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
+    // An interpreter and its program may each have a flag of one name.
+    let [of_program, of_interpreter] = [true, false].map(|is_program| {
+        let side = base.body.iter().filter(|argument| (argument.read_by == ReadBy::Program) == is_program);
+        flags_by_name(side.filter_map(|argument| argument.flag.as_ref()))
+    });
+    let in_patch = flags_by_name(&edit.set);
+    let has_key = |flag: &&Flag| flag.value.as_deref().is_some_and(|value| value.contains('='));
+    let mut seen = HashSet::new();
+    for flag in edit.set.iter().filter(|flag| !edit.is_keyed(&flag.name) && seen.insert(&flag.name)) {
+        let name = flag.name.as_str();
+        let (Some(old), Some(new)) = (of_program.get(name).or(of_interpreter.get(name)), in_patch.get(name)) else {
+            continue;
+        };
+        let keys: HashSet<&str> = new.iter().map(|flag| keyed::key(flag)).collect();
+        let loses_key = old.iter().copied().filter(has_key).any(|flag| !keys.contains(keyed::key(flag)));
+        let is_restated = new.len() >= old.len() && !loses_key;
+        let heeds_last =
+            base.program().and_then(|program| program.flag_kind(&flag.name)).is_some_and(FlagKind::last_wins);
+        if old.len() == 1
+            || is_restated
+            || heeds_last
+            || old.iter().all(|flag| new.iter().any(|it| it.value == flag.value))
+        {
+            continue;
+        }
+        let message = format!("the base has {flag} {} times, and the patch does not say which values stay", old.len());
+        let by_args = if loses_key {
+            format!("to change one key, use an Args edit with `keyed: [{flag}]` and `set`")
+        } else {
+            "or use an Args edit: `add` keeps the others, and `set` drops them".to_owned()
+        };
+        remarks
+            .wrong_result(Rule::AmbiguousFlag, message)
+            .help("to keep them, list them in the patch too")
+            .help(by_args);
+    }
+}
+
+fn flags_by_name<'a>(flags: impl IntoIterator<Item = &'a Flag>) -> HashMap<&'a str, Vec<&'a Flag>> {
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for flag in flags {
+        by_name.entry(flag.name.as_str()).or_default().push(flag);
+    }
+    by_name
 }
 
 fn texts_in(words: &[Word], list: WordList) -> impl Iterator<Item = &str> {
@@ -122,8 +184,10 @@ fn texts_in(words: &[Word], list: WordList) -> impl Iterator<Item = &str> {
 
 fn refuse_ambiguity(base: &Argv<'_>, patch: &Argv<'_>, edit: &FlagEdit, remarks: &mut Remarks) {
     // A switch that the patch only restates stays, whatever follows it.
-    let (in_base, in_patch) = (values_by_name(base), values_by_name(patch));
-    let changes = |flag: &&Flag| in_base.get(flag.name.as_str()) != in_patch.get(flag.name.as_str());
+    let (in_base, in_patch) = (flags_by_name(base.flags()), flags_by_name(patch.flags()));
+    let values =
+        |flags: Option<&Vec<&Flag>>| flags.into_iter().flatten().map(|flag| flag.value.clone()).collect::<Vec<_>>();
+    let changes = |flag: &&Flag| values(in_base.get(flag.name.as_str())) != values(in_patch.get(flag.name.as_str()));
     for flag in base.ambiguous_flags(edit).into_iter().filter(changes) {
         remarks
             .error(Rule::AmbiguousFlag, format!("{flag} is followed by a word that may be its value"))
@@ -210,12 +274,4 @@ fn replace_executable(base: &mut Argv<'_>, patch: &Argv<'_>, remarks: &mut Remar
         }
     };
     remarks.error(Rule::CommandLine, problem).help(remedy).help(replace_instead()).at(WordList::Command.key());
-}
-
-fn values_by_name<'a>(argv: &'a Argv<'_>) -> HashMap<&'a str, Vec<&'a Option<String>>> {
-    let mut values: HashMap<_, Vec<_>> = HashMap::new();
-    for flag in argv.flags() {
-        values.entry(flag.name.as_str()).or_default().push(&flag.value);
-    }
-    values
 }

@@ -1,11 +1,12 @@
 //! Edits a command line by flag name.
 //!
-//! - `edit` applies the six operations to a plain list of flags, such as kubeadm's `extraArgs`.
+//! - `edit` holds the six operations, and `apply` applies them to a plain list of flags, such as kubeadm's `extraArgs`.
 //! - `parse` finds the flags among the words of a command line. `presets` knows the programs with a syntax of their own.
 //! - `placement` decides where a new flag goes, and `refusals` when a command line cannot be edited safely.
-//! - `container` and `variable` read the words from a container, and write them back.
+//! - `container` and `variable` read the words from a container, and write them back. `field` does so anywhere else.
 //! - `merge` turns a patch's `command` and `args` into an edit.
 
+mod apply;
 mod argv;
 mod container;
 mod defaults;
@@ -19,6 +20,7 @@ mod keyed;
 mod known;
 mod launcher;
 mod merge;
+mod near_miss;
 mod operations;
 mod parse;
 mod placement;
@@ -33,10 +35,11 @@ pub(crate) mod tests;
 mod variable;
 mod word;
 
+pub(crate) use self::apply::EditedFlags;
 pub(crate) use self::container::{
     edit_container, flags_of_container, known_program_of, merge_into_container, repeated_single_value_flags,
 };
-pub(crate) use self::edit::{EditedFlags, FlagEdit, Placement, Spelling};
+pub(crate) use self::edit::{FlagEdit, Placement, Spelling};
 pub(crate) use self::flag::{Flag, loosely};
 pub(crate) use self::intent::FlagIntent;
 pub(crate) use self::known::{FlagKind, Program, Release, ValueKind};

@@ -111,22 +111,15 @@ impl Operations<'_> {
         }
     }
 
-    /// Reports an operation that does not suit what a known program's flag takes. `after` is the edited flag.
-    pub(super) fn warn_of_misuse(&self, after: &[Occurrence], program: Program, remarks: &mut Remarks) {
+    /// Refuses `addItems` for a flag that its program does not split at commas. `after` is the edited flag.
+    pub(super) fn refuse_items_without_list(&self, after: &[Occurrence], program: Program, remarks: &mut Remarks) {
         let Some(Occurrence { flag, .. }) = after.last() else { return };
         let Some(kind) = program.flag_kind(&flag.name) else { return };
         let program = program.name();
-        let instead = if kind.has_items() { "`set` or `addItems`" } else { "`set`" };
-        let adds = !(self.add.is_empty() && self.prepend.is_empty());
-        if kind.last_wins() && after.len() > 1 && (adds || self.set.len() > 1) {
-            remarks
-                .warn(Rule::RepeatedFlag, format!("{program} takes one value for {flag} and ignores all but the last"))
-                .help(if adds { format!("use {instead}") } else { "give it once".to_owned() });
-        }
         if !kind.has_items() && !self.add_items.is_empty() && self.set_mode != SetMode::ByKey {
             let instead = if kind.last_wins() { "`set`" } else { "`add`" };
             remarks
-                .warn(Rule::FlagItems, format!("{program} does not split {flag} at commas"))
+                .wrong_result(Rule::FlagItems, format!("{program} does not split {flag} at commas"))
                 .help(format!("use {instead} in place of `addItems`"));
         }
     }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::argv::{Argument, Argv, ReadBy, WordSource, names};
+use super::argv::{Argument, Argv, ReadBy, WordSource};
 use super::edit::FlagEdit;
-use super::flag::{Flag, TERMINATOR, ValueSyntax, is_boolean, is_placeholder, may_be_value, stands_for_boolean};
+use super::flag::{Flag, TERMINATOR, ValueSyntax, is_boolean, is_placeholder, may_be_value, names, stands_for_boolean};
 use super::known::FlagKind;
 use super::launcher;
 use super::presets::{FlagSyntax, Interpreter, Preset};

@@ -1,13 +1,13 @@
 //! Where a new flag goes, and how it is spelled.
 
-use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource, names};
+use super::argv::{Argument, Argv, NewFlags, ReadBy, WordSource};
 use super::edit::{FlagEdit, Placement, Spelling};
-use super::flag::{Flag, TERMINATOR, ValueSyntax, is_placeholder};
+use super::flag::{Flag, TERMINATOR, ValueSyntax, is_placeholder, names};
 use super::known::Program;
 use super::presets::FlagSyntax;
-use super::word::WordList;
+use super::word::{Word, WordList};
 use super::{launcher, shell};
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule, Severity};
 
 impl Argv<'_> {
     /// Inserts an edit's new flags. The program's flags join `list`, if one is given and nothing else decides.
@@ -21,10 +21,10 @@ impl Argv<'_> {
             flags = self.insert_by_name(flags);
         }
         let Some(first) = flags.first().cloned() else { return };
-        let is_advised = self.advise_on_java_options(&flags, remarks);
+        let is_warned = self.warn_of_java_options(&flags, remarks);
         let position = self.insert(flags, list.unwrap_or_else(|| self.list_for_new_flags()));
-        if !is_advised {
-            self.advise_on_place(&first, position, edit, remarks);
+        if !is_warned {
+            self.judge_place(&first, position, edit, remarks);
         }
     }
 
@@ -49,7 +49,7 @@ impl Argv<'_> {
     }
 
     /// Finds the word named by `before`. If it occurs several times, prefers one that cannot be a flag's value.
-    fn position_of(&self, word: &str) -> Option<usize> {
+    pub(super) fn position_of(&self, word: &str) -> Option<usize> {
         if word == TERMINATOR {
             return (!self.tail.is_empty()).then_some(self.body.len());
         }
@@ -60,7 +60,7 @@ impl Argv<'_> {
         positions.clone().find(|position| !self.may_be_value_at(*position, &[])).or(positions.next())
     }
 
-    fn may_be_value_at(&self, position: usize, switches: &[Flag]) -> bool {
+    pub(super) fn may_be_value_at(&self, position: usize, switches: &[Flag]) -> bool {
         let previous = self.body[..position].last().filter(|argument| argument.read_by == ReadBy::Program);
         previous.and_then(Argument::bare_flag).is_some_and(|flag| !names(switches).contains(flag.name.as_str()))
     }
@@ -91,7 +91,7 @@ impl Argv<'_> {
         flags.into_iter().map(spell).collect()
     }
 
-    fn splice(&mut self, position: usize, flags: Vec<Flag>, list: WordList, read_by: ReadBy) {
+    pub(super) fn splice(&mut self, position: usize, flags: Vec<Flag>, list: WordList, read_by: ReadBy) {
         self.body.splice(position..position, flags.into_iter().map(|flag| Argument::spell(flag, list, read_by)));
     }
 
@@ -143,12 +143,12 @@ impl Argv<'_> {
         holds_program && !ends_open
     }
 
-    /// Advises on `-Xmx2g` in `args`, which Java ignores if the entrypoint is `java -jar app.jar`. Returns whether it did.
-    fn advise_on_java_options(&self, new: &[Flag], remarks: &mut Remarks) -> bool {
+    /// Warns of `-Xmx2g` in `args`, which Java ignores if the entrypoint is `java -jar app.jar`. Returns whether it did.
+    fn warn_of_java_options(&self, new: &[Flag], remarks: &mut Remarks) -> bool {
         let takes_them = !matches!(self.source, WordSource::Container { .. }) || self.flags().any(Flag::tunes_java);
         let Some(flag) = new.iter().find(|flag| flag.tunes_java() && !takes_them) else { return false };
         remarks
-            .advise(
+            .warn(
                 Rule::FlagPlace,
                 format!("{flag} is an option of Java's, but may stand after the jar, where Java ignores it"),
             )
@@ -156,39 +156,57 @@ impl Argv<'_> {
         true
     }
 
-    /// Advises if `flag`, which was just put at `position`, may not be read by the program that it is meant for.
-    fn advise_on_place(&self, flag: &Flag, position: usize, edit: &FlagEdit, remarks: &mut Remarks) {
+    /// Reports if `flag`, which was just put at `position`, may not be read by the program that it is meant for.
+    fn judge_place(&self, flag: &Flag, position: usize, edit: &FlagEdit, remarks: &mut Remarks) {
         let is_in_tail = shell::flags_among(&self.tail).any(|other| other.name == flag.name);
         let is_launcher = !self.tail.is_empty() && self.is_launcher();
         if is_in_tail || is_launcher || launcher::runs_shell_script(&self.tail) {
+            let severity = if is_in_tail || is_launcher { Severity::WrongResult } else { Severity::Advice };
             remarks
-                .advise(Rule::FlagPlace, format!("{flag} goes before `--`, so a command after that does not get it"))
+                .add(
+                    severity,
+                    Rule::FlagPlace,
+                    format!("{flag} goes before `--`, so a command after that does not get it"),
+                )
                 .help("if that is meant, give this edit `before: \"--\"`")
                 .help("or change the command with a Patch");
-        } else if self.follows_positional_word(position, edit) {
+        } else if let Some(operand) = self.operand_before(position, edit) {
+            remarks
+                .wrong_result(Rule::FlagPlace, after_operand(flag))
+                .help(format!("to put it with the other flags, give this edit `before: {:?}`", operand.text))
+                .help(Help::skip("if the program reads it there, as after a subcommand", Rule::FlagPlace));
+        } else if self.positional_words_before(position, edit).next().is_some() {
             remarks
                 .advise(
                     Rule::FlagPlace,
                     format!("{flag} follows a positional word, where many programs stop reading flags"),
                 )
-                .help("name the word that it should precede in `before`, or skip this rule if it belongs there");
+                .help("unless that is a subcommand, name the word that the flag should precede in `before`");
         }
     }
 
-    fn follows_positional_word(&self, position: usize, edit: &FlagEdit) -> bool {
-        let Some((previous, earlier)) = self.body[..position].split_last() else { return false };
-        let is_program =
-            earlier.is_empty() && self.executable.is_none() && self.first_name().and_then(Program::named).is_some();
-        // A placeholder may stand for more flags, and a preset knows that its program reads on.
-        previous.flag.is_none()
-            && self.preset.is_none()
-            && !is_program
-            && !previous.words.iter().any(|word| is_placeholder(&word.text))
-            && !self.may_be_value_at(earlier.len(), &edit.switches)
+    /// The positional word that ends the flags before `position`: the `/data` of `-listen :80 /data`. Without such
+    /// flags, a positional word is most often a subcommand.
+    pub(super) fn operand_before(&self, position: usize, edit: &FlagEdit) -> Option<&Word> {
+        let has_flags = self.body[..position].iter().any(|argument| argument.flag.is_some());
+        self.positional_words_before(position, edit).last().filter(|_| has_flags)
     }
 
-    /// Advises on an option of the interpreter's that the edit has left among the program's flags.
-    pub(super) fn advise_on_stray_options(&self, edit: &FlagEdit, remarks: &mut Remarks) {
+    /// The words from `position` back to the last flag that are certainly positional, nearest first.
+    fn positional_words_before(&self, position: usize, edit: &FlagEdit) -> impl Iterator<Item = &Word> {
+        let starts_with_program = self.executable.is_none() && self.first_name().and_then(Program::named).is_some();
+        // A placeholder may stand for more flags, and a preset knows that its program reads on.
+        (usize::from(starts_with_program)..position)
+            .rev()
+            .take_while(|index| self.preset.is_none() && self.body[*index].flag.is_none())
+            .filter(|index| !self.may_be_value_at(*index, &edit.switches))
+            .flat_map(|index| &self.body[index].words)
+            .filter(|word| !is_placeholder(&word.text))
+    }
+
+    /// Reports an option of the interpreter's that the edit has left among the program's flags. One that was there
+    /// before may be the program's own. `new` names the others.
+    pub(super) fn report_stray_options(&self, edit: &FlagEdit, new: &[String], remarks: &mut Remarks) {
         let (Some(interpreter), Some(main), None) = (self.interpreter(), self.main(), &edit.before) else { return };
         let on_side = |is_program: bool| {
             let arguments =
@@ -198,18 +216,29 @@ impl Argv<'_> {
         let (before_main, mut after_main) = (on_side(false), on_side(true));
         for flag in edit.given().filter(|flag| interpreter.owns(flag) && !before_main.contains(flag.name.as_str())) {
             if after_main.remove(flag.name.as_str()) {
-                let hint =
-                    format!("if it is the interpreter's, remove it, and set it again with `before: {}`", main.text);
                 let message = format!("{flag} stands after {}, so the interpreter does not read it", main.text);
-                remarks.advise(Rule::FlagPlace, message).help(hint);
+                let before = format!("`before: {:?}`", main.text);
+                if new.contains(&flag.name) {
+                    remarks
+                        .wrong_result(Rule::FlagPlace, message)
+                        .help(format!("if it is the interpreter's, give this edit {before}"))
+                        .help(Help::skip("if it is the script's", Rule::FlagPlace));
+                } else {
+                    let help = format!("if it is the interpreter's, remove it, and set it again with {before}");
+                    remarks.advise(Rule::FlagPlace, message).help(help);
+                }
             }
         }
     }
 }
 
+pub(super) fn after_operand(flag: &Flag) -> String {
+    format!("{flag} would follow flags and then a positional word, where many programs stop reading flags")
+}
+
 /// The position for a new flag: after the program's last flag if that has `=`, else at the end, since the words after
 /// a flag without `=` may be its value.
-fn position_for_new_flag(arguments: &[Argument]) -> usize {
+pub(super) fn position_for_new_flag(arguments: &[Argument]) -> usize {
     let last_flag =
         arguments.iter().rposition(|argument| argument.flag.is_some() && argument.read_by == ReadBy::Program);
     let has_equals = |position: &usize| arguments[*position].flag.as_ref().is_some_and(Flag::has_equals);

@@ -121,7 +121,7 @@ fn an_edit_that_would_not_reach_its_program_is_refused() {
             (r#"sh -c 'echo "$@"; app' -- | --a=1"#, "set --a=2", "shell script"),
             (r#"sh -c 'app --a=0 "$@"' -- | --b"#, "remove --a", "inside the shell script"),
             (r#"sh -c 'java -jar a.jar "$@"' -- | --b"#, "set -Xmx1g", "inside the shell script"),
-            ("node --a index |", "remove --a", "`switches`"),
+            ("node --a index |", "remove --a", "`switches"),
             ("nsenter -m -- app --a=1 |", "set --a=2", "after the launcher's `--`"),
             ("chroot /host -- sh -c app |", "set --a=1", "shell script"),
             ("wait-for db -- sh -c 'app --a=0' |", "set --a=1", "shell script"),
@@ -133,18 +133,12 @@ fn an_edit_that_would_not_reach_its_program_is_refused() {
 }
 
 #[test]
-fn a_doubtful_place_or_loss_is_advice() {
+fn a_doubtful_place_is_advice() {
     assert_remarks(
         Severity::Advice,
         &[
             ("app | serve", "set --n=1", "follows a positional word"),
-            ("app | --a file", "switches --a; set --n=1", "follows a positional word"),
-            ("nsenter -m -- app |", "set --n=1", "before `--`"),
-            ("| --port=80", "set -Xmx1g", "JAVA_TOOL_OPTIONS"),
-            ("node s.js |", "set --max-old-space-size=1", "before: s.js"),
             ("java -jar a.jar -Dk=1 |", "set -Dk=2", "stands after a.jar"),
-            ("| -o a=1 -o b=2", "| -o b=3", "keyed: [-o]"),
-            ("kube-controller-manager |", "add --controllers=ttl", "`addItems`"),
         ],
     );
     assert_eq!(run("app | serve", "set --n=1").0, line("app | serve --n=1"));
@@ -158,7 +152,7 @@ fn a_removal_tells_of_the_namesake_that_it_leaves_after_the_terminator() {
         ("nsenter --a=x -- app --a=y |", "removeItems --a=x", "nsenter -- app --a=y |"),
         ("app --a=1 -- sh -c 'tool --a=1' |", "remove --a=1", "app -- sh -c 'tool --a=1' |"),
     ] {
-        assert_remarks(Severity::Advice, &[(base, change, "stays after it")]);
+        assert_remarks(Severity::WrongResult, &[(base, change, "stay after it")]);
         assert_eq!(run(base, change).0, line(expected));
         assert!(run(expected, change).1.has_errors(), "{expected} + {change}");
         let placed = format!("before --; {change}");
@@ -209,7 +203,6 @@ fn a_flag_that_the_edit_deletes_is_not_warned_of() {
 fn a_merge_leaves_each_right_value_in_its_place() {
     assert_results(&[
         ("| --i=a --x=b --i=c", "| --i=a --x=b --i=d", "| --i=a --x=b --i=d"),
-        ("| --i=a --x=b --i=c", "| --i=c", "| --x=b --i=c"),
         ("| --i=a --x=b --i=c", "| --i=a --i=n --i=c", "| --i=a --i=n --x=b --i=c"),
         ("| --i=a --x=b --i=c", "| --i=c --i=a", "| --x=b --i=c --i=a"),
     ]);
@@ -246,7 +239,6 @@ fn a_variable_keeps_the_quotes_and_spacing_of_its_other_words() {
 fn a_variable_is_created_only_to_hold_a_flag() {
     assert_eq!(with_variable("A", json!({}), "remove --a"), (Value::Null, vec![]));
     let created = |value| json!([{"name": "A", "value": value}]);
-    assert_eq!(with_variable("A", json!({"envFrom": [{}]}), "set --a"), (created("--a"), vec![Severity::Advice]));
     assert_eq!(with_variable("A", json!({}), "set '--a=x y'"), (created("--a=\"x y\""), vec![Severity::Warning]));
     assert_eq!(with_variable("A", json!({"env": "x"}), "set --a"), (json!("x"), vec![Severity::Error]));
 }

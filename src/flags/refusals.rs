@@ -1,8 +1,8 @@
 //! The command lines in which an edit could miss its flags, or would be read otherwise than it was meant.
 
-use super::argv::{Argv, ReadBy, names};
+use super::argv::{Argv, ReadBy};
 use super::edit::FlagEdit;
-use super::flag::{Flag, may_be_value};
+use super::flag::{Flag, may_be_value, names};
 use super::{launcher, shell};
 use crate::diagnostics::{Remarks, Rule};
 
@@ -31,6 +31,17 @@ impl Argv<'_> {
         let guessed = pairs.filter_map(|argument| argument.flag.as_ref()).filter(is_guessed);
         ambiguous.extend(guessed.filter(|flag| doubtful.remove(flag.name.as_str())));
         ambiguous
+    }
+
+    /// Whether a switch that the edit sets stands where a new one goes: directly after the flags that have `=`. An
+    /// earlier run may have put it there.
+    pub(super) fn may_have_been_placed(&self, switch: &Flag, edit: &FlagEdit) -> bool {
+        let set = names(&edit.set);
+        let is_set = |flag: &Flag| flag.value.is_none() && set.contains(flag.name.as_str());
+        let flags = self.body.iter().rev().map(|argument| argument.flag.as_ref());
+        let earlier = flags.skip_while(|flag| *flag != Some(switch)).find(|flag| !flag.is_some_and(is_set));
+        let is_removed = names(&edit.remove).contains(switch.name.as_str());
+        !is_removed && earlier.flatten().is_some_and(Flag::has_equals)
     }
 
     /// Refuses a command line in which the edit's flags could be missed, or would never reach the program.
@@ -88,11 +99,11 @@ impl Argv<'_> {
         }
     }
 
-    /// Advises if a removal took a flag from before `--` and left one of that name after it, which a second run refuses.
-    pub(super) fn advise_on_flag_left_in_tail(&self, edit: &FlagEdit, remarks: &mut Remarks) {
+    /// Refuses a removal that took a flag from before `--` and left one of that name after it, which may be the one meant.
+    pub(super) fn refuse_flag_left_in_tail(&self, edit: &FlagEdit, remarks: &mut Remarks) {
         if let Some(flag) = self.flag_only_in_tail(edit) {
-            let message = format!("{flag} is gone before `--` but stays after it, which a second run would refuse");
-            remarks.advise(Rule::FlagPlace, message).help(SAY_BEFORE).help(REPLACE_WITH_PATCH);
+            let message = format!("{flag} would go before `--`, but stay after it");
+            remarks.wrong_result(Rule::FlagPlace, message).help(SAY_BEFORE).help(REPLACE_WITH_PATCH);
         }
     }
 

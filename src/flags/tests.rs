@@ -70,7 +70,9 @@ pub(super) fn assert_results(cases: &[(&str, &str, &str)]) {
 pub(super) fn assert_remarks(severity: Severity, cases: &[(&str, &str, &str)]) {
     for (base, change, expected) in cases {
         let (_, remarks) = run(base, change);
-        let [remark] = remarks.0.as_slice() else { panic!("{base} + {change}: {remarks:?}") };
+        let graver: Vec<_> =
+            remarks.0.iter().filter(|it| it.severity != Severity::Info || it.severity == severity).collect();
+        let [remark] = graver[..] else { panic!("{base} + {change}: {remarks:?}") };
         assert!(
             remark.severity == severity && remark.message.to_string().contains(expected),
             "{base} + {change}: {remark:?}"
@@ -165,6 +167,10 @@ fn a_patch_merges_by_flag() {
         ("tini -- | app --a=1", "/bin/app --n=1 |", "tini -- | /bin/app --a=1 --n=1"),
         ("sh -c | 'app --a'", "| 'app --a'", "sh -c | 'app --a'"),
         ("|", "app | serve", "app | serve"),
+        ("| -listen :80 /data", "| -n=1 /data", "| -listen :80 -n=1 /data"),
+        ("| -listen :80 /data", "| /data -n=1", "| -listen :80 /data -n=1"),
+        ("| --a=1 serve", "| --g=1 serve --n=1", "| --a=1 --g=1 serve --n=1"),
+        ("| -o a=1 -o b=2", "| -o a=3 -o b=4", "| -o a=3 -o b=4"),
     ]);
 }
 
@@ -173,7 +179,7 @@ fn what_cannot_be_edited_safely_is_refused() {
     assert_remarks(
         Severity::Error,
         &[
-            ("| --a word", "remove --a", "`switches`"),
+            ("| --a word", "remove --a", "`switches"),
             ("app --a | -1", "set --a", "--a=VALUE"),
             ("/bin/bash -ec | app", "set --a=1", "shell script"),
             ("bash -euo pipefail -c app |", "set --a=1", "shell script"),
@@ -208,13 +214,59 @@ fn doubtful_edits_warn() {
             ("|", "set --a=1", "image's CMD"),
             ("|", "| --a=1", "image's CMD"),
             ("| --a=1", "remove --a", "image's CMD"),
-            ("/bin/kube-apiserver --v=1 |", "add --v=2", "use `set`"),
-            ("etcd --listen-metrics-urls=y |", "add --listen-metrics-urls=x", "`addItems`"),
-            ("kube-apiserver |", "addItems --service-account-issuer=x", "use `add`"),
-            ("| --log_Level=1", "set --log-level=2", "--log_Level is"),
-            ("| --a=1 file", "set --verbose", "`switches`"),
+            ("| --a=1 file", "set --verbose", "`switches"),
+            ("| --a=1 --verbose file", "set --verbose", "`switches"),
+            ("| --port=80", "set -Xmx1g", "JAVA_TOOL_OPTIONS"),
         ],
     );
+}
+
+#[test]
+fn a_result_that_is_known_to_be_wrong_is_refused() {
+    assert_remarks(
+        Severity::WrongResult,
+        &[
+            ("kube-apiserver |", "addItems --service-account-issuer=x", "use `add`"),
+            ("kube-controller-manager |", "add --controllers=ttl", "`addItems`"),
+            ("| --verbose=1 file", "set --verbose", "`switches"),
+            ("| -listen :80 /data more", "set -n=1", "`before: \"/data\"`"),
+            ("| -listen :80 /data $(MORE)", "set -n=1", "`before: \"/data\"`"),
+            ("app | --a file", "switches --a; set --n=1", "`before: \"file\"`"),
+            ("| -listen :80 /data", "| -n=1", "restate the positional words"),
+            ("nsenter -m -- app |", "set --n=1", "before `--`"),
+            ("node s.js |", "set --max-old-space-size=1", "`before: \"s.js\"`"),
+            ("| --s=a --s=b", "| --s=c", "--s 2 times"),
+            ("| --s=a --s=b", "| --s=a", "--s 2 times"),
+            ("| --s=a --s=b --s=c", "| --s=a --s=d", "--s 3 times"),
+            ("| -o a=1 -o b=2", "| -o b=3", "keyed: [-o]"),
+            ("| -o a=1 -o b=2", "| -o b=3 -o c=4", "keyed: [-o]"),
+        ],
+    );
+}
+
+#[test]
+fn a_slip_of_the_hand_is_refused() {
+    assert_remarks(
+        Severity::WrongResult,
+        &[
+            ("| --log_Level=1", "set --log-level=2", "--log_Level is"),
+            ("| --log.level=1", "| --logLevel=2", "--log.level is"),
+            ("| --log-level=1", "set --log-levl=2", "--log-level is"),
+            ("| --insecure=true", "remove --insecur", "--insecure is"),
+            ("kube-scheduler --profiling=true |", "remove --profilng", "--profiling is"),
+            ("| --gates=A=true", "removeItems --gate=A", "--gates is"),
+            ("| --source=ingress", "remove --source=ingres", "very like it"),
+            ("| --gates=Sidecars=true", "removeItems --gates=Sidecar", "did you mean Sidecars?"),
+            ("postgres -c work_mem=1 |", "removeItems -c=workmem", "did you mean work_mem?"),
+        ],
+    );
+    assert_results(&[
+        ("| -p=1 -vv", "set -P=2 -vvv", "| -p=1 -vv -P=2 -vvv"),
+        ("| --min-size=1", "set --max-size=2", "| --min-size=1 --max-size=2"),
+        ("| --label=a", "set --label=a --labels=b", "| --label=a --labels=b"),
+        ("| --s=ingres", "remove --s=ingres; add --s=ingress", "| --s=ingress"),
+        ("| --c=-ttl", "removeItems --c=ttl", "| --c=-ttl"),
+    ]);
 }
 
 #[test]

@@ -13,7 +13,6 @@ use crate::value::{Segment, scalar_text};
 const READ_WITH_QUOTES: [&str; 4] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "NODE_OPTIONS"];
 
 pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit: &FlagEdit, remarks: &mut Remarks) {
-    let may_be_imported = container.get("envFrom").and_then(Value::as_array).is_some_and(|list| !list.is_empty());
     let variables = match container.get("env") {
         None | Some(Value::Null) => &Vec::new(),
         Some(Value::Array(variables)) => variables,
@@ -34,11 +33,6 @@ pub(crate) fn edit_variable(container: &mut Map<String, Value>, name: &str, edit
     edit_definition(&mut variable, name, edit, remarks);
     if variable["value"].is_null() {
         return;
-    }
-    if may_be_imported {
-        remarks
-            .advise(Rule::FlagPlace, format!("the new variable {name} hides any that envFrom gives the container"))
-            .help(format!("if a ConfigMap or Secret in envFrom sets {name}, edit the flags there"));
     }
     match container.entry("env").or_insert(Value::Null) {
         Value::Array(variables) => variables.push(variable),

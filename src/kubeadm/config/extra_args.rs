@@ -118,7 +118,7 @@ pub(super) fn edit_document(
     remarks.within_path(&FieldPath::of_keys(&keys), |remarks| {
         let old = lookup(document, &keys).clone();
         let Some(existing) = read(&old, shape, remarks) else { return };
-        let edit = with_values(edit);
+        let edit = edit.with_true_for_switches();
         let kubeadm = KubeadmDefaults { document, context };
         let (defaults, release) = (kubeadm.flags(component), kubeadm.release());
         let starts = starting_values(&edit, &existing, &defaults, shape, remarks);
@@ -126,6 +126,9 @@ pub(super) fn edit_document(
 
         let named: HashSet<&str> = edit.entries().map(|flag| flag.name.as_str()).collect();
         refuse_repeats(&edited, &named, shape, component, remarks);
+        if !remarks.has_errors() {
+            edit.refuse_ignored_values(&edited, component, remarks);
+        }
         if named.contains(ISSUER) && !release.keeps_order() {
             warn_of_issuer_order(edited.flags(), remarks);
         }
@@ -142,15 +145,6 @@ pub(super) fn edit_document(
         let defaults = KubeadmDefaults { document, context }.flags(component);
         refuse_removed_defaults(&edit, &existing, &edited, &defaults, shape.way_to_remove(component), remarks);
     });
-}
-
-/// Gives each bare switch the value `true`. kubeadm always writes `--name=value`, and programs refuse `--switch=`.
-fn with_values(edit: &FlagEdit) -> FlagEdit {
-    let mut edit = edit.clone();
-    for flag in [&mut edit.set, &mut edit.prepend, &mut edit.add].into_iter().flatten() {
-        flag.value.get_or_insert_with(|| "true".to_owned());
-    }
-    edit
 }
 
 fn has<'a>(flags: impl IntoIterator<Item = &'a Flag>, name: &str) -> bool {

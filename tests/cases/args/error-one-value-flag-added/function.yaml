@@ -1,4 +1,4 @@
-# add on a flag that takes one value warns, and the image tells the program.
+# add on a flag that takes one value is refused, and the image tells the program.
 apiVersion: krm-patch.dev/v1
 kind: Args
 metadata:

@@ -1,0 +1,95 @@
+//! Refuses an entry that misses its flag, value or item by a slip of the hand.
+
+use std::collections::HashSet;
+
+use super::edit::FlagEdit;
+use super::flag::{Flag, loosely, names};
+use super::known::Program;
+use super::{items, keyed};
+use crate::diagnostics::{Help, Remarks, Rule};
+use crate::value::is_misspelling;
+
+/// How many flags, values or items an entry is compared with. It bounds the time for a huge command line.
+const MOST_COMPARED: usize = 1000;
+
+/// `present` holds the flags that are there before the edit.
+pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program>, remarks: &mut Remarks) {
+    let (there, named) = (names(present.iter().copied()), names(edit.entries()));
+    // An edit that names both spellings knows of both.
+    let unnamed: Vec<&Flag> =
+        present.iter().copied().filter(|flag| !named.contains(flag.name.as_str())).take(MOST_COMPARED).collect();
+    let (given, mut seen) = (names(edit.given()), HashSet::new());
+    for flag in edit.entries().filter(|flag| !there.contains(flag.name.as_str()) && seen.insert(&flag.name)) {
+        let is_known = program.is_some_and(|program| program.flag_kind(&flag.name).is_some());
+        // Check's `unknown-flag` speaks of a new flag that its program does not have.
+        if program.is_some() && !is_known && given.contains(flag.name.as_str()) {
+            continue;
+        }
+        let respelt = unnamed.iter().find(|other| differs_in_spelling(flag, other));
+        let misspelt = || unnamed.iter().find(|other| !is_known && is_near(&flag.name, &other.name));
+        let found = respelt.map(|near| (Rule::FlagSpelling, near)).or_else(|| Some((Rule::NearMiss, misspelt()?)));
+        if let Some((rule, near)) = found {
+            remarks
+                .wrong_result(rule, format!("{flag} is not there, but {near} is"))
+                .help(format!("if it is the same flag, write {near}"))
+                .help(Help::skip("if it is another", rule));
+        }
+    }
+    for flag in edit.remove.iter().filter(|flag| flag.value.is_some()) {
+        let of_name = |other: &&Flag| other.name == flag.name;
+        let values = present.iter().copied().filter(of_name).filter_map(|other| other.value.as_deref()).collect();
+        let stated = edit.entries().filter(of_name).filter_map(|other| other.value.as_deref()).collect();
+        if near_among(flag.value.as_deref().unwrap_or_default(), values, &stated).is_some() {
+            remarks
+                .wrong_result(Rule::NearMiss, format!("{flag} does not have that value, but one very like it"))
+                .help("correct the value in `remove`")
+                .help(Help::skip("if it is another", Rule::NearMiss));
+        }
+    }
+    for flag in &edit.remove_items {
+        refuse_items(flag, edit, present, remarks);
+    }
+}
+
+fn refuse_items<'a>(removal: &'a Flag, edit: &'a FlagEdit, present: &[&'a Flag], remarks: &mut Remarks) {
+    let is_keyed = edit.is_keyed(&removal.name);
+    let of_name = |flag: &&Flag| flag.name == removal.name;
+    let names_in = |flag: &'a Flag| -> Vec<&'a str> {
+        if is_keyed { keyed::names_for(flag).collect() } else { items::of(flag).flat_map(items::names_for).collect() }
+    };
+    let there: Vec<&str> = present.iter().copied().filter(of_name).flat_map(names_in).collect();
+    let stated = edit.entries().filter(of_name).flat_map(names_in).collect();
+    let unwanted: Vec<&str> =
+        if is_keyed { removal.value.as_deref().into_iter().collect() } else { items::of(removal).collect() };
+    // `-ttl` turns `ttl` off, so neither is a slip for the other.
+    let is_opposite = |item: &str, near: &str| item.trim_start_matches('-') == near.trim_start_matches('-');
+    for item in unwanted {
+        if let Some(near) = near_among(item, there.clone(), &stated).filter(|near| !is_opposite(item, near)) {
+            remarks
+                .wrong_result(Rule::NearMiss, format!("{removal} has no item {item}, but one very like it"))
+                .label(format!("did you mean {near}?"))
+                .help("correct the item in `removeItems`")
+                .help(Help::skip("if it is another", Rule::NearMiss));
+        }
+    }
+}
+
+/// The text among `present` that the absent `written` is a slip for. Those that the edit states do not count.
+fn near_among<'a>(written: &str, present: Vec<&'a str>, stated: &HashSet<&str>) -> Option<&'a str> {
+    if present.contains(&written) {
+        return None;
+    }
+    present.into_iter().take(MOST_COMPARED).find(|text| !stated.contains(text) && is_misspelling(written, text))
+}
+
+/// `log-level`, `log_level`, `log.level` and `logLevel`. In a short option, case makes another flag: `-p` and `-P`.
+fn differs_in_spelling(one: &Flag, other: &Flag) -> bool {
+    let letters = |name: &str| loosely(name).replace(['-', '.'], "");
+    !(one.has_one_dash() && one.name.len() == 1) && letters(&one.name) == letters(&other.name)
+}
+
+/// A short name may be a cluster of options, in which each letter counts: `-vv` and `-vvv`.
+fn is_near(written: &str, present: &str) -> bool {
+    const LONGEST_CLUSTER: usize = 3;
+    written.len().max(present.len()) > LONGEST_CLUSTER && is_misspelling(written, present)
+}
