@@ -8,7 +8,7 @@ use crate::diagnostics::RuleSet;
 use crate::flags::{Program, Spelling};
 use crate::krm::TargetSpec;
 
-/// Edits command-line flags by name, in containers and in kubeadm's configs.
+/// Edits command-line flags by name, in containers, in kubeadm's configs, and at any path.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ArgsConfig {
@@ -25,6 +25,8 @@ pub(super) struct EditSpec {
     pub(super) container: Option<String>,
     /// In place of `container`: whose `extraArgs` to edit in a config of kubeadm's or Cluster API's.
     pub(super) component: Option<Program>,
+    /// In place of `container`: a JSON Pointer to a list of words, a list of `{name, value}`, or a map of name to value.
+    pub(super) path: Option<String>,
     /// Edits the flags inside this environment variable, such as `JAVA_OPTS`, and creates it if it is absent.
     pub(super) env: Option<String>,
     /// The word that new flags go before, such as a subcommand or a script.
@@ -57,6 +59,6 @@ pub(super) struct Options {
     pub(super) allow_no_target_match: Option<bool>,
     /// The exact number of resources that the target must match.
     pub(super) expect_matches: Option<usize>,
-    /// The rules whose warnings and advice to silence.
+    /// The rules to waive: their warnings, their advice, and their errors about the result.
     pub(super) skip: Option<RuleSet>,
 }

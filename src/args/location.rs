@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::config::EditSpec;
 use super::containers;
+use super::path::FlagPath;
 use crate::diagnostics::{Message, Remarks, Rule};
 use crate::flags::Program;
 use crate::kubeadm::config::holds_flags;
@@ -16,18 +17,35 @@ pub(super) enum FlagLocation {
         variable: Option<String>,
     },
     Component(Program),
+    Path(FlagPath),
 }
 
 impl FlagLocation {
-    pub(super) fn of(entry: &EditSpec, remarks: &mut Remarks) -> Self {
+    pub(super) fn of(entry: &EditSpec, remarks: &mut Remarks) -> Option<Self> {
         if entry.env.as_deref().is_some_and(|name| name.is_empty() || name.contains('=')) {
             remarks
                 .error(Rule::InvalidConfig, "env is not the name of a variable")
                 .help("write the name alone")
                 .at("env");
         }
+        if let Some(path) = &entry.path {
+            let others = [
+                ("container", entry.container.is_some()),
+                ("component", entry.component.is_some()),
+                ("env", entry.env.is_some()),
+            ];
+            for (key, _) in others.into_iter().filter(|(_, is_given)| *is_given) {
+                remarks
+                    .error(Rule::InvalidConfig, format!("the edit has both path and {key}"))
+                    .help("make an edit for each")
+                    .at(key);
+            }
+            return remarks
+                .within_key("path", |remarks| remarks.ok(Rule::InvalidConfig, FlagPath::parse(path)))
+                .map(Self::Path);
+        }
         let Some(component) = entry.component else {
-            return Self::Container { name: entry.container.clone(), variable: entry.env.clone() };
+            return Some(Self::Container { name: entry.container.clone(), variable: entry.env.clone() });
         };
         if entry.container.is_some() {
             remarks
@@ -46,34 +64,30 @@ impl FlagLocation {
                 .help("leave it out")
                 .at(key);
         }
-        Self::Component(component)
+        Some(Self::Component(component))
     }
 
     pub(super) fn is_in(&self, resource: &Value, schema: Schema<'_>) -> bool {
         match self {
             Self::Container { .. } => !containers::find(resource, schema).is_empty(),
             Self::Component(component) => holds_flags(resource, *component),
+            Self::Path(path) => path.is_in(resource) || path.component_in(resource).is_some(),
         }
     }
 
     /// Why a resource for which `is_in` is false cannot be edited.
     pub(super) fn absence(&self) -> Message {
-        let (text, helps) = match self {
-            Self::Container { .. } => (
-                "it has no pod spec with a container".to_owned(),
-                ["correct the target".to_owned(), "for a config of kubeadm's, name a `component`".to_owned()],
-            ),
-            Self::Component(component) => (
-                format!("it is no place for the flags of component {component}"),
-                [
-                    format!(
-                        "target kubeadm's {}, or one of Cluster API's kubeadm kinds",
-                        component.document_kinds().join(" or ")
-                    ),
-                    "for a resource with a pod spec, name a `container` in place of `component`".to_owned(),
-                ],
-            ),
-        };
-        Message::from(text).with_helps(helps)
+        match self {
+            Self::Container { .. } => Message::new("it has no pod spec with a container", "correct the target")
+                .help("for flags elsewhere, as in a HelmRelease's values, give their `path`")
+                .help("for a config of kubeadm's, name a `component`"),
+            Self::Component(component) => {
+                let kinds = component.document_kinds().join(" or ");
+                Message::from(format!("it is no place for the flags of component {component}"))
+                    .help(format!("target kubeadm's {kinds}, or one of Cluster API's kubeadm kinds"))
+                    .help("for a resource with a pod spec, name a `container` in place of `component`")
+            }
+            Self::Path(_) => "it does not have the path".into(),
+        }
     }
 }

@@ -1,16 +1,23 @@
-//! The Args kind: flags edited by name, in containers and in kubeadm's configs.
+//! The Args kind: flags edited by name, in containers, in kubeadm's configs, and at any path.
 
 mod config;
 mod containers;
+mod env_from;
 mod flag_entries;
 mod kubeadm_config_map;
 mod location;
+mod path;
+
+use std::collections::HashSet;
+
+use serde_json::{Map, Value};
 
 use self::config::{ArgsConfig, EditSpec};
+use self::env_from::EnvSources;
 use self::kubeadm_config_map::ConfigMapTarget;
 use self::location::FlagLocation;
 use crate::diagnostics::{Policy, Remarks, Report, Rule};
-use crate::flags::{FlagEdit, Placement, edit_container, edit_variable};
+use crate::flags::{FlagEdit, Placement, Program, edit_container, edit_variable};
 use crate::function::{Expectation, Function, Kind, Load, Loader, NoMatch, Run};
 use crate::krm::{Document, ResourceId, Target};
 use crate::kubeadm;
@@ -75,10 +82,10 @@ impl TargetedEdit {
         Some(Self {
             written,
             target: target?,
-            config_maps: ConfigMapTarget::of(&entry.target),
+            config_maps: ConfigMapTarget::of(&entry.target).filter(|_| entry.path.is_none()),
             expectation: Expectation::new(options.allow_no_target_match, options.expect_matches),
             policy: Policy::skipping(options.skip),
-            location,
+            location: location?,
             edit,
         })
     }
@@ -87,7 +94,14 @@ impl TargetedEdit {
     fn apply(&self, run: &mut Run<'_>) {
         run.begin_entry(&self.written);
         let matched = self.select(run);
-        let (with_flags, without): (Vec<_>, Vec<_>) = matched.into_iter().partition(|id| self.has_flags(*id, run));
+        let (mut with_flags, mut without): (Vec<_>, Vec<_>) =
+            matched.into_iter().partition(|id| self.has_flags(*id, run));
+        if let FlagLocation::Path(_) = self.location {
+            // Resources of one kind may differ in their paths. One that lacks it is not passed over, but refused by its edit.
+            let kind = |id: &ResourceId| &run.resources[*id].identity().kind;
+            let kinds: HashSet<_> = with_flags.iter().map(kind).collect();
+            with_flags.extend(without.extract_if(.., |id| kinds.is_empty() || kinds.contains(kind(id))));
+        }
         let is_refused = with_flags.is_empty() && self.expectation.no_match == NoMatch::Refuse;
         for id in without {
             let mut remarks = Remarks::default();
@@ -128,19 +142,39 @@ impl TargetedEdit {
 
     fn edit_resource(&self, id: ResourceId, run: &mut Run<'_>) {
         match &self.location {
-            FlagLocation::Container { name, variable } => run.edit(id, &self.written, |resource, schema, remarks| {
-                containers::edit(resource, schema, name.as_deref(), remarks, |container, remarks| match variable {
-                    Some(variable) => edit_variable(container, variable, &self.edit, remarks),
-                    None => edit_container(container, &self.edit, remarks),
-                });
-            }),
-            FlagLocation::Component(component) => {
-                let version = kubeadm::config::version_beside(id, run.resources);
-                run.edit(id, &self.written, |resource, _, remarks| {
-                    kubeadm::config::edit_flags(resource, *component, version.as_deref(), &self.edit, remarks);
+            FlagLocation::Container { name, variable } => {
+                let sources = variable.as_ref().map(|_| EnvSources::beside(id, run.resources));
+                run.edit(id, &self.written, |resource, schema, remarks| {
+                    containers::edit(resource, schema, name.as_deref(), remarks, |container, remarks| {
+                        match variable.as_ref().zip(sources.as_ref()) {
+                            Some((variable, sources)) => self.edit_env(container, variable, sources, remarks),
+                            None => edit_container(container, &self.edit, remarks),
+                        }
+                    });
                 });
             }
+            FlagLocation::Component(component) => self.edit_component(id, *component, run),
+            FlagLocation::Path(path) => match run.resources[id].value().ok().and_then(|it| path.component_in(&it)) {
+                Some(component) => self.edit_component(id, component, run),
+                None => run.edit(id, &self.written, |resource, _, remarks| path.edit(resource, &self.edit, remarks)),
+            },
         }
+    }
+
+    fn edit_env(&self, container: &mut Map<String, Value>, name: &str, sources: &EnvSources, remarks: &mut Remarks) {
+        let count = |container: &Map<String, Value>| container.get("env").and_then(Value::as_array).map_or(0, Vec::len);
+        let before = count(container);
+        edit_variable(container, name, &self.edit, remarks);
+        if count(container) > before {
+            sources.refuse_hiding(container, name, remarks);
+        }
+    }
+
+    fn edit_component(&self, id: ResourceId, component: Program, run: &mut Run<'_>) {
+        let version = kubeadm::config::version_beside(id, run.resources);
+        run.edit(id, &self.written, |resource, _, remarks| {
+            kubeadm::config::edit_flags(resource, component, version.as_deref(), &self.edit, remarks);
+        });
     }
 }
 

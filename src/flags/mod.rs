@@ -11,6 +11,7 @@ mod argv;
 mod container;
 mod defaults;
 mod edit;
+mod field;
 mod flag;
 mod intent;
 #[cfg(any(test, fuzzing))]
@@ -40,6 +41,7 @@ pub(crate) use self::container::{
     edit_container, flags_of_container, known_program_of, merge_into_container, repeated_single_value_flags,
 };
 pub(crate) use self::edit::{FlagEdit, Placement, Spelling};
+pub(crate) use self::field::edit_field;
 pub(crate) use self::flag::{Flag, loosely};
 pub(crate) use self::intent::FlagIntent;
 pub(crate) use self::known::{FlagKind, Program, Release, ValueKind};

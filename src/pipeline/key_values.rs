@@ -10,6 +10,8 @@ use crate::yaml::Dialect;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum KeyRole {
     Target,
+    /// A patch file, or with flag edits the pointer to the flags.
+    Path,
     PatchText,
     ArgsText,
     /// Several flags, split as a shell would.
@@ -23,7 +25,8 @@ enum KeyRole {
 #[rustfmt::skip]
 const KEYS: &[(KeyRole, &[&str])] = &[
     (KeyRole::Target, &TargetSpec::KEYS),
-    (KeyRole::PatchText, &["path", "patch", "type", "embedded", "format"]),
+    (KeyRole::Path, &["path"]),
+    (KeyRole::PatchText, &["patch", "type", "embedded", "format"]),
     (KeyRole::ArgsText, &["container", "component", "env", "before", "spelling"]),
     (KeyRole::ArgsFlags, &["remove", "removeItems", "set", "prepend", "add", "addItems", "switches", "keyed"]),
     (KeyRole::Option, &["lists", "args", "order", "createParents", "missingContainer", "missingPath",
@@ -58,7 +61,7 @@ pub(super) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
         let role = role_of(key).map_err(|message| config.error(Rule::InvalidConfig, message))?;
         match role {
             KeyRole::Target => entry["target"][key] = text.into(),
-            KeyRole::PatchText | KeyRole::ArgsText => entry[key] = text.into(),
+            KeyRole::Path | KeyRole::PatchText | KeyRole::ArgsText => entry[key] = text.into(),
             KeyRole::ArgsFlags => {
                 let unclosed = || {
                     config
@@ -76,7 +79,10 @@ pub(super) fn config_of(config: Option<Document>) -> Result<(Value, Document), F
         roles.push(role);
     }
 
-    let kind = match (kind, roles.contains(&KeyRole::PatchText), roles.contains(&KeyRole::ArgsFlags)) {
+    let edits_flags = roles.contains(&KeyRole::ArgsFlags);
+    let is_pointer = edits_flags && entry["path"].as_str().is_some_and(|path| path.starts_with('/'));
+    let patches = roles.contains(&KeyRole::PatchText) || (roles.contains(&KeyRole::Path) && !is_pointer);
+    let kind = match (kind, patches, edits_flags) {
         ("ConfigMap", true, false) => "Patch",
         ("ConfigMap", false, true) => "Args",
         ("ConfigMap", true, true) => {

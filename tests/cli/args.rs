@@ -118,6 +118,36 @@ fn a_target_for_cluster_configurations_reaches_kubeadm_config_and_no_copy_of_it(
 }
 
 #[test]
+fn a_repeated_flag_is_reported_once_and_only_if_it_stays() {
+    let pod = POD.replace("args:\n", "command: [kube-scheduler]\n      args:\n");
+    let add = "edits:\n- {target: {name: web}, add: [--v=2]}\n";
+    let run = |edits: &str, input: &str| {
+        Folder::with(&[("args.yaml", &config("Args", edits))]).krm_patch_on(input, &["run", "-c", "args.yaml"])
+    };
+    run(add, &pod).reports(1, &["error repeated-flag"]);
+    run(&format!("{add}- {{target: {{name: web}}, remove: [--v=1]}}\n"), &pod).success();
+
+    let document = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n";
+    let twice = "edits: [{target: {kind: ClusterConfiguration}, component: scheduler, add: [--v=1, --v=2]}]\n";
+    run(twice, document).reports(1, &["error repeated-flag"]);
+}
+
+#[test]
+fn a_new_variable_may_not_hide_one_that_is_imported() {
+    let edits = "edits: [{target: {kind: Pod}, env: JAVA_OPTS, set: [-Xmx2g]}]\n";
+    let folder = Folder::with(&[("args.yaml", &config("Args", edits))]);
+    let run = |name: &str, key: &str| {
+        let source =
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {key: "-Da=1"}});
+        let input = format!("{POD}      envFrom: [{{configMapRef: {{name: jvm}}, prefix: JAVA_}}]\n---\n{source}\n");
+        folder.krm_patch_on(&input, &["run", "-c", "args.yaml"])
+    };
+    run("jvm", "OPTS").reports(1, &["error flag-place"]);
+    run("jvm", "HOME").reports(0, &[]);
+    run("other", "OPTS").reports(0, &["advice flag-place"]);
+}
+
+#[test]
 fn the_keys_for_a_command_line_are_refused_for_a_component() {
     let edit = "edits: [{target: {kind: Pod}, component: etcd, env: A, before: b, spelling: pair, set: [--a]}]\n";
     let folder = Folder::with(&[("args.yaml", &config("Args", edit))]);

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod args;
+mod args_path;
 mod check;
 mod compile;
 mod docs;
