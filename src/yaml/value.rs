@@ -89,7 +89,7 @@ impl<'a> Node<'a> {
     }
 
     /// The common case, which needs no hashing.
-    fn has_keys_in_order(self, map: &Map<String, Value>, dialect: Dialect) -> bool {
+    pub(super) fn has_keys_in_order(self, map: &Map<String, Value>, dialect: Dialect) -> bool {
         !self.merges() && self.pairs().map(|(key, _)| key.key_name(dialect)).eq(map.keys().map(String::as_str))
     }
 

@@ -3,6 +3,7 @@
 //! No text is returned before it has been read back and compared with what was wanted. If a splice fails that check,
 //! it is tried again with double quotes in place of `|`, and then the edited node is written afresh.
 
+mod abridged;
 mod documents;
 mod edits;
 mod emit;
@@ -21,6 +22,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use self::abridged::CopiedBlock;
 use self::documents::Extent;
 pub(crate) use self::edits::Edit;
 use self::edits::{Edits, Want};
@@ -178,20 +180,32 @@ impl DocumentWriter<'_> {
             splicer.emitter.new_line(column);
             splicer.emitter.block_entry(Fresh::new(key, value), column);
         }
+        let copied = std::mem::take(&mut splicer.copied_blocks);
         let written = splicer.finish(scope.range.end)?;
 
-        // A block scalar could take in the comments and blank lines below. Under `items`, an element's depth counts
-        // from itself.
-        let below = text.slice(scope.range.end..text.skip_back(text.next_token(scope.range.end), |byte| byte == b' '));
-        let head = if key.is_none() { "items:\n" } else { "" };
-        let reread = Source::read_back(format!("{head}{}{written}{below}", " ".repeat(column))).ok()?;
-        let root = only(reread.documents())?;
-        let (name, found) = only(root.pairs())?;
-        let found = match key {
-            Some(key) => (name.key_name(self.dialect) == key).then_some(found)?,
-            None => only(found.elements())?,
+        let reads_whole = || self.reads_as(scope, &written, &[], value);
+        let reads_abridged = !copied.is_empty() && self.reads_as(scope, &written, &copied, value);
+        debug_assert!(!reads_abridged || reads_whole(), "a stand-in hid a fault in {written}");
+        (reads_abridged || reads_whole()).then(|| Replacement::new(scope.range.clone(), written))
+    }
+
+    /// Whether `written`, in the place of `scope`, gives `value`. The `copied` blocks are not read again.
+    fn reads_as(&self, scope: &Scope<'_>, written: &str, copied: &[CopiedBlock<'_>], value: &Value) -> bool {
+        let source = scope.edited.source.bytes();
+        // Under `items`, an element's depth counts from itself.
+        let mut text = format!("{}{}", if scope.key.is_none() { "items:\n" } else { "" }, " ".repeat(scope.column));
+        let stand_ins = abridged::append(&mut text, written, copied);
+        // A block scalar could take in the comments and blank lines below.
+        let next_entry = source.skip_back(source.next_token(scope.range.end), |byte| byte == b' ');
+        text.push_str(source.slice(scope.range.end..next_entry));
+
+        let Ok(reread) = Source::read_back(text) else { return false };
+        let Some((name, found)) = only(reread.documents()).and_then(|root| only(root.pairs())) else { return false };
+        let found = match scope.key {
+            Some(key) => (name.key_name(self.dialect) == key).then_some(found),
+            None => only(found.elements()),
         };
-        found.equals(value, self.dialect).then(|| Replacement::new(scope.range.clone(), written))
+        found.is_some_and(|found| stand_ins.give(found, value, self.dialect))
     }
 
     fn write_whole(&self, attempt: Attempt<'_>) -> Result<Replacement, Error> {

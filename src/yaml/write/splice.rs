@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
+use super::abridged::CopiedBlock;
 use super::edits::{Edits, Want};
 use super::emit::{After, AwaitsBreak, Emitter, Fresh, Multiline, Shape};
 use super::layout::{Core, entry_end};
@@ -42,6 +43,7 @@ pub(super) struct Splicer<'a> {
     intact: HashSet<usize>,
     /// Where the output has the end of an old `|+` scalar, which would take in any blank line that came to follow it.
     keeping_ends: Vec<usize>,
+    pub(super) copied_blocks: Vec<CopiedBlock<'a>>,
 }
 
 impl<'a> Splicer<'a> {
@@ -60,7 +62,8 @@ impl<'a> Splicer<'a> {
             awaits_break: None,
             packed_quotes: QuotesByAddress::default(),
         };
-        Self { text, emitter, edits, afresh: attempt.afresh, intact: HashSet::new(), keeping_ends: Vec::new() }
+        let (intact, keeping_ends, copied_blocks) = Default::default();
+        Self { text, emitter, edits, afresh: attempt.afresh, intact, keeping_ends, copied_blocks }
     }
 
     pub(super) fn copy(&mut self, range: Range<usize>) {
@@ -154,6 +157,9 @@ impl<'a> Splicer<'a> {
             return self.change(node, lead, place, want);
         }
         if self.can_copy(node) {
+            if let (Want::Value(value), Nesting::Block(_), Dialect::Kubectl) = (want, place, self.emitter.dialect) {
+                self.copied_blocks.extend(CopiedBlock::of(node, lead, value, self.emitter.out.len()));
+            }
             self.copy(lead..node.span().end);
             self.note_anchors(node);
             self.note_block_scalar(node.last_leaf());
