@@ -35,12 +35,26 @@ fn unmatched(targets: usize, scratch: &Path) -> Result<Job> {
     Ok(Job { status: 1, ..job })
 }
 
+/// Nine resources of 1 MB, each of which every patch changes.
+fn large_resources(patches: usize, scratch: &Path) -> Result<Job> {
+    let field = |number| format!("    field{number}:\n      type: string\n      description: One of many fields.\n");
+    let fields: String = (0..14_000).map(field).collect();
+    let head = |number| format!("---\napiVersion: example.com/v1\nkind: Large\nmetadata:\n  name: large-{number}\n");
+    let stream: String = (0..9).map(|number| format!("{}spec:\n  properties:\n{fields}", head(number))).collect();
+    let entry =
+        |number| format!("- target: {{kind: Large}}\n  patch: 'metadata: {{labels: {{step-{number}: done}}}}'\n");
+    let entries: String = (0..patches).map(entry).collect();
+    run(&format!("large-{patches}"), &stream, &format!("patches:\n{entries}"), &[], scratch)
+}
+
 pub(crate) fn scaling(scratch: &Path) -> Result<()> {
     heading("Ten times the job", "a tenth");
     let [small, large] = measure(&[explained(200, scratch)?, explained(2000, scratch)?])?;
     row("2000 patches on one resource, with `--explain`", &large, &small);
     let [small, large] = measure(&[unmatched(200, scratch)?, unmatched(2000, scratch)?])?;
     row("2000 targets that match nothing", &large, &small);
+    let [small, large] = measure(&[large_resources(2, scratch)?, large_resources(20, scratch)?])?;
+    row("20 patches on each of nine resources of 1 MB", &large, &small);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! All the items of a run, and the way back from them to text.
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde_json::Value;
@@ -12,6 +13,11 @@ use crate::yaml::{Dialect, Edit, NodeId};
 
 /// Once this much text has been edited, only the resource at hand stays a plain value, and the others are packed.
 const PLAIN_BYTES: usize = 1 << 20;
+
+/// A resource that has been packed this often is likely to be edited again, so it stays plain.
+const PACKINGS: usize = 2;
+/// The most text for which that holds.
+const REVISITED_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ResourceId(pub(super) usize);
@@ -27,6 +33,11 @@ pub(crate) struct Resources {
     /// The size of the text of those that have been edited.
     opened_bytes: usize,
     last_edited: Option<ResourceId>,
+    /// How often each resource has been left for another since packing began.
+    times_left: HashMap<ResourceId, usize>,
+    /// Those that stay plain as edits keep coming back to them, and the size of their text.
+    revisited: HashSet<ResourceId>,
+    revisited_bytes: usize,
 }
 
 impl std::ops::Index<ResourceId> for Resources {
@@ -166,11 +177,23 @@ impl Resources {
         }
         let previous = self.last_edited.replace(id).filter(|previous| *previous != id);
         if let Some(previous) = previous.filter(|_| self.opened_bytes > PLAIN_BYTES) {
-            self.items[previous.0].pack();
+            self.pack_unless_revisited(previous);
         }
         let outcome = self.items[id.0].edit(change)?;
         self.index.update(id.0, &self.items[id.0]);
         Ok(outcome)
+    }
+
+    fn pack_unless_revisited(&mut self, id: ResourceId) {
+        let bytes = self[id].document().node().text_len();
+        let times_left = self.times_left.entry(id).or_default();
+        *times_left += 1;
+        if *times_left > PACKINGS && self.revisited_bytes + bytes <= REVISITED_BYTES && self.revisited.insert(id) {
+            self.revisited_bytes += bytes;
+        }
+        if !self.revisited.contains(&id) {
+            self.items[id.0].pack();
+        }
     }
 
     pub(crate) fn keep_quotes(&mut self, id: ResourceId, quoted: &QuotedPlaceholders) {
