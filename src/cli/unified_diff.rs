@@ -1,13 +1,15 @@
 //! Unified diffs of manifests, without the values of Secrets.
 
 use std::io::IsTerminal;
+use std::ops::Range;
 
 use anyhow::Result;
+use similar::{Algorithm, DiffTag};
 
 use super::hunks::Hunks;
 use super::terminal;
 use crate::diagnostics::Lines;
-use crate::krm::{Input, secrets};
+use crate::krm::{Identity, Input, secrets};
 
 pub(super) fn of_text(name: &str, old: &str, new: &str) -> Result<String> {
     of_input(&Input::parse(name, old.to_owned(), Lines::OWN)?, new)
@@ -27,20 +29,44 @@ pub(super) fn of_input(old: &Input, new: &str) -> Result<String> {
 }
 
 /// To mask a large file whole takes many times its size. Gives nothing unless there may be a Secret, and the documents
-/// pair up and can each be parsed alone.
+/// can each be parsed alone.
 fn masked_by_documents(old: &Input, new: &str) -> Option<Hunks> {
     if !secrets::may_be_among(old, new) {
         return None;
     }
     let (old_documents, new_documents) = (documents(old.source().text()), documents(new));
-    if old_documents.len() != new_documents.len() || old_documents.len() == 1 {
+    if old_documents.len() == 1 {
         return None;
     }
     let mut hunks = Hunks::default();
-    for (before, after) in old_documents.into_iter().zip(new_documents) {
-        push_masked(&mut hunks, &Input::parse(old.name(), before.to_owned(), Lines::OWN).ok()?, after).ok()?;
+    for [before, after] in counterparts(&old_documents, &new_documents)? {
+        let before = Input::parse(old.name(), old_documents[before].concat(), Lines::OWN).ok()?;
+        push_masked(&mut hunks, &before, &new_documents[after].concat()).ok()?;
     }
     Some(hunks)
+}
+
+/// The ranges of old and new documents that belong together, in order. Most hold one document.
+fn counterparts(old: &[&str], new: &[&str]) -> Option<Vec<[Range<usize>; 2]>> {
+    let kept: Vec<(usize, usize)> = if old.len() == new.len() {
+        (0..old.len()).map(|place| (place, place)).collect()
+    } else {
+        let operations = similar::capture_diff_slices(Algorithm::Patience, &identities(old)?, &identities(new)?);
+        let equal = operations.iter().filter(|operation| operation.tag() == DiffTag::Equal);
+        equal.flat_map(|operation| operation.old_range().zip(operation.new_range())).collect()
+    };
+    // A document that comes or goes stays with both its neighbours, as they may take over its comments.
+    let cuts = kept.array_windows().filter(|[above, below]| *below == (above.0 + 1, above.1 + 1)).map(|pair| pair[1]);
+    let cuts: Vec<_> = [(0, 0)].into_iter().chain(cuts).chain([(old.len(), new.len())]).collect();
+    Some(cuts.array_windows().map(|[start, end]| [start.0..end.0, start.1..end.1]).collect())
+}
+
+fn identities(documents: &[&str]) -> Option<Vec<Option<Identity>>> {
+    let identity = |text: &&str| {
+        let input = Input::parse("", (*text).to_owned(), Lines::OWN).ok()?;
+        Some(input.documents().next().map(|document| Identity::of_document(&document)))
+    };
+    documents.iter().map(identity).collect()
 }
 
 fn push_masked(hunks: &mut Hunks, old: &Input, new: &str) -> Result<()> {

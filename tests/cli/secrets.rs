@@ -211,3 +211,18 @@ fn a_diff_shows_what_is_public_and_leaves_other_resources_as_they_are() {
         "{diff}"
     );
 }
+
+#[test]
+fn a_diff_of_a_stream_that_loses_a_document_withholds_each_secret() {
+    let secret = |name| format!("# was hunter\nkind: Secret\nmetadata:\n  name: {name}\nstringData:\n  k: hunter\n");
+    let plain = |name| format!("kind: A\nmetadata:\n  name: {name}\n");
+    let file = [secret("s"), plain("a"), secret("t"), plain("b"), plain("c"), secret("u")].join("---\n");
+    for gone in ["s", "a", "t", "b", "u", "s|u", "a|t|b"] {
+        let delete = format!("- {{target: {{name: '{gone}'}}, patch: '$patch: delete'}}\n");
+        let label = "- {target: {kind: Secret|A}, patch: 'metadata: {labels: {seen: here}}'}\n";
+        let folder = Folder::with(&[("c.yaml", &config("Patch", &format!("patches:\n{delete}{label}")))]);
+        let diff = folder.krm_patch_on(&file, &["run", "-c", "c.yaml", "--diff"]).success();
+        assert!(!diff.contains("hunter"), "{gone}: {diff}");
+        assert_eq!(diff.matches("seen: here").count(), 6 - gone.split('|').count(), "{gone}: {diff}");
+    }
+}
