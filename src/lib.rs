@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod blame;
 mod check;
 mod cli;
 mod compile;

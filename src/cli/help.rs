@@ -68,6 +68,13 @@ Examples:
 
 A comment `# krm-patch: skip RULE,...` on a finding's line, or the one above, silences it.";
 
+pub(super) const BLAME_EXAMPLES: &str = "\
+Examples:
+  krm-patch blame prod                                every resource, with a file and a line in the margin
+  krm-patch blame prod Deployment/web
+  krm-patch blame prod Deployment/web spec.replicas   every value that the field had
+  krm-patch blame prod -- --enable-helm               for a build that needs flags";
+
 pub(super) const INSTALL_EXAMPLES: &str = "\
 Examples:
   krm-patch install kustomize && kustomize build --enable-alpha-plugins overlay

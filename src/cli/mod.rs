@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod blame;
 mod check;
 mod compile;
 mod configs;
@@ -19,6 +20,7 @@ mod install;
 mod kpt_package;
 mod machine;
 mod manifests;
+mod margin;
 mod merge_base;
 mod migrate;
 mod progress;
@@ -125,6 +127,7 @@ fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &
         }
         Some(Command::Check(arguments)) => check::check(&arguments, report)?,
         Some(Command::Audit(arguments)) => audit::audit(&arguments, load_restrictor, report)?,
+        Some(Command::Blame(arguments)) => blame::blame(&arguments, load_restrictor)?,
         Some(Command::Install { tool, dir }) => install::install(tool, dir)?,
         Some(Command::Compile(arguments)) => return compile::compile(&arguments, load_restrictor, report),
         Some(Command::Migrate(arguments)) => migrate::migrate(&arguments, load_restrictor, report)?,

@@ -124,7 +124,7 @@ impl Kustomization {
     }
 
     /// The real paths of the files and folders that it lists as resources.
-    pub(super) fn resource_paths(&self, disk: &dyn Disk) -> Vec<PathBuf> {
+    pub(crate) fn resource_paths(&self, disk: &dyn Disk) -> Vec<PathBuf> {
         self.listed(&["resources", "bases"], disk)
     }
 

@@ -5,6 +5,7 @@
 mod api_server;
 mod args;
 mod audit;
+mod blame;
 mod check;
 mod compile;
 mod container;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod audit;
+mod blame;
 mod check;
 mod compile;
 mod export;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 
 pub(super) use self::audit::Audit;
+pub(super) use self::blame::{Blame, BlameFormat};
 pub(super) use self::check::Check;
 pub(super) use self::compile::Compile;
 pub(super) use self::export::Export;
@@ -71,6 +73,9 @@ pub(super) enum Command {
     /// Find, and mend, what stock kustomize does to a repository's patches that nobody meant
     #[command(after_help = help::AUDIT_EXAMPLES)]
     Audit(Audit),
+    /// Say which line gave each field of a kustomize build its value
+    #[command(after_help = help::BLAME_EXAMPLES)]
+    Blame(Blame),
     /// Set up the plugin for kustomize or Helm 4
     #[command(after_help = help::INSTALL_EXAMPLES)]
     Install {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::entry::StockEntry;
-use super::layer::{CapturedLayer, Placement, Stage, TRANSFORMERS};
+use super::layer::{CapturedLayer, Placement, Stage, TRANSFORMERS, is_inline};
 use crate::diagnostics::Finding;
 use crate::kustomize::FILE_NAMES;
 
@@ -24,6 +24,14 @@ pub(super) fn files(
     let [mut components, mut transformers] = ["components", TRANSFORMERS].map(|key| take_list(&mut fields, key));
     let (mut files, mut added_transformers) = (Vec::new(), 0);
 
+    // kustomize runs inline configs before those in files, so only a list of files has a place between any two.
+    transformers.sort_by_key(|element| !is_inline(element.as_str()));
+    for (index, inline) in transformers.iter_mut().take_while(|element| is_inline(element.as_str())).enumerate() {
+        let name = format!("krm-patch-inline-{index}.yaml");
+        files.extend(inline.as_str().map(|text| (layer.built.folder.join(&name), text.to_owned())));
+        *inline = name.into();
+    }
+
     for (index, point) in layer.points.iter().enumerate() {
         let name = format!("krm-patch-capture-{index}");
         let folder = layer.built.folder.join(&name);
@@ -34,7 +42,8 @@ pub(super) fn files(
         });
         match &point.placement {
             Placement::Transformers { after } => {
-                transformers.insert(transformers.len().min(after + added_transformers), point_config(index).into());
+                files.push((folder, point_config(index)));
+                transformers.insert(transformers.len().min(after + added_transformers), name.into());
                 added_transformers += 1;
                 continue;
             }

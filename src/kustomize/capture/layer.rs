@@ -18,6 +18,11 @@ const KEYS_AFTER_PATCHES: [&str; 2] = ["replicas", "images"];
 const REPLACEMENTS: &str = "replacements";
 pub(super) const TRANSFORMERS: &str = "transformers";
 
+/// Whether an element of `transformers` is a config, and not a path.
+pub(super) fn is_inline(element: Option<&str>) -> bool {
+    element.is_some_and(|text| text.contains("apiVersion") && text.contains(':'))
+}
+
 /// Which stages are recorded one by one. A point costs up to half of a plain build.
 #[derive(Clone, Copy)]
 pub(crate) enum Detail<'a> {
@@ -101,8 +106,11 @@ impl CapturedLayer {
         field(&self.built.root, key).is_some()
     }
 
+    /// In the order in which kustomize runs them.
     fn transformers(&self) -> Vec<Document> {
-        self.written.as_ref().and_then(|written| written.list(TRANSFORMERS).ok()).unwrap_or_default()
+        let mut elements = self.written.as_ref().and_then(|it| it.list(TRANSFORMERS).ok()).unwrap_or_default();
+        elements.sort_by_key(|element| !is_inline(element.text(&[])));
+        elements
     }
 
     fn record_patches(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>, built: &Resources) {
