@@ -12,7 +12,7 @@ struct KnownGroup {
 }
 
 /// Each row names the project's own source for it.
-const GROUPS: [KnownGroup; 6] = [
+const GROUPS: [KnownGroup; 10] = [
     // prometheus-operator, the comment on the type `StorageSpec`.
     KnownGroup {
         api_group: "monitoring.coreos.com",
@@ -61,6 +61,48 @@ const GROUPS: [KnownGroup; 6] = [
         members: &["acme", "ca", "selfSigned", "vault", "venafi"],
         enforcement: OneOfEnforcement::Refused,
     },
+    // cert-manager, `ValidateACMEChallengeSolverDNS01`, in the same file.
+    KnownGroup {
+        api_group: "cert-manager.io",
+        kinds: &["Issuer", "ClusterIssuer"],
+        path: "spec/acme/solvers/*/dns01",
+        members: &[
+            "acmeDNS",
+            "akamai",
+            "azureDNS",
+            "cloudDNS",
+            "cloudflare",
+            "digitalocean",
+            "rfc2136",
+            "route53",
+            "webhook",
+        ],
+        enforcement: OneOfEnforcement::Refused,
+    },
+    // Argo CD, `GetDestinationCluster`, which its controller runs.
+    KnownGroup {
+        api_group: "argoproj.io",
+        kinds: &["Application"],
+        path: "spec/destination",
+        members: &["server", "name"],
+        enforcement: OneOfEnforcement::Accepted,
+    },
+    // Istio, `validateHTTPRouteConflict`, which its webhook runs.
+    KnownGroup {
+        api_group: "networking.istio.io",
+        kinds: &["VirtualService"],
+        path: "spec/http/*",
+        members: &["route", "redirect", "directResponse", "delegate"],
+        enforcement: OneOfEnforcement::Refused,
+    },
+    // Istio, the `oneOf` in the CRD.
+    KnownGroup {
+        api_group: "networking.istio.io",
+        kinds: &["DestinationRule"],
+        path: "spec/trafficPolicy/loadBalancer",
+        members: &["simple", "consistentHash"],
+        enforcement: OneOfEnforcement::Refused,
+    },
 ];
 
 /// Where Cluster API's kinds hold a kubeadm config.
@@ -88,6 +130,10 @@ pub(super) fn declared_for(group: &str, kind: &str) -> Declared {
         declared.at(row.path.split('/')).groups.push(ListedGroup { members, enforcement: row.enforcement });
     }
     for (.., config) in KUBEADM_CONFIGS.iter().filter(|row| (row.0, row.1) == (group, kind)) {
+        // Cluster API's webhook refuses a file with both.
+        let members = vec!["content".to_owned(), "contentFrom".to_owned()];
+        let file = declared.at(config.split('/').chain(["files", "*"]));
+        file.groups.push(ListedGroup { members, enforcement: OneOfEnforcement::Refused });
         for list in ARGUMENT_LISTS {
             declared.at(config.split('/').chain(list.split('/'))).holds_arguments = true;
         }

@@ -4,7 +4,9 @@ const LONGEST_NAME: usize = 253;
 const MOST_EDITS: usize = 2;
 
 /// Words that are spelt alike, and often stand side by side.
-const COUNTERPARTS: [[&str; 2]; 2] = [["http", "https"], ["read", "ready"]];
+const COUNTERPARTS: [[&str; 2]; 4] = [["read", "ready"], ["ip", "ips"], ["bin", "sbin"], ["ftp", "sftp"]];
+/// With an `s` after it, each names the same protocol over TLS.
+const PROTOCOLS: [&str; 11] = ["http", "grpc", "ws", "amqp", "mqtt", "ldap", "smtp", "imap", "ftp", "redis", "stomp"];
 
 /// A name with a `$` holds a placeholder, so its spelling is not known yet.
 pub(crate) fn is_misspelling(written: &str, present: &str) -> bool {
@@ -17,7 +19,8 @@ pub(crate) fn is_misspelling(written: &str, present: &str) -> bool {
     }
     let (written, present) = (words(written), words(present));
     if written.concat() == present.concat() {
-        return true;
+        // Programs disagree on the case of `HTTP_PROXY` and `no_proxy`, so both are often set.
+        return written != present || written.len() != 2 || written[1] != "proxy";
     }
     if written.len() != present.len() {
         // `worker-a` is a sibling of `worker`, and `cachsize` a misspelling of `cache_size`.
@@ -28,9 +31,14 @@ pub(crate) fn is_misspelling(written: &str, present: &str) -> bool {
     written.iter().zip(&present).all(|(written, present)| is_same_word(written, present))
 }
 
-/// Names that differ in these are numbered siblings.
+/// The digits of a name, and the unit that follows them. Names that differ in these are siblings: `rate5m` and `rate5h`.
 fn digits(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().filter(u8::is_ascii_digit)
+    let name = name.as_bytes();
+    let is_unit = |at: usize| {
+        let is_letter = |at: usize| name.get(at).is_some_and(u8::is_ascii_alphabetic);
+        at > 0 && name[at - 1].is_ascii_digit() && is_letter(at) && !is_letter(at + 1)
+    };
+    (0..name.len()).filter(move |at| name[*at].is_ascii_digit() || is_unit(*at)).map(|at| name[at].to_ascii_lowercase())
 }
 
 /// The lower-case words of `cacheSize`, `CACHE_SIZE` or `cache.size`.
@@ -49,7 +57,12 @@ fn words(name: &str) -> Vec<String> {
 
 /// The shorter a word, the sooner a changed letter makes another: `min` and `max`, `host` and `port`, `uid` and `gid`.
 fn is_same_word(written: &str, present: &str) -> bool {
-    if COUNTERPARTS.iter().any(|pair| *pair == [written, present] || *pair == [present, written]) {
+    let is_counterpart = |one: &str, other: &str| {
+        COUNTERPARTS.contains(&[one, other]) || (PROTOCOLS.contains(&one) && other.strip_suffix('s') == Some(one))
+    };
+    // A hand seldom slips on the first letter: `reader` and `leader`.
+    let rhymes = written != present && written.chars().skip(1).eq(present.chars().skip(1));
+    if rhymes || is_counterpart(written, present) || is_counterpart(present, written) {
         return false;
     }
     let edits = strsim::osa_distance(written, present);
@@ -88,7 +101,8 @@ mod tests {
         let siblings = "data-1 data-2, data data2, data data-2, 8080 8081, a b, zone-a zone-b, worker worker-b, \
             minReplicas maxReplicas, DB_HOST DB_PORT, HTTP_PROXY HTTPS_PROXY, RUN_UID RUN_GID, cpu gpu, api app, \
             dns-tcp dns-udp, ingress egress, ${ONE} ${ONCE}, db-ro db-rw, tls.crt tls.key, same same, \
-            include exclude, internal external, secure insecure, import export, cert cacert, lock unlock, encode decode";
+            include exclude, internal external, secure insecure, import export, cert cacert, lock unlock, encode decode, \
+            http_proxy HTTP_PROXY, POD_IP POD_IPS, job:rate5m job:rate5h, amqp amqps, reader leader, /bin /sbin";
         for (one, other) in siblings.split(", ").filter_map(|pair| pair.split_once(' ')) {
             assert!(!is_misspelling(one, other) && !is_misspelling(other, one), "{one} and {other}");
         }

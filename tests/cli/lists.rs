@@ -6,7 +6,11 @@ use crate::support::{Folder, Ran, config, documents};
 
 /// Patches the `spec` of a custom resource. `settings` stand at the top of the config.
 fn run(base: &str, patch: &str, settings: &str) -> Ran {
-    let resource = format!("apiVersion: example.com/v1\nkind: Thing\nmetadata: {{name: web}}\nspec: {base}\n");
+    run_on("example.com/v1", "Thing", base, patch, settings)
+}
+
+fn run_on(api_version: &str, kind: &str, base: &str, patch: &str, settings: &str) -> Ran {
+    let resource = format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: web}}\nspec: {base}\n");
     let config = config("Patch", &format!("{settings}\npatches: [{{target: {{name: web}}, path: patch.yaml}}]\n"));
     let patch = format!("spec: {patch}\n");
     let files = [("in.yaml", resource.as_str()), ("config.yaml", &config), ("patch.yaml", &patch)];
@@ -32,9 +36,28 @@ fn a_loss_is_refused_by_name() {
     for (base, patch, lost) in [
         ("{envFrom: [{secretRef: {name: a}}]}", "{envFrom: [{configMapRef: {name: a}}]}", "1 entry; drops secretRef a"),
         ("{tolerations: [{key: a, effect: E}]}", "{tolerations: [{key: a}]}", "drops a (E)"),
-        ("{l: [{name: a, x: {v: 1, w: 1}}]}", "{l: [{name: a, x: {v: 2}}]}", "1 value; drops x.w of a"),
-        ("{l: [{name: a, m: [p, q]}]}", "{l: [{name: a, m: [p]}]}", "drops q in m of a"),
+        ("{l: [{name: a, x: {v: 1, w: 1}}]}", "{l: [{name: a, x: {v: 2}}]}", "1 field; drops x.w of a"),
+        ("{l: [{name: a, m: [p, q]}]}", "{l: [{name: a, m: [p]}]}", "drops q in m;"),
         ("{l: [{url: a}]}", "{l: [{url: b}]}", "drops {url: a}"),
+        ("{l: [{name: a, m: [p]}]}", "{l: [{name: a, m: {p: q}}]}", "drops m of a"),
+        (
+            "{groups: [{name: g, rules: [{alert: A, expr: a}, {alert: B, labels: {x: z}}]}]}",
+            "{groups: [{name: g, rules: [{alert: A}]}]}",
+            "1 entry and 1 field; drops B in rules, expr of A;",
+        ),
+        (
+            "{l: [{name: a, m: [{name: p}]}, {name: b}]}",
+            "{l: [{name: a, m: [{name: q}]}, {name: b}]}",
+            "drops p in m of a;",
+        ),
+        ("{tolerations: [{operator: Exists}]}", "{tolerations: [{key: a, operator: Exists}]}", "{operator: Exists}"),
+        ("{egress: [{}]}", "{egress: [{ports: [53]}]}", "drops {}"),
+        ("{groups: [cn=a]}", "{groups: [cn=b]}", "drops cn=a"),
+        (
+            "{triggers: [{type: kafka, metadata: {topic: a}}]}",
+            "{triggers: [{type: kafka, metadata: {topic: b}}]}",
+            "drops kafka ({topic: a})",
+        ),
         ("{drop: [ALL]}", "{drop: [NET_RAW]}", "drops ALL"),
         ("{l: [a, b, c, d, e, f, g]}", "{l: [z]}", "7 entries; drops a, b, c, d, e and 2 more"),
         ("{args: [serve, --port, '80', --v=1]}", "{args: [--v=2]}", "1 flag and 1 entry; drops serve, --port;"),
@@ -56,6 +79,15 @@ fn a_list_that_loses_nothing_is_taken_as_written() {
         ("{l: [{name: a, m: [x]}]}", "{l: [{name: a, m: []}]}"),
         ("{l: [{name: a}]}", "{l: []}"),
         ("{l: [80]}", "{l: ['80']}"),
+        ("{syncOptions: [Validate=true]}", "{syncOptions: [Validate=false]}"),
+        ("{backendRefs: [{name: a, port: 80}]}", "{backendRefs: [{name: a, port: 81}]}"),
+        ("{rules: [{alert: A, expr: a, labels: {x: low}}]}", "{rules: [{alert: A, expr: a, labels: {x: high}}]}"),
+        (
+            "{triggers: [{type: kafka, metadata: {topic: a, lagThreshold: '5'}}]}",
+            "{triggers: [{type: kafka, metadata: {topic: a, lagThreshold: '9'}}]}",
+        ),
+        ("{solvers: [{http01: {ingress: {class: a}}}]}", "{solvers: [{http01: {ingress: {class: b}}}]}"),
+        ("{ingress: [{from: [a], ports: [{port: 80}]}]}", "{ingress: [{from: [a], ports: [{port: 80}, {port: 81}]}]}"),
         ("{command: [app, --a], args: [--b]}", "{command: [app], args: [--a, --b]}"),
         ("{args: [--port, '80', -Xmx1g]}", "{args: [--port=81, -Xmx2g]}"),
         ("{command: [sh, -c, old script]}", "{command: [sh, -c, new script]}"),
@@ -74,6 +106,27 @@ fn merging_changes_an_entry_by_its_identity_and_keeps_the_others() {
     for (base, patch, expected) in [
         ("{drop: [A, B]}", "{drop: [C, A]}", "{drop: [C, A, B]}"),
         ("{l: [a]}", "{l: []}", "{l: []}"),
+        ("{syncOptions: [A=true, B=true]}", "{syncOptions: [A=false]}", "{syncOptions: [A=false, B=true]}"),
+        ("{command: [sh, -c, old script]}", "{command: [sh, -c, new script]}", "{command: [sh, -c, new script]}"),
+        ("{l: [{to: [a]}, {to: [z]}]}", "{l: [{to: [a, b]}]}", "{l: [{to: [a, b]}, {to: [z]}]}"),
+        ("{l: [{to: [a, b]}, {to: [a]}]}", "{l: [{to: [a, b]}]}", "{l: [{to: [a, b]}]}"),
+        (
+            "{l: [{type: ip, value: a}]}",
+            "{l: [{type: ip, value: b}]}",
+            "{l: [{type: ip, value: a}, {type: ip, value: b}]}",
+        ),
+        ("{l: [{url: a, v: 1}]}", "{l: [{url: a, v: 1}, {url: a, v: 2}]}", "{l: [{url: a, v: 1}, {url: a, v: 2}]}"),
+        (
+            "{triggers: [{type: cpu, metadata: {value: '6'}}, {type: kafka, metadata: {topic: a}}]}",
+            "{triggers: [{type: cpu, metadata: {value: '8'}}]}",
+            "{triggers: [{type: cpu, metadata: {value: '8'}}, {type: kafka, metadata: {topic: a}}]}",
+        ),
+        (
+            "{solvers: [{http01: {ingress: {}}}]}",
+            "{solvers: [{dns01: {route53: {}}}]}",
+            "{solvers: [{http01: {ingress: {}}}, {dns01: {route53: {}}}]}",
+        ),
+        ("{initContainers: [{name: a}]}", "{initContainers: [{name: b}]}", "{initContainers: [{name: a}, {name: b}]}"),
         ("{}", "{l: [a, a]}", "{l: [a, a]}"),
         ("{l: [{from: a}]}", "{l: [{from: b}]}", "{l: [{from: a}, {from: b}]}"),
         ("{l: [{name: a, v: 1}, {name: b}]}", "{l: [{name: a, $patch: delete}]}", "{l: [{name: b}]}"),
@@ -127,14 +180,66 @@ fn merging_refuses_what_it_cannot_place() {
         ("{l: [{id: a, v: 1}, {id: a, v: 2}]}", "{l: [{id: a, $patch: delete}]}", ["[merge-key]", "several"]),
         ("{l: [{name: server, v: 1}]}", "{l: [{name: sever, v: 2}]}", ["[near-miss]", "did you mean server?"]),
         ("{command: [cat, /a]}", "{command: [ls]}", ["[command-line]", "args: replace"]),
+        (
+            "{initContainers: [{name: a}, {name: b}]}",
+            "{initContainers: [{name: b}, {name: a}]}",
+            ["[list-order]", "move"],
+        ),
+        ("{ingress: [{service: none}]}", "{ingress: [{hostname: a, service: b}]}", ["[merge-key]", "no place"]),
     ] {
         run(base, patch, MERGE).refusal(&words);
     }
 }
 
 #[test]
-fn merging_warns_of_an_entry_that_may_be_a_twin() {
-    run("{l: [{url: a, v: 1}]}", "{l: [{url: a, v: 2}]}", MERGE).reports(0, &["warning merge-key"]);
+fn merging_refuses_to_add_what_was_meant_as_a_change() {
+    for (base, patch, words) in [
+        ("{l: [{url: a, v: 1}]}", "{l: [{url: a, v: 2}]}", "path: /spec/l, keys: [url]"),
+        ("{l: [{queue: a, v: 1}]}", "{l: [{queue: a, v: 2}]}", "the same queue"),
+        ("{l: [{v: 1, topicName: a}]}", "{l: [{v: 2, topicName: a}]}", "the same topicName"),
+        ("{l: [{to: {a: b}}]}", "{l: [{to: {a: b, c: d}}]}", "the base has {to: {a: b}}"),
+        ("{l: [{w: 1}, {p: 1}, {w: 5}]}", "{l: [{w: 2}, {p: 1}, {w: 5}]}", "the base has {w: 1}"),
+        ("{l: [{name: a, v: 1}]}", "{l: [{v: 2}]}", "has no name"),
+        ("{endpoints: [{port: web}]}", "{endpoints: [{interval: 5s}]}", "has no port"),
+        ("{rules: [{alert: Slow, expr: a}]}", "{rules: [{alert: Down, for: 1m}]}", "has no expr"),
+        ("{route: [{destination: {host: a}}]}", "{route: [{destination: {host: b}}]}", "has no weight"),
+    ] {
+        run(base, patch, MERGE).refusal(&["[merge-key]", words]);
+        let skipped = spec_of(run(base, patch, "options: {lists: merge, skip: [merge-key]}"));
+        let length = |spec: &Value| spec.as_object().unwrap().values().next().unwrap().as_array().unwrap().len();
+        assert_eq!(length(&skipped), length(&documents(base)[0]) + 1, "{patch}");
+        assert!(!run(base, patch, "").said().contains("lists: merge"), "{patch}");
+    }
+}
+
+#[test]
+fn a_well_known_custom_resource_switches_between_its_fields() {
+    for (api_version, kind, base, patch) in [
+        ("argoproj.io/v1alpha1", "Application", "{destination: {server: a}}", "{destination: {name: b}}"),
+        ("networking.istio.io/v1", "VirtualService", "{http: [{route: [a]}]}", "{http: [{redirect: {uri: /b}}]}"),
+        (
+            "networking.istio.io/v1",
+            "DestinationRule",
+            "{trafficPolicy: {loadBalancer: {simple: RANDOM}}}",
+            "{trafficPolicy: {loadBalancer: {consistentHash: {useSourceIp: true}}}}",
+        ),
+        (
+            "cert-manager.io/v1",
+            "Issuer",
+            "{acme: {solvers: [{dns01: {route53: {region: a}}}]}}",
+            "{acme: {solvers: [{dns01: {cloudflare: {email: b}}}]}}",
+        ),
+        (
+            "bootstrap.cluster.x-k8s.io/v1beta2",
+            "KubeadmConfig",
+            "{files: [{path: /a, content: b}]}",
+            "{files: [{path: /a, contentFrom: {secret: {name: c}}}]}",
+        ),
+    ] {
+        for settings in ["", MERGE] {
+            assert_eq!(spec_of(run_on(api_version, kind, base, patch, settings)), documents(patch)[0], "{kind}");
+        }
+    }
 }
 
 #[test]

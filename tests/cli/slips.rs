@@ -34,6 +34,8 @@ fn a_slip_is_refused_unless_its_rule_is_skipped() {
         (container("resources: {limits: {}}"), "no-effect", "containers[name=server].resources.limits"),
         ("spec: {settings: [{retries: 2}]}".to_owned(), "wrong-type", "a list where the base has a map"),
         ("spec: {settings: {targets: {a: b}}}".to_owned(), "wrong-type", "a map where the base has a list"),
+        ("spec: {settings: {targets: b}}".to_owned(), "wrong-type", "a string where the base has a list"),
+        ("spec: {settings: 2}".to_owned(), "wrong-type", "drops retries, targets"),
         ("spec: {settings: {retires: 2}}".to_owned(), "near-miss", "did you mean retries?"),
         ("spec: {settings: {$deleteFromPrimitiveList/targets: [A]}}".to_owned(), "near-miss", "did you mean a?"),
         ("spec: {containers: [{name: sever, image: other}]}".to_owned(), "near-miss", "did you mean server?"),
@@ -51,6 +53,8 @@ fn a_slip_is_refused_unless_its_rule_is_skipped() {
 fn what_only_looks_like_a_slip_passes() {
     for patch in [
         "spec: {settings: null}".to_owned(),
+        "spec: {settings: false}".to_owned(),
+        "spec: {settings: {targets: $(TARGETS)}}".to_owned(),
         "spec: {settings: {retries: }, absent: }".to_owned(),
         "spec: {settings: {}, added: {}}".to_owned(),
         container("image: shop:2, resources: {}"),

@@ -1,19 +1,20 @@
 //! `lists: merge`: each entry of the patch changes the base's entry with its identity, or is added.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::directives::{self, ListPatch, deletes_itself};
-use super::losses::holds;
+use super::losses::{MOST_CANDIDATES, holds};
+use super::merged_list::MergedList;
 use super::near_miss::Unlisted;
-use super::order::{self, Slots, refuse_ignored_order};
+use super::order::{self, Slots};
 use super::unkeyed::literal;
 use super::{Merge, Order};
 use crate::diagnostics::{Help, Remarks, Rule};
 use crate::schema::Schema;
-use crate::value::Segment;
-use crate::value::identity::{Counterpart, ListIdentity, likely_key};
+use crate::value::identity::{Counterpart, ListIdentity};
 
 /// Entries of a patch, as three lists in step.
 #[derive(Default)]
@@ -46,7 +47,11 @@ impl Merge {
         }
 
         let identity = ListIdentity::of(patch.name, &base, &entries.stated);
+        if identity.is_whole_value() {
+            base = extend_entries(base, &entries.stated);
+        }
         let counterparts = identity.pair(&base, &entries.stated);
+        let is_ambiguous = counterparts.iter().flatten().any(|found| found.is_ambiguous);
         let namer = LazyCell::new(|| identity.namer(&base, &entries.stated));
         let step = |at: usize| namer.segment(&entries.stated[at], None, entries.positions[at]);
         let (mut merged, mut listed) = (base.clone(), Vec::new());
@@ -75,11 +80,38 @@ impl Merge {
             .wanted_order
             .map(|wanted| identity.pair(&merged, wanted).into_iter().flatten().map(|found| found.index).collect());
         let slots = Slots { existing: base.len(), live: (0..merged.len()).collect(), listed, wanted };
-        review_new_entries(identity, &merged, &slots, step, remarks);
-        if identity.is_ordered() && slots.wanted.is_none() {
-            review_order(identity, &merged, &slots, step, remarks);
+        if !is_ambiguous {
+            MergedList { name: patch.name, identity, entries: &merged, slots: &slots, step: &step }.review(remarks);
         }
         order::collect(merged.into_iter().map(Some).collect(), &slots.arrange(Order::Keep))
+    }
+}
+
+/// Puts each entry of the patch in the place of the base's entries that it only extends, so that a rule with one more port
+/// is not there twice.
+fn extend_entries(base: Vec<Value>, patch: &[Value]) -> Vec<Value> {
+    let stated: HashSet<&Value> = patch.iter().collect();
+    let mut placed: HashSet<&Value> = base.iter().filter_map(|entry| stated.get(entry).copied()).collect();
+    let extended = base.into_iter().filter_map(|entry| {
+        let is_open = entry.is_object() && !stated.contains(&entry);
+        match patch.iter().take(MOST_CANDIDATES).filter(|_| is_open).find(|new| extends(new, &entry)) {
+            Some(new) => placed.insert(new).then(|| new.clone()),
+            None => Some(entry),
+        }
+    });
+    extended.collect()
+}
+
+/// Whether `new` is `old` but for more entries in its lists. An empty list may mean "all", so none extends it.
+fn extends(new: &Value, old: &Value) -> bool {
+    match (new, old) {
+        (Value::Object(new), Value::Object(old)) => {
+            new.len() == old.len() && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| extends(new, old)))
+        }
+        (Value::Array(new), Value::Array(old)) if !old.is_empty() => {
+            old.iter().all(|old| new.iter().take(MOST_CANDIDATES).any(|new| extends(new, old)))
+        }
+        _ => new == old,
     }
 }
 
@@ -115,7 +147,7 @@ fn delete(
                 let message = format!("the delete of {} fits several entries", identity.label(stated));
                 remarks.error(Rule::MergeKey, message).help(how_to_single_out(identity, stated));
             }
-            (None, None, Some(name)) => drop(unlisted.refuse(&name, "there is no such entry to delete", remarks)),
+            (None, None, Some(name)) => _ = unlisted.refuse(&name, "there is no such entry to delete", remarks),
             _ => {}
         });
     }
@@ -134,56 +166,5 @@ fn how_to_single_out(identity: ListIdentity, entry: &Value) -> String {
     match identity.unstated_keys(entry).as_slice() {
         [] => "to single one out, use a JSON Patch with its index".to_owned(),
         keys => format!("to single one out, add its {}", keys.join(" or ")),
-    }
-}
-
-/// Looks for a new entry that was more likely meant to change one that is there.
-fn review_new_entries(
-    identity: ListIdentity,
-    merged: &[Value],
-    slots: &Slots,
-    step: impl Fn(usize) -> Segment,
-    remarks: &mut Remarks,
-) {
-    let (base, added) = merged.split_at(slots.existing);
-    if base.is_empty() || added.is_empty() {
-        return;
-    }
-    if let Some(key) = likely_key(base, added).filter(|_| identity.is_unknown()) {
-        remarks
-            .warn(Rule::MergeKey, format!("an entry is added beside one with the same {key}"))
-            .help(format!("to change that one, declare {key} as this list's key in the config's mergeKeys"))
-            .help(Help::skip("to keep both", Rule::MergeKey));
-    }
-    let mut unlisted = Unlisted::new(slots.unlisted().into_iter().filter_map(|slot| identity.name_of(&merged[slot])));
-    for (at, slot) in slots.listed.iter().enumerate().filter(|(_, slot)| **slot >= slots.existing) {
-        let Some(name) = identity.name_of(&merged[*slot]) else { continue };
-        if let Some(remark) = unlisted.refuse(&name, "this entry is new", remarks) {
-            remark.path.0.push(step(at));
-        }
-    }
-}
-
-/// In a list whose order decides, a new entry needs a neighbour in the patch, and the others cannot change places.
-fn review_order(
-    identity: ListIdentity,
-    merged: &[Value],
-    slots: &Slots,
-    step: impl Fn(usize) -> Segment,
-    remarks: &mut Remarks,
-) {
-    let existing: Vec<usize> = slots.listed.iter().copied().filter(|slot| *slot < slots.existing).collect();
-    if !existing.is_sorted() {
-        refuse_ignored_order("entries", remarks);
-    }
-    let after_last_existing = slots.listed.iter().rposition(|slot| *slot < slots.existing).map_or(0, |at| at + 1);
-    let follows_the_end = slots.existing.checked_sub(1) == existing.last().copied();
-    if let Some(slot) = slots.listed.get(after_last_existing).filter(|_| !follows_the_end) {
-        let remark = remarks
-            .wrong_result(Rule::MergeKey, "the order of this list decides, and the patch gives a new entry no place")
-            .label(format!("{} is new", identity.label(&merged[*slot])))
-            .help("to put it before an entry of the base, list that entry after it")
-            .help(Help::skip("to put it last", Rule::MergeKey));
-        remark.path.0.extend(Some(step(after_last_existing)).filter(|step| !matches!(step, Segment::Index(_))));
     }
 }

@@ -97,7 +97,7 @@ impl Merge {
             list.tell_of_kept_elements(&slots, remarks);
         }
         if self.order == Order::Keep && slots.wanted.is_none() && keys.order_has_meaning {
-            list.refuse_ignored_order(remarks);
+            list.refuse_ignored_order(name, remarks);
         }
         let arranged = match self.order {
             Order::Kustomize if slots.wanted.is_none() && list.merges_by_two_keys_in_kustomize() => slots.new_first(),
@@ -332,21 +332,21 @@ impl<'a> KeyedList<'a> {
     }
 
     /// Init containers run in their order. The order of variables matters only where one refers to another.
-    fn refuse_ignored_order(&self, remarks: &mut Remarks) {
+    fn refuse_ignored_order(&self, list: &str, remarks: &mut Remarks) {
         let existing = self.listed.iter().filter_map(|slots| slots.last().copied());
         let existing = order::distinct(existing.filter(|&slot| slot < self.existing && self.elements[slot].is_some()));
         if existing.is_sorted() {
             return;
         }
         if self.element_schema.is_container() {
-            return order::refuse_ignored_order("init containers", remarks);
+            return order::refuse_ignored_order(list, "init containers", remarks);
         }
         let text = |slot: usize, key: &str| self.elements[slot].as_ref().and_then(|it| it[key].as_str()).unwrap_or("");
         let mut listed_before: HashMap<&str, usize> = HashMap::new();
         for slot in existing {
             let mut referred = text(slot, "value").split("$(").skip(1).filter_map(|rest| rest.split(')').next());
             if let Some(other) = referred.find(|name| listed_before.get(name).is_some_and(|other| *other > slot)) {
-                return order::refuse_ignored_order(&format!("{other} and {}", text(slot, "name")), remarks);
+                return order::refuse_ignored_order(list, &format!("{other} and {}", text(slot, "name")), remarks);
             }
             listed_before.insert(text(slot, "name"), slot);
         }
@@ -368,11 +368,11 @@ impl<'a> KeyedList<'a> {
             let step = || self.matcher.segment(element, index);
             remarks.within(step, |remarks| match self.merge.missing_container {
                 _ if deletes_itself(element) => {
-                    drop(unlisted.refuse(&name, "there is no such element to delete", remarks))
+                    _ = unlisted.refuse(&name, "there is no such element to delete", remarks);
                 }
-                _ if !is_container => drop(unlisted.refuse(&name, "this element is new", remarks)),
+                _ if !is_container => _ = unlisted.refuse(&name, "this element is new", remarks),
                 Some(MissingContainer::Add | MissingContainer::Refuse) => {}
-                Some(MissingContainer::Skip) => drop(unlisted.refuse(&name, "this container is skipped", remarks)),
+                Some(MissingContainer::Skip) => _ = unlisted.refuse(&name, "this container is skipped", remarks),
                 None => {
                     if unlisted.refuse(&name, "this container is new", remarks).is_none() {
                         self.refuse_copy_of_sibling(element, slots, remarks);

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::directives::{self, ListPatch, PatchDirective};
+use super::losses::lost_words;
 use super::matching::is_nameless;
 use super::unkeyed::{literal_list, union};
 use super::{ArgsMode, ListMode, Merge, Order};
@@ -88,6 +89,42 @@ impl Merge {
         let merges = is_command_line && self.mode_of(key, old, list, owner.field(key)) == ListMode::Merge;
         merges.then(|| directives::elements(list).map(|(_, word)| word.clone()).collect())
     }
+
+    /// Merges the lists that `words_to_merge` gave, in the order of `COMMAND_LINE`.
+    pub(super) fn merge_command_line(
+        self,
+        base: &mut Fields,
+        patch: &Fields,
+        lists: &[Option<Vec<Value>>; 2],
+        remarks: &mut Remarks,
+    ) {
+        let stated = || COMMAND_LINE.into_iter().zip(lists).filter_map(|(key, words)| Some((key, words.as_ref()?)));
+        let old = |key: &str| base.get(key).and_then(Value::as_array);
+        for (key, _) in stated() {
+            if patch[key].as_array().is_some_and(Vec::is_empty) && old(key).is_some_and(|old| !old.is_empty()) {
+                remarks.within_key(key, refuse_empty_list);
+            }
+        }
+        // A patch that restates the command line changes nothing, even if that is a script whose flags we cannot
+        // edit. This is also the second run of a patch that added the container.
+        if stated().all(|(key, words)| old(key) == Some(words)) {
+            return;
+        }
+        let restates = self.args.is_none()
+            && self.lists == ListMode::Merge
+            && stated().all(|(key, words)| old(key).is_some_and(|old| lost_words(old, words).is_empty()));
+        let (unmerged, mut own) = (restates.then(|| base.clone()), Remarks::default());
+        let [command, args] = lists;
+        flags::merge_into_container(base, command.as_deref(), args.as_deref(), &mut own);
+        match unmerged {
+            // What the default mode takes is no error here either, such as a new script after `sh -c`.
+            Some(unmerged) if own.0.iter().any(|remark| remark.rule == Rule::CommandLine) => {
+                *base = unmerged;
+                base.extend(stated().map(|(key, words)| (key.to_owned(), words.clone().into())));
+            }
+            _ => remarks.0.append(&mut own.0),
+        }
+    }
 }
 
 /// How the list merges, given what it holds.
@@ -95,30 +132,6 @@ pub(super) fn rule_of<'a>(base: &[Value], patch: &[Value], mode: ListMode, schem
     match if mode == ListMode::Merge { schema.list_rule_merging_flags() } else { schema.list_rule() } {
         ListRule::Keyed(keys) if keys.may_lack_name && has_no_names_to_go_by(base, patch) => ListRule::Atomic,
         rule => rule,
-    }
-}
-
-/// Merges the lists that `words_to_merge` gave, in the order of `COMMAND_LINE`.
-pub(super) fn merge_command_line(
-    base: &mut Fields,
-    patch: &Fields,
-    lists: &[Option<Vec<Value>>; 2],
-    remarks: &mut Remarks,
-) {
-    let mut differs = false;
-    for (key, words) in COMMAND_LINE.into_iter().zip(lists) {
-        let Some(words) = words else { continue };
-        let old = base.get(key).and_then(Value::as_array);
-        if patch[key].as_array().is_some_and(Vec::is_empty) && old.is_some_and(|old| !old.is_empty()) {
-            remarks.within_key(key, refuse_empty_list);
-        }
-        differs |= old != Some(words);
-    }
-    // A patch that restates the command line changes nothing, even if that is a script whose flags we cannot
-    // edit. This is also the second run of a patch that added the container.
-    if differs {
-        let [command, args] = lists;
-        flags::merge_into_container(base, command.as_deref(), args.as_deref(), remarks);
     }
 }
 

@@ -6,6 +6,7 @@
 //! - {alert: Down, expr: b}                                          Down
 //! ```
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
@@ -13,29 +14,40 @@ use serde_json::{Map, Value};
 use super::directives::{self, PATCH_DIRECTIVE, PatchDirective, deletes_itself};
 use super::exclusive;
 use crate::flags::Flag;
+use crate::schema::placeholders::is_unresolved_text;
 use crate::schema::{COMMAND_LINE, Schema};
 use crate::value::identity::{ListIdentity, plain_text};
-use crate::value::scalar_text;
+use crate::value::{Segment, scalar_text};
 
 type Fields = Map<String, Value>;
 
 /// How many new entries are searched for one that holds a base's entry. It bounds the time for a huge list.
-const MOST_CANDIDATES: usize = 1000;
+pub(super) const MOST_CANDIDATES: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Lost {
-    /// The position in the base's list of the entry that is lost, or loses this.
-    pub(super) position: usize,
+    /// The way to it from the base's list.
+    pub(super) place: Vec<Segment>,
     pub(super) part: LostPart,
     pub(super) name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum LostPart {
-    Entry,
     Flag,
-    /// A field or a nested entry, of an entry that stays.
+    Entry,
     Field,
+}
+
+impl Lost {
+    fn at(position: usize, part: LostPart, name: String) -> Self {
+        Self { place: vec![Segment::Index(position)], part, name }
+    }
+
+    fn under(mut self, step: Segment) -> Self {
+        self.place.insert(0, step);
+        self
+    }
 }
 
 /// What the list `name` loses if the map that holds it becomes `holder`. A word that moves between `command` and `args`
@@ -50,35 +62,55 @@ pub(super) fn in_field(name: &str, old: &[Value], holder: &Fields, schema: Schem
 
 /// `new` may be a patch's list, in which `null`, `[]`, `{}` and `$patch` say that a loss is meant.
 pub(super) fn in_list(name: &str, old: &[Value], new: &[Value], schema: Schema<'_>) -> Vec<Lost> {
-    if old.iter().all(is_scalar) {
+    let (identity, entry_schema) = (ListIdentity::of(name, old, new), schema.entry(name));
+    if old.iter().all(is_scalar) && !identity.holds_assignments() {
         return lost_words(old, new);
     }
-    let (identity, entry_schema) = (ListIdentity::of(name, old, new), schema.entry(name));
     let mut successors = vec![None; old.len()];
     for (entry, counterpart) in new.iter().zip(identity.pair(old, new)) {
         if let Some(counterpart) = counterpart {
             successors[counterpart.index] = Some(entry);
         }
     }
+    let uses = LazyCell::new(|| [old, new].map(|list| uses_of_short_labels(identity, list)));
     let mut lost = Vec::new();
     for (position, (entry, successor)) in old.iter().zip(successors).enumerate() {
         let parts = successor.map(|successor| in_value(entry, successor, "", entry_schema));
-        let is_held = || new.iter().take(MOST_CANDIDATES).any(|other| holds(other, entry));
-        if parts.as_ref().is_some_and(Vec::is_empty) || is_held() {
+        let keeps = |other: &Value| holds(other, entry) && !identity.is_wider(entry, other);
+        if parts.as_ref().is_some_and(Vec::is_empty) || new.iter().take(MOST_CANDIDATES).any(keeps) {
             continue;
         }
-        let label = identity.label(entry);
-        let field = |part| Lost { position, part: LostPart::Field, name: format!("{part} of {label}") };
-        match parts {
-            Some(parts) => lost.extend(parts.into_iter().map(field)),
-            None => lost.push(Lost { position, part: LostPart::Entry, name: label }),
+        // The short label is enough if it fits no other entry of the base or the patch.
+        let is_own = |short: &String| {
+            uses[0][short] == 1 && uses[1].get(short).is_none_or(|count| *count == 1 && successor.is_some())
+        };
+        let label = identity.short_label(entry).filter(is_own).unwrap_or_else(|| identity.label(entry));
+        let Some(parts) = parts else {
+            lost.push(Lost::at(position, LostPart::Entry, label));
+            continue;
+        };
+        for mut part in parts {
+            // An entry of a nested list has a name of its own, and needs its holder's only among several.
+            let is_nested = part.place.iter().any(|step| matches!(step, Segment::Index(_)));
+            if !is_nested || (old.len() > 1 && identity.short_label(entry).is_some()) {
+                part.name = format!("{} of {label}", part.name);
+            }
+            lost.push(part.under(Segment::Index(position)));
         }
     }
     lost
 }
 
-/// The names of what `old` has and `new` lacks. `path` leads to both from their entry.
-fn in_value(old: &Value, new: &Value, path: &str, schema: Schema<'_>) -> Vec<String> {
+fn uses_of_short_labels(identity: ListIdentity, list: &[Value]) -> HashMap<String, usize> {
+    let mut uses = HashMap::new();
+    for label in list.iter().filter_map(|entry| identity.short_label(entry)) {
+        *uses.entry(label).or_default() += 1;
+    }
+    uses
+}
+
+/// What `old` has and `new` lacks. `path` leads to both from their entry.
+fn in_value(old: &Value, new: &Value, path: &str, schema: Schema<'_>) -> Vec<Lost> {
     let (Value::Object(old), Value::Object(new)) = (old, new) else { return Vec::new() };
     if old == new || new.is_empty() || new.get(PATCH_DIRECTIVE).is_some_and(|directive| directive != "merge") {
         return Vec::new();
@@ -88,18 +120,52 @@ fn in_value(old: &Value, new: &Value, path: &str, schema: Schema<'_>) -> Vec<Str
     let mut lost = Vec::new();
     for (key, value) in old.iter().filter(|(key, _)| !ruled_out.contains(&key.as_str())) {
         let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
-        match (value, new.get(key)) {
-            (Value::Null, _) => {}
-            (Value::Array(list), None) if list.is_empty() => {}
-            (_, None) => lost.push(path),
+        let field = |name| vec![Lost { place: Vec::new(), part: LostPart::Field, name }];
+        let parts = match (value, new.get(key)) {
+            (Value::Null, _) => continue,
+            (Value::Array(list), None) if list.is_empty() => continue,
+            (_, None) => field(path),
+            (_, Some(new)) if drops_collection(value, new) => field(path),
             (Value::Array(old), Some(Value::Array(list))) if replaces_unasked(list) => {
-                let nested = in_field(key, old, new, schema.field(key));
-                lost.extend(nested.into_iter().map(|nested| format!("{} in {path}", nested.name)));
+                let mut nested = in_field(key, old, new, schema.field(key));
+                for entry in nested.iter_mut().filter(|lost| lost.place.len() == 1) {
+                    entry.name = format!("{} in {path}", entry.name);
+                }
+                nested
             }
-            (_, Some(new)) => lost.extend(in_value(value, new, &path, schema.field(key))),
-        }
+            (_, Some(new)) => in_value(value, new, &path, schema.field(key)),
+        };
+        lost.extend(parts.into_iter().map(|part| part.under(Segment::key(key))));
     }
     lost
+}
+
+/// Whether `new` is of another type than the filled map or list `old`, and does not say that this is meant. `null`, `""`
+/// and a boolean switch a thing off, and a placeholder or a block of text may stand for a map or a list.
+pub(super) fn drops_collection(old: &Value, new: &Value) -> bool {
+    let is_filled = old.as_object().is_some_and(|it| !it.is_empty()) || old.as_array().is_some_and(|it| !it.is_empty());
+    is_filled
+        && match new {
+            Value::Null | Value::Bool(_) => false,
+            Value::Number(_) => true,
+            Value::String(text) => {
+                !(text.is_empty() || text.contains('\n') || text.contains("{{") || is_unresolved_text(text))
+            }
+            Value::Array(list) => old.is_object() && PatchDirective::of_list(list) != Some(PatchDirective::Replace),
+            Value::Object(fields) => old.is_array() && !fields.contains_key(PATCH_DIRECTIVE),
+        }
+}
+
+/// The keys of a map, or the labels of a list's entries. `name` is the field that holds it.
+pub(super) fn names_in(name: &str, value: &Value) -> Vec<String> {
+    match value {
+        Value::Object(map) => map.keys().cloned().collect(),
+        Value::Array(list) => {
+            let identity = ListIdentity::of(name, list, &[]);
+            list.iter().map(|entry| identity.label(entry)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn replaces_unasked(patch: &[Value]) -> bool {
@@ -155,7 +221,7 @@ fn values_by_flag(words: &[Word]) -> HashMap<&str, Vec<Option<&str>>> {
 }
 
 /// A flag is known by its name, so a new value is no loss. Any other word is known by its text.
-fn lost_words(old: &[Value], new: &[Value]) -> Vec<Lost> {
+pub(super) fn lost_words(old: &[Value], new: &[Value]) -> Vec<Lost> {
     let (old, new) = (words_of(old), words_of(new));
     let (old_values, new_values) = (values_by_flag(&old), values_by_flag(&new));
     let new_texts: HashSet<&str> = new.iter().map(|word| word.text.as_str()).collect();
@@ -181,9 +247,9 @@ fn lost_words(old: &[Value], new: &[Value]) -> Vec<Lost> {
         })
     };
     let lost = old.iter().enumerate().filter_map(|(position, word)| match &word.flag {
-        Some(flag) => Some(Lost { position, part: LostPart::Flag, name: lost_flag(position, flag)? }),
+        Some(flag) => Some(Lost::at(position, LostPart::Flag, lost_flag(position, flag)?)),
         None if new_texts.contains(word.text.as_str()) || goes_with_flag(position) => None,
-        None => Some(Lost { position, part: LostPart::Entry, name: plain_text(&word.text.as_str().into()) }),
+        None => Some(Lost::at(position, LostPart::Entry, plain_text(&word.text.as_str().into()))),
     });
     lost.collect()
 }

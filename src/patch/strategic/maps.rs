@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::directives::{DELETE_FROM_LIST, ListPatch, PatchDirective, RETAIN_KEYS, SET_ELEMENT_ORDER};
-use super::lists::merge_command_line;
+use super::losses::{drops_collection, names_in};
 use super::{Merge, MergeOutcome, directives, exclusive, near_miss, unkeyed};
-use crate::diagnostics::{Help, Remarks, Rule, type_name};
+use crate::diagnostics::{Help, Remarks, Rule, listed, type_name};
 use crate::schema::{COMMAND_LINE, Schema, ValueType};
 
 type Fields = Map<String, Value>;
@@ -63,7 +63,7 @@ impl Merge {
             let field = base.get_mut(key).unwrap_or(&mut created);
             let schema = schema.field(key);
             let outcome = remarks.within_key(key, |remarks| {
-                refuse_other_collection(field, value, schema, remarks);
+                refuse_other_type(key, field, value, schema, remarks);
                 let Value::Array(elements) = value else { return self.value(field, value, schema, remarks) };
                 let wanted_order = patch.get(&format!("{SET_ELEMENT_ORDER}{key}")).and_then(Value::as_array);
                 let list = ListPatch { name: key, elements, wanted_order: wanted_order.map(Vec::as_slice) };
@@ -81,7 +81,7 @@ impl Merge {
         }
 
         self.reorder_unpatched_lists(base, patch, schema, remarks);
-        merge_command_line(base, patch, &flag_lists, remarks);
+        self.merge_command_line(base, patch, &flag_lists, remarks);
         exclusive::drop_ruled_out(base, patch, &before, schema, remarks);
     }
 
@@ -136,20 +136,20 @@ fn retain_keys(base: &mut Fields, patch: &Fields, names: &[Value], remarks: &mut
     base.retain(|key, _| retained.contains(key.as_str()));
 }
 
-/// Refuses a list over a filled map, and the reverse. Where a schema knows the field's type, Check judges the result.
-fn refuse_other_collection(base: &Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
-    let is_unasked = match (base, patch) {
-        (Value::Object(old), Value::Array(new)) => {
-            !old.is_empty() && PatchDirective::of_list(new) != Some(PatchDirective::Replace)
-        }
-        (Value::Array(old), Value::Object(new)) => !old.is_empty() && !new.contains_key(directives::PATCH_DIRECTIVE),
-        _ => false,
-    };
-    if is_unasked && schema.value_type() == ValueType::Any {
-        let (new, old) = (type_name(patch), type_name(base));
-        remarks
-            .wrong_result(Rule::WrongType, format!("the patch has {new} where the base has {old}, which it would drop"))
-            .help(if patch.is_array() { "remove the `- ` before its fields" } else { "put `- ` before each entry" })
-            .help(Help::skip("if the type is meant to change", Rule::WrongType));
+/// Refuses another type over a filled map or list. Where a schema knows the field's type, Check judges the result.
+fn refuse_other_type(name: &str, base: &Value, patch: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+    if !drops_collection(base, patch) || schema.value_type() != ValueType::Any {
+        return;
     }
+    let remedy = match (base, patch) {
+        (Value::Array(_), _) => "put `- ` before each entry",
+        (_, Value::Array(_)) => "remove the `- ` before its fields",
+        _ => "set one of the map's fields instead",
+    };
+    let (new, old) = (type_name(patch), type_name(base));
+    remarks
+        .wrong_result(Rule::WrongType, format!("the patch has {new} where the base has {old}, which it would drop"))
+        .label(format!("drops {}", listed(names_in(name, base))))
+        .help(remedy)
+        .help(Help::skip("if the type is meant to change", Rule::WrongType));
 }

@@ -12,6 +12,7 @@ mod lists;
 mod losses;
 mod maps;
 mod matching;
+mod merged_list;
 mod near_miss;
 mod order;
 mod replaced;

@@ -71,11 +71,11 @@ impl Slots {
     }
 }
 
-/// `what` names the elements that the patch lists in another order than the base.
-pub(super) fn refuse_ignored_order(what: &str, remarks: &mut Remarks) {
+/// `what` names the elements of `list` that the patch has in another order than the base.
+pub(super) fn refuse_ignored_order(list: &str, what: &str, remarks: &mut Remarks) {
     remarks
         .wrong_result(Rule::ListOrder, format!("the patch lists {what} in another order, and they would not move"))
-        .help("to move them, list them under `$setElementOrder/LIST` beside the list")
+        .help(format!("to move them, list them under `$setElementOrder/{list}` beside `{list}` too"))
         .help(Help::skip("to leave them in the base's order", Rule::ListOrder));
 }
 

@@ -1,11 +1,14 @@
 //! `list-replaced`: refuses a list that would drop what the patch does not name, and says how to keep or drop it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::directives::deletes_itself;
 use super::lists::rule_of;
 use super::losses::{self, Lost, LostPart};
+use super::slips::contains;
 use super::{ListMode, Merge};
 use crate::diagnostics::{Help, Remark, Remarks, Rule, Severity, counted, listed};
 use crate::schema::{COMMAND_LINE, ListRule, Schema};
@@ -29,6 +32,10 @@ impl Merge {
                 continue;
             }
             let lost = losses::in_field(key, old, patch, schema);
+            // A `$patch: delete` in such a list is refused by itself, with the one remedy that fits.
+            if lost.is_empty() || contains(value, |it| it.as_array().is_some_and(|it| it.iter().any(deletes_itself))) {
+                continue;
+            }
             let Some(remark) = refuse(&lost, whole, value, remarks) else { continue };
             let them = if lost.len() == 1 { "it" } else { "them" };
             let keep = if self.would_merge(key, base, patch, owner) {
@@ -71,7 +78,7 @@ fn refuse<'r>(lost: &[Lost], old: &Value, new: &Value, remarks: &'r mut Remarks)
     if lost.is_empty() {
         return None;
     }
-    let nouns = [(LostPart::Flag, "flag"), (LostPart::Entry, "entry"), (LostPart::Field, "value")];
+    let nouns = [(LostPart::Flag, "flag"), (LostPart::Entry, "entry"), (LostPart::Field, "field")];
     let counts = nouns.into_iter().filter_map(|(part, noun)| {
         let count = lost.iter().filter(|lost| lost.part == part).count();
         (count > 0).then(|| counted(count, noun))
@@ -79,10 +86,12 @@ fn refuse<'r>(lost: &[Lost], old: &Value, new: &Value, remarks: &'r mut Remarks)
     let message = format!("the patch would drop {}", counts.collect::<Vec<_>>().join(" and "));
     let remark = remarks.wrong_result(Rule::ListReplaced, message);
     remark.replaced = Some(Arc::new(Replacement { old: old.clone(), new: new.clone() }));
-    Some(remark.label(format!("drops {}", listed(lost.iter().map(|lost| &lost.name)))))
+    // The list of names is cut short, so whole entries come before fields.
+    let (fields, entries): (Vec<&Lost>, Vec<&Lost>) = lost.iter().partition(|lost| lost.part == LostPart::Field);
+    Some(remark.label(format!("drops {}", listed(entries.iter().chain(&fields).map(|lost| &lost.name)))))
 }
 
-/// Offers a `mergeKeys` line where `lists: merge` would add an entry beside the one that it seems to change. The line
+/// Offers a `mergeKeys` line where an entry of the patch seems to change one that it cannot be matched with. The line
 /// needs the list's whole path, which a remark has only once the merge is done.
 pub(super) fn offer_merge_keys(remark: &mut Remark, root: Schema<'_>) {
     let Some(Replacement { old: Value::Array(old), new: Value::Array(new) }) = remark.replaced.as_deref() else {
@@ -121,9 +130,14 @@ pub(crate) fn is_still_lost(remark: &Remark, root: &Value, schema: Schema<'_>) -
         (Some(holder), Some(_)) => losses::in_field(name, old, holder, schema),
         (None, Some(list)) => losses::in_list(name, old, list, schema),
     };
+    // A part of a lost entry may have come back, and an entry that lost a part may have gone since.
+    let places: HashSet<&[Segment]> = finally.iter().map(|lost| lost.place.as_slice()).collect();
+    let holders: HashSet<&[Segment]> = finally.iter().flat_map(|lost| prefixes(&lost.place)).collect();
     losses::in_list(name, old, new, schema).iter().any(|first| {
-        let same_entry = finally.partition_point(|last| last.position < first.position);
-        let mut of_entry = finally[same_entry..].iter().take_while(|last| last.position == first.position);
-        of_entry.any(|last| last.name == first.name || last.part != LostPart::Field || first.part != LostPart::Field)
+        holders.contains(first.place.as_slice()) || prefixes(&first.place).any(|holder| places.contains(holder))
     })
+}
+
+fn prefixes(place: &[Segment]) -> impl Iterator<Item = &[Segment]> {
+    (1..=place.len()).map(|length| &place[..length])
 }

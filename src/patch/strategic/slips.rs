@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::directives::PATCH_DIRECTIVE;
 use super::every_container::is_for_every_container;
+use super::losses::names_in;
 use crate::diagnostics::{Help, Remarks, Rule, listed};
 use crate::schema::{ListRule, Schema};
 use crate::value::identity::ListIdentity;
@@ -14,6 +15,7 @@ const NAMING_FIELDS: [&str; 3] = ["name", "apiVersion", "kind"];
 
 /// For a strategic or merge patch, before it applies to `base`. `written` is its text.
 pub(crate) fn refuse_slips(patch: &Value, written: Node<'_>, base: &Value, schema: Schema<'_>, remarks: &mut Remarks) {
+    // Looking at the patch alone spares most patches a walk beside their base.
     if contains(patch, Value::is_null) {
         refuse_omitted_values("", patch, written, base, remarks);
     }
@@ -29,8 +31,8 @@ pub(crate) fn refuse_slips(patch: &Value, written: Node<'_>, base: &Value, schem
     }
 }
 
-/// A quick test that spares most patches a walk beside their base.
-fn contains(value: &Value, is_wanted: fn(&Value) -> bool) -> bool {
+/// Whether the value, or anything inside it, is wanted.
+pub(super) fn contains(value: &Value, is_wanted: fn(&Value) -> bool) -> bool {
     match value {
         _ if is_wanted(value) => true,
         Value::Object(map) => map.values().any(|field| contains(field, is_wanted)),
@@ -47,14 +49,7 @@ fn is_empty_map(value: &Value) -> bool {
 fn refuse_omitted_values(name: &str, patch: &Value, written: Node<'_>, base: &Value, remarks: &mut Remarks) {
     match (patch, base) {
         (Value::Null, _) if written.scalar() == Some("") => {
-            let lost: Vec<String> = match base {
-                Value::Object(map) => map.keys().cloned().collect(),
-                Value::Array(list) => {
-                    let identity = ListIdentity::of(name, list, &[]);
-                    list.iter().map(|entry| identity.label(entry)).collect()
-                }
-                _ => Vec::new(),
-            };
+            let lost = names_in(name, base);
             if !lost.is_empty() {
                 remarks
                     .wrong_result(Rule::DroppedField, format!("{name} has no value, so the patch would delete it"))

@@ -11,6 +11,17 @@ pub(super) struct Key {
     pub(super) role: KeyRole,
     /// What the field means where it is absent.
     default: Option<&'static str>,
+    pub(super) reading: Reading,
+}
+
+/// How much of a field's value counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Whole,
+    /// Only that the field is there, as `dns01` shows what kind of solver an entry is.
+    Presence,
+    /// The fields of a map but for its numbers, which are settings: a KEDA trigger's `query`, and not its `threshold`.
+    WithoutNumbers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +35,11 @@ pub(super) enum KeyRole {
 }
 
 pub(super) const fn exact(field: &'static str) -> Key {
-    Key { field, role: KeyRole::Exact, default: None }
+    Key { field, role: KeyRole::Exact, default: None, reading: Reading::Whole }
+}
+
+pub(super) const fn present(field: &'static str) -> Key {
+    Key { reading: Reading::Presence, ..exact(field) }
 }
 
 pub(super) const fn optional(field: &'static str) -> Key {
@@ -40,13 +55,31 @@ impl Key {
         Self { default: Some(default), ..self }
     }
 
+    pub(super) const fn without_numbers(self) -> Self {
+        Self { reading: Reading::WithoutNumbers, ..self }
+    }
+
     pub(super) fn stated(self, entry: &Value) -> Option<&Value> {
         nested_field(entry, self.field).filter(|value| !value.is_null() && *value != "")
     }
 
     /// The field's value or default, in a form that can be compared.
     pub(super) fn text(self, entry: &Value) -> Option<String> {
-        self.stated(entry).map(comparable_text).or_else(|| self.default.map(str::to_owned))
+        let text = |value: &Value| match (self.reading, value) {
+            (Reading::Presence, _) => String::new(),
+            (Reading::WithoutNumbers, Value::Object(fields)) => {
+                let counted = fields.iter().filter(|(_, field)| self.counts(field));
+                comparable_text(&counted.map(|(name, field)| (name, field.clone())).collect())
+            }
+            _ => comparable_text(value),
+        };
+        self.stated(entry).map(text).or_else(|| self.default.map(str::to_owned))
+    }
+
+    /// Whether a field of this key's map takes part in the identity.
+    fn counts(self, field: &Value) -> bool {
+        let is_number = || scalar_text(field).is_some_and(|text| text.parse::<f64>().is_ok());
+        !(field.is_null() || (self.reading == Reading::WithoutNumbers && is_number()))
     }
 
     /// Whether the patch's entry says nothing in this field that the base's entry contradicts.
@@ -54,7 +87,7 @@ impl Key {
         match (self.stated(base), self.stated(patch)) {
             (_, None) => true,
             (Some(Value::Object(base)), Some(Value::Object(patch))) => patch.iter().all(|(name, value)| {
-                value.is_null() || base.get(name).is_none_or(|old| comparable_text(old) == comparable_text(value))
+                !self.counts(value) || base.get(name).is_none_or(|old| comparable_text(old) == comparable_text(value))
             }),
             _ => self.text(base).is_none_or(|text| Some(text) == self.text(patch)),
         }

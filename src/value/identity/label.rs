@@ -2,27 +2,34 @@
 
 use serde_json::Value;
 
-use super::key::{Key, KeyRole};
+use super::key::{Key, KeyRole, Reading};
 use crate::value::path::scalar_text;
 
-/// The first key that the entry states, and the others in brackets. A nested key, a list and a map are led by a
+/// The keys that the entry states, the exact ones first. An exact key that is nested, a list or a map is led by a
 /// field's name.
-pub(super) fn by_keys(keys: &[Key], entry: &Value) -> Option<String> {
+pub(super) fn parts(keys: &[Key], entry: &Value) -> Option<Vec<String>> {
     let part = |key: &Key| {
         let value = key.stated(entry)?;
         let lead = match key.field.split_once('.') {
-            Some((holder, _)) => holder,
-            None if value.is_array() || value.is_object() => key.field,
-            None => return Some(plain_text(value)),
+            _ if key.reading == Reading::Presence => return Some(key.field.to_owned()),
+            Some((holder, _)) if key.role == KeyRole::Exact => holder,
+            _ if key.role == KeyRole::Exact && (value.is_array() || value.is_object()) => key.field,
+            _ => return Some(plain_text(value)),
         };
         Some(format!("{lead} {}", plain_text(value)))
     };
     let stated = |role| keys.iter().filter(move |key| key.role == role).filter_map(part);
     let mut parts = stated(KeyRole::Exact).peekable();
     parts.peek()?;
-    let parts: Vec<String> = parts.chain(stated(KeyRole::Optional)).collect();
-    let (first, others) = parts.split_first()?;
-    Some(if others.is_empty() { first.clone() } else { format!("{first} ({})", others.join(", ")) })
+    Some(parts.chain(stated(KeyRole::Optional)).collect())
+}
+
+/// `spot`, or `spot (NoSchedule, Exists)`.
+pub(super) fn joined(parts: &[String]) -> String {
+    match parts {
+        [first, others @ ..] if !others.is_empty() => format!("{first} ({})", others.join(", ")),
+        _ => parts.concat(),
+    }
 }
 
 /// A value on one short line, in YAML's flow style without quotes.

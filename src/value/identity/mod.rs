@@ -10,6 +10,7 @@
 
 mod key;
 mod label;
+mod likely_key;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -17,21 +18,28 @@ mod tests;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use self::key::{Key, KeyRole};
 pub(crate) use self::label::plain_text;
-use super::path::{FieldPath, Segment, field_of, look_up, scalar_text};
+pub(crate) use self::likely_key::likely_key;
+use super::path::{FieldPath, Segment, look_up, scalar_text};
 
 /// How many entries that share their exact keys are compared with one entry. It bounds the time for a huge list.
 const MOST_CANDIDATES: usize = 1000;
 
 /// How the entries of one list are told apart.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ListIdentity {
-    identities: &'static [&'static [Key]],
-    is_ordered: bool,
-    is_in_table: bool,
+pub(crate) struct ListIdentity(&'static table::Row);
+
+/// What the position of an entry means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EntryOrder {
+    Free,
+    /// Entries run in turn, and a new one goes last unless the patch says otherwise, as init containers do.
+    Sequence,
+    /// It decides what the entry does, as when the first route that matches wins.
+    Decides,
 }
 
 /// The entry of the old list that an entry of the new list stands for.
@@ -45,34 +53,55 @@ pub(crate) struct Counterpart {
 impl ListIdentity {
     /// `list` is the name of the field that holds both lists.
     pub(crate) fn of(list: &str, old: &[Value], new: &[Value]) -> Self {
-        if let Some(row) = table::row_for(list, [old, new]) {
-            return Self { identities: row.identities, is_ordered: row.is_ordered, is_in_table: true };
-        }
-        let is_named = has_distinct("name", old) && has_distinct("name", new);
-        let identities = if is_named { table::BY_NAME } else { table::BY_WHOLE_VALUE };
-        Self { identities, is_ordered: false, is_in_table: false }
+        let is_named = || has_distinct("name", old) && has_distinct("name", new);
+        Self(
+            table::row_for(list, [old, new])
+                .unwrap_or_else(|| if is_named() { &table::NAMED } else { &table::UNKNOWN }),
+        )
     }
 
-    /// Whether no field identifies an entry, so that a changed entry is another entry.
+    /// Whether no field identifies an entry.
     pub(crate) fn is_whole_value(self) -> bool {
-        self.identities.is_empty()
+        self.0.identities.is_empty()
     }
 
     /// Whether entries go by their whole value only because we know nothing of the list.
     pub(crate) fn is_unknown(self) -> bool {
-        self.is_whole_value() && !self.is_in_table
+        std::ptr::eq(self.0, &table::UNKNOWN)
     }
 
-    /// Whether the position of an entry decides what it does, as when the first route that matches wins.
-    pub(crate) fn is_ordered(self) -> bool {
-        self.is_ordered
+    /// Whether an entry is a string `name=value`, known by its name.
+    pub(crate) fn holds_assignments(self) -> bool {
+        self.0.holds_assignments
+    }
+
+    pub(crate) fn order(self) -> EntryOrder {
+        self.0.order
+    }
+
+    /// Whether the entry applies to everything, and `other` does not: `{}`, or a toleration without a `key`.
+    pub(crate) fn is_wider(self, entry: &Value, other: &Value) -> bool {
+        let narrows = |field| look_up(entry, field).is_none() && look_up(other, field).is_some();
+        self.0.scope.is_some_and(narrows) || (entry.as_object().is_some_and(Map::is_empty) && entry != other)
+    }
+
+    /// The field that the entry lacks to be a new one in this list.
+    pub(crate) fn missing_field(self, entry: &Value) -> Option<&'static str> {
+        let has_a_key = self.0.identities.iter().any(|keys| exact_texts(keys, entry).is_some());
+        if has_a_key || self.0.scope.is_some() {
+            return self.0.needs.filter(|field| look_up(entry, field).is_none());
+        }
+        Some(self.0.identities.first()?.first()?.field).filter(|_| entry.is_object())
     }
 
     /// For each entry of `new`, its counterpart in `old`. No entry of `old` is the counterpart of two.
     pub(crate) fn pair(self, old: &[Value], new: &[Value]) -> Vec<Option<Counterpart>> {
         let mut pairing = Pairing { old, new, is_taken: vec![false; old.len()], counterparts: vec![None; new.len()] };
         pairing.pair_by(Some, |_, _| true);
-        for keys in self.identities {
+        if self.0.holds_assignments {
+            pairing.pair_by(|entry| Some(entry.as_str()?.split_once('=')?.0), |_, _| true);
+        }
+        for keys in self.0.identities {
             let is_open = |entry: &Value| with_role(keys, KeyRole::Lacking).all(|key| key.stated(entry).is_none());
             let has_same_options = |old: &Value, new: &Value| {
                 is_open(new) && with_role(keys, KeyRole::Optional).all(|key| key.text(old) == key.text(new))
@@ -88,18 +117,27 @@ impl ListIdentity {
 
     /// What a message calls the entry: `web`, `secretRef login`, `spot (NoSchedule)`, or the start of its value.
     pub(crate) fn label(self, entry: &Value) -> String {
-        self.identities.iter().find_map(|keys| label::by_keys(keys, entry)).unwrap_or_else(|| plain_text(entry))
+        self.label_parts(entry).map_or_else(|| plain_text(entry), |parts| label::joined(&parts))
+    }
+
+    /// The start of the label, such as `spot`. Other entries may have it too.
+    pub(crate) fn short_label(self, entry: &Value) -> Option<String> {
+        self.label_parts(entry)?.into_iter().next()
+    }
+
+    fn label_parts(self, entry: &Value) -> Option<Vec<String>> {
+        self.0.identities.iter().find_map(|keys| label::parts(keys, entry))
     }
 
     /// The text of the entry's first key, which is what a misspelling would be in.
     pub(crate) fn name_of(self, entry: &Value) -> Option<String> {
-        let mut keys = self.identities.iter().flat_map(|keys| with_role(keys, KeyRole::Exact));
+        let mut keys = self.0.identities.iter().flat_map(|keys| with_role(keys, KeyRole::Exact));
         scalar_text(keys.find_map(|key| key.stated(entry))?)
     }
 
     /// The keys that the entry could state to tell its counterpart from others.
     pub(crate) fn unstated_keys(self, entry: &Value) -> Vec<&'static str> {
-        let keys = self.identities.iter().find(|keys| exact_texts(keys, entry).is_some());
+        let keys = self.0.identities.iter().find(|keys| exact_texts(keys, entry).is_some());
         let optional = keys.into_iter().flat_map(|keys| with_role(keys, KeyRole::Optional));
         optional.filter(|key| key.stated(entry).is_none()).map(|key| key.field).collect()
     }
@@ -119,7 +157,7 @@ impl ListIdentity {
 
     /// A step for each key of the entry that holds a scalar.
     fn segments(self, entry: &Value) -> impl Iterator<Item = Segment> {
-        let keys = self.identities.iter().copied().flatten().filter(|key| key.role != KeyRole::Lacking);
+        let keys = self.0.identities.iter().copied().flatten().filter(|key| key.role != KeyRole::Lacking);
         keys.filter_map(|key| {
             Some(Segment::Element { key: key.field.to_owned(), value: scalar_text(key.stated(entry)?)? })
         })
@@ -202,15 +240,6 @@ fn with_role(keys: &[Key], role: KeyRole) -> impl Iterator<Item = Key> {
 fn exact_texts(keys: &[Key], entry: &Value) -> Option<Vec<Option<String>>> {
     let texts: Vec<Option<String>> = with_role(keys, KeyRole::Exact).map(|key| key.text(entry)).collect();
     (entry.is_object() && texts.iter().any(Option::is_some)).then_some(texts)
-}
-
-/// The field by which the entries of an unknown list seem to be told apart. People write it first, each entry has its own
-/// value in it, and it leads from some entry of `new` to one of `old` that differs.
-pub(crate) fn likely_key<'a>(old: &[Value], new: &'a [Value]) -> Option<&'a str> {
-    let field = new.first()?.as_object()?.keys().next()?.as_str();
-    let by_value: HashMap<&Value, &Value> = old.iter().map(|entry| (field_of(entry, field), entry)).collect();
-    let changes_one = |entry: &Value| by_value.get(field_of(entry, field)).is_some_and(|old| *old != entry);
-    (has_distinct(field, old) && has_distinct(field, new) && new.iter().any(changes_one)).then_some(field)
 }
 
 fn has_distinct(field: &str, list: &[Value]) -> bool {
