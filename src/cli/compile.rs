@@ -3,13 +3,11 @@
 use anyhow::Result;
 
 use super::arguments::{Compile, LoadRestrictor};
-use super::disk::ConfigFolder;
 use super::machine::Machine;
 use super::{Outcome, in_place, terminal};
 use crate::compile::{CompilePlan, Compiler};
 use crate::diagnostics::{Escaped, Report};
-use crate::function::Folder;
-use crate::kustomize::{FileChange, Kustomization};
+use crate::kustomize::FileChange;
 
 pub(super) fn compile(arguments: &Compile, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
     let machine = Machine::new(&arguments.build_flags, restrictor)?;
@@ -27,10 +25,8 @@ pub(super) fn compile(arguments: &Compile, restrictor: LoadRestrictor, report: &
         return Ok(Outcome::Done);
     }
 
-    let folder_of = |kustomization: &Kustomization| -> Box<dyn Folder> {
-        Box::new(ConfigFolder::of_config(&kustomization.file(), machine.disk.restrictor))
-    };
-    let Some(plan) = compiler.compile(&folder_of, report)? else { return Ok(Outcome::Done) };
+    compiler.report_leftovers(report);
+    let Some(plan) = compiler.compile(report)? else { return Ok(Outcome::Done) };
     if arguments.check && !plan.changes.is_empty() {
         report.extend(plan.staleness);
         return Ok(Outcome::WouldChange);

@@ -1,39 +1,38 @@
-//! A config run on what reached it in each build.
+//! A config run on what reached it in one build.
 
-use super::secrets;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::secrets::{self, PublicText};
 use crate::diagnostics::{Finding, Report, Severity};
 use crate::function::{EditLog, LoggedEntry};
 use crate::krm::{Input, Resources};
 use crate::pipeline::Pipeline;
 
-/// One time that a build came by a config. A Component may be visited several times in one build.
+/// One time that a build came by a config. A Component may be invoked several times in one build.
 pub(super) struct ConfigInvocation {
     pub(super) deployment_name: String,
-    pub(super) input: Input,
+    input: Input,
     pub(super) entries: Vec<LoggedEntry>,
-    /// The values of Secrets that may have been copied into other resources.
-    pub(super) copied_secrets: Vec<String>,
+    pub(super) public_text: Arc<PublicText>,
+    /// The words of the Secrets that reached the config. A replacement or a chart may have copied them anywhere.
+    pub(super) secret_words: HashSet<String>,
 }
 
 impl ConfigInvocation {
-    /// The config's findings go to the report. An error names the build, unless the config stands in it.
+    /// Returns the config's findings too.
     pub(super) fn run(
         pipeline: &Pipeline,
         input: Input,
         deployment_name: &str,
-        is_home: bool,
-        report: &mut Report,
-    ) -> Self {
-        let (mut log, mut own) = (EditLog::detailed(), Report::default());
-        pipeline.apply_logged(&mut Resources::of_streams([input.clone()]), &mut log, &mut own);
-        let findings = own.findings().into_iter().cloned();
-        report.extend(findings.map(|finding| if is_home { finding } else { in_build(finding, deployment_name) }));
-        Self {
-            deployment_name: deployment_name.to_owned(),
-            input,
-            entries: log.into_entries(),
-            copied_secrets: Vec::new(),
-        }
+        public_text: Arc<PublicText>,
+    ) -> (Self, Report) {
+        let (mut log, mut report) = (EditLog::detailed(), Report::default());
+        let mut resources = Resources::of_streams([input.clone()]);
+        let secret_words = secrets::words_among(&resources);
+        pipeline.apply_logged(&mut resources, &mut log, &mut report);
+        let (deployment_name, entries) = (deployment_name.to_owned(), log.into_entries());
+        (Self { deployment_name, input, entries, public_text, secret_words }, report)
     }
 
     /// The resources as they reached the config.
@@ -41,14 +40,11 @@ impl ConfigInvocation {
         Resources::of_streams([self.input.clone()])
     }
 
-    pub(super) fn trace_secrets(&mut self) {
-        self.copied_secrets = secrets::values_among(&self.resources());
+    /// Says in an error which build it is about.
+    pub(super) fn in_build(&self, finding: Finding) -> Finding {
+        if finding.severity >= Severity::Warning {
+            return finding;
+        }
+        finding.note(format!("this is in the build of {}", self.deployment_name))
     }
-}
-
-fn in_build(finding: Finding, deployment_name: &str) -> Finding {
-    if finding.severity != Severity::Error {
-        return finding;
-    }
-    finding.help(format!("this is in the build of {deployment_name}"))
 }

@@ -1,12 +1,15 @@
 //! `compile`: configs turned into kustomize's own transformers, so that a build needs no plugin.
 //!
-//! 1. `targets` finds the sources and the builds that run them.
-//! 2. Each build runs with a capture point before each config, and `invocation` runs the config on what was captured.
-//! 3. `solve` finds transformers that do the same at every invocation, and `text` writes them.
+//! After any later change of a base or of a source, the stock build must give what the configs would, or fail.
+//!
+//! 1. `sources` finds the configs, and `targets` the deployments that run them.
+//! 2. Each is built with a capture point before each config, and `invocation` runs the config on what was captured.
+//! 3. `solve` finds transformers that do the same at every invocation, with the guards of `patch_builder` and
+//!    `source_guard`.
 //! 4. `proof` has the real kustomize show that they do.
 
-mod address;
-mod intent;
+mod config_files;
+mod indexes;
 mod invocation;
 mod leftovers;
 mod patch_builder;
@@ -14,134 +17,119 @@ mod plan;
 mod proof;
 mod secrets;
 mod solve;
+mod source_guard;
 mod sources;
 mod targets;
-mod text;
+mod transformer;
 mod translation;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 pub(crate) use self::plan::CompilePlan;
-use self::solve::Forms;
+use self::proof::Prover;
 use self::sources::Source;
-use self::targets::{BuildTarget, BuildTargets};
+use self::targets::BuildTargets;
 use self::translation::Translation;
-use crate::diagnostics::{Finding, Report};
-use crate::function::Folder;
-use crate::kustomize::{Build, ChangeSet, Kustomization, Session};
+use crate::diagnostics::{Finding, Location, Report, Rule, Severity};
+use crate::kustomize::{Graph, Kustomization, Session};
 
-/// Gives the folder that the paths of a kustomization's configs start from.
-pub(crate) type FolderOf<'a> = &'a dyn Fn(&Kustomization) -> Box<dyn Folder>;
+/// What `compile --check` says of these compiled files, which kustomizations of `graph` list. A config's own findings
+/// are left to the caller, which runs it too.
+pub(crate) fn stale_files(
+    graph: &Graph,
+    files: &HashSet<PathBuf>,
+    session: Session<'_>,
+) -> Result<Vec<Finding>, Finding> {
+    let mut report = Report::default();
+    let plan = Compiler::of_compiled_files(graph, files, session)?.compile(&mut report)?;
+    let refusals = report.findings().into_iter().filter(|finding| finding.rule == Rule::NotCompilable);
+    Ok(plan.map_or_else(|| refusals.cloned().collect(), |plan| plan.staleness))
+}
 
-/// The configs under some folders.
+/// Some sources, and the commands on them.
 pub(crate) struct Compiler<'a> {
-    targets: BuildTargets,
+    /// The real paths of the folders that hold them.
+    scope: Vec<PathBuf>,
+    sources: Vec<Source>,
     session: Session<'a>,
 }
 
 impl<'a> Compiler<'a> {
+    /// Takes the sources that the kustomizations under `paths` list.
     pub(crate) fn under(paths: &[PathBuf], session: Session<'a>) -> Result<Self, Finding> {
-        Ok(Self { targets: BuildTargets::under(paths, session)?, session })
+        let scope: Result<Vec<_>, Finding> = paths.iter().map(|path| session.disk.real_folder(path)).collect();
+        let scope = scope.map_err(|error| error.help("name one that holds kustomizations, such as the repository"))?;
+        let graph = Graph::below(&scope, session.disk);
+        let in_scope: Vec<_> = graph.all().filter(|it| scope.iter().any(|top| it.folder.starts_with(top))).collect();
+        if in_scope.is_empty() {
+            let unreadable = graph.unreadable().next().map(|(_, why)| why.clone());
+            let none = Finding::error(Rule::Usage, "no kustomization was found");
+            return Err(unreadable.unwrap_or(none.help("name a folder that holds some, such as the repository")));
+        }
+        Ok(Self { sources: sources::listed_in(&in_scope, session.disk)?, scope, session })
+    }
+
+    /// Takes the sources of the kustomizations in `graph` that list one of these compiled files.
+    fn of_compiled_files(graph: &Graph, files: &HashSet<PathBuf>, session: Session<'a>) -> Result<Self, Finding> {
+        let lists_one = |kustomization: &&Kustomization| {
+            let entries = kustomization.list("transformers").unwrap_or_default();
+            let mut paths = entries.iter().filter_map(|entry| entry.text(&[]));
+            paths.any(|path| {
+                session.disk.real_path(&kustomization.folder.join(path)).is_some_and(|it| files.contains(&it))
+            })
+        };
+        let listing: Vec<_> = graph.all().filter(lists_one).collect();
+        let mut sources = sources::listed_in(&listing, session.disk)?;
+        sources.retain(|source| source.stored.is_some());
+        Ok(Self { scope: listing.iter().map(|it| it.folder.clone()).collect(), sources, session })
     }
 
     /// A refusal for each compiled file that was edited by hand.
     pub(crate) fn edited(&self) -> impl Iterator<Item = Finding> {
-        let edited = self.targets.sources.iter().filter(|source| source.is_edited());
-        edited.map(|source| plan::edited(source, self.session.disk))
+        self.sources.iter().filter(|source| source.is_edited()).map(|source| plan::edited(source, self.session.disk))
+    }
+
+    /// Reports the configs that will still need the plugin.
+    pub(crate) fn report_leftovers(&self, report: &mut Report) {
+        leftovers::report(&self.scope, self.session.disk, report);
     }
 
     pub(crate) fn undo(&self) -> Result<CompilePlan, Finding> {
-        CompilePlan::undoing(&self.targets.sources, self.session.disk)
+        CompilePlan::undoing(&self.sources, self.session.disk)
     }
 
     /// Returns no plan if the report has an error that says why.
-    pub(crate) fn compile(
-        mut self,
-        folder_of: FolderOf<'_>,
-        report: &mut Report,
-    ) -> Result<Option<CompilePlan>, Finding> {
-        let disk = self.session.disk;
-        self.targets.report_leftovers(disk, report);
-        self.targets.drop_unused_sources(disk, report);
-        let (sources, builds) = (&self.targets.sources, self.targets.builds(disk));
-        let mut translations = load(sources, folder_of, report);
+    pub(crate) fn compile(mut self, report: &mut Report) -> Result<Option<CompilePlan>, Finding> {
+        if self.sources.is_empty() || report.has_errors() {
+            return Ok((!report.has_errors()).then(CompilePlan::default));
+        }
+        let targets = BuildTargets::find(&self.scope, &self.sources, self.session)?;
+        self.drop_unused_sources(&targets, report);
+        let mut translations = Vec::new();
+        for (number, source) in self.sources.iter().enumerate() {
+            let Some(home) = source.listings.first() else { continue };
+            translations.push(Translation::load(source, home, number, self.session.disk, report));
+        }
         if report.has_errors() {
             return Ok(None);
         }
-        let Some(meant) = self.rehearse(&mut translations, &builds, report)? else { return Ok(None) };
-        let Some(texts) = self.prove(&mut translations, &builds, &meant, report)? else { return Ok(None) };
-        CompilePlan::compiling(sources, &texts, builds.len(), disk).map(Some)
+        let prover = Prover { sources: &self.sources, targets: &targets, session: self.session };
+        let Some(files) = prover.proven_files(&mut translations, report)? else { return Ok(None) };
+        let plan = CompilePlan::compiling(&self.sources, &files, self.session.disk)?;
+        Ok(Some(CompilePlan { builds: targets.builds.len(), ..plan }))
     }
 
-    /// Builds with the configs, and runs each again here to see what it did. Returns each build's resources.
-    fn rehearse(
-        &self,
-        translations: &mut [Translation<'_>],
-        targets: &[BuildTarget],
-        report: &mut Report,
-    ) -> Result<Option<Vec<String>>, Finding> {
-        let texts: Vec<_> = translations.iter().map(Translation::capturing).collect::<Result<_, _>>()?;
-        let deployments: Vec<_> = targets.iter().map(|target| &target.deployment).collect();
-        let builds = self.session.build_all("Building with the configs", &deployments, &self.changes_with(&texts)?)?;
-        let pairs: Vec<(&BuildTarget, &Build)> = targets.iter().zip(&builds).collect();
-        for translation in translations {
-            translation.rehearse(&pairs, report)?;
-        }
-        // A config's own refusal fails its build too, and says more.
-        if !report.has_errors() {
-            report.extend(pairs.iter().filter_map(|(target, build)| self.session.not_built(&target.deployment, build)));
-        }
-        Ok((!report.has_errors()).then(|| builds.into_iter().flat_map(|build| build.output).collect()))
-    }
-
-    /// Returns the compiled files, once stock kustomize has built the `meant` resources from them.
-    fn prove(
-        &self,
-        translations: &mut [Translation<'_>],
-        targets: &[BuildTarget],
-        meant: &[String],
-        report: &mut Report,
-    ) -> Result<Option<Vec<String>>, Finding> {
-        let (mut tried, mut mismatches) = (None, Vec::new());
-        loop {
-            let texts: Vec<_> = translations.iter().filter_map(|it| report.ok(it.compiled())).collect();
-            if report.has_errors() || tried.as_ref() == Some(&texts) {
-                report.extend(mismatches);
-                return Ok(None);
-            }
-            let builds = self.build_stock(targets, &self.changes_with(&texts)?)?;
-            mismatches.clear();
-            for ((target, meant), stock) in targets.iter().zip(meant).zip(&builds) {
-                if let Some(mismatch) = proof::mismatch(&target.deployment, meant, stock)? {
-                    mismatches.push(mismatch);
-                    target.sources.iter().for_each(|index| translations[*index].forms = Forms::OperationsOnly);
-                }
-            }
-            if mismatches.is_empty() {
-                return Ok(Some(texts));
-            }
-            tried = Some(texts);
+    /// Reports the sources that no build runs, and leaves them out from now on.
+    fn drop_unused_sources(&mut self, targets: &BuildTargets, report: &mut Report) {
+        let severity = if targets.builds.is_empty() { Severity::Error } else { Severity::Warning };
+        let is_unused =
+            |source: &mut Source| targets.builds.iter().all(|it| !it.compiled_files.contains(&source.compiled));
+        for source in self.sources.extract_if(.., is_unused) {
+            let message = "no deployment uses its Component, so it is not compiled";
+            let finding =
+                Finding::new(severity, Rule::NotCompilable, message).at(Location::of_file(source.input.name()));
+            report.add(finding.help("list it in an overlay, or in the `components` of a Flux or Argo CD object"));
         }
     }
-
-    fn build_stock(&self, targets: &[BuildTarget], changes: &ChangeSet) -> Result<Vec<Build>, Finding> {
-        let (disk, stock_flags) = (changes.over(self.session.disk), self.session.flags.stock());
-        let build = |target: &BuildTarget| {
-            let flags = if target.needs_plugin { self.session.flags } else { &stock_flags };
-            Session { flags, ..self.session.reading(&disk) }.build(&target.deployment)
-        };
-        self.session.each("Building without the configs", targets, build).into_iter().collect()
-    }
-
-    /// The changes that put these texts in the places of the compiled files.
-    fn changes_with(&self, texts: &[String]) -> Result<ChangeSet, Finding> {
-        Ok(CompilePlan::compiling(&self.targets.sources, texts, 0, self.session.disk)?.changes)
-    }
-}
-
-fn load<'a>(sources: &'a [Source], folder_of: FolderOf<'_>, report: &mut Report) -> Vec<Translation<'a>> {
-    let load = |(number, source): (usize, &'a Source)| {
-        Some(Translation::load(source, number, &*folder_of(source.home()?), report))
-    };
-    sources.iter().enumerate().filter_map(load).collect()
 }

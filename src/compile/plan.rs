@@ -2,10 +2,18 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::sources;
-use super::sources::{Listing, Source};
+use super::sources::Source;
 use crate::diagnostics::{Finding, Location, Rule, Severity};
-use crate::kustomize::{ChangeSet, Disk, compiled};
+use crate::kustomize::{ChangeSet, Disk, FileChange, compiled};
+
+pub(super) struct CompiledFile {
+    pub(super) text: String,
+    /// The entry of `configMapGenerator` that brings its sources into the build.
+    pub(super) generator: Option<Value>,
+}
 
 #[derive(Default)]
 pub(crate) struct CompilePlan {
@@ -18,49 +26,44 @@ pub(crate) struct CompilePlan {
 }
 
 impl CompilePlan {
-    pub(super) fn compiling(
-        sources: &[Source],
-        texts: &[String],
-        builds: usize,
-        disk: &dyn Disk,
-    ) -> Result<Self, Finding> {
-        let mut plan = Self { sources: sources.len(), builds, ..Self::default() };
-        for (source, text) in sources.iter().zip(texts) {
+    /// There is one file for each source.
+    pub(super) fn compiling(sources: &[Source], files: &[CompiledFile], disk: &dyn Disk) -> Result<Self, Finding> {
+        let mut plan = Self { sources: sources.len(), ..Self::default() };
+        for (source, file) in sources.iter().zip(files) {
             let path = disk.shown(&source.compiled);
-            let is_current = source.stored.as_deref().is_some_and(|stored| compiled::is_same(stored, text));
+            let is_current = source.stored.as_deref().is_some_and(|stored| compiled::is_same(stored, &file.text));
             plan.staleness.extend(staleness(source, is_current, &path));
             if !is_current {
-                plan.changes.set(&path, text, disk);
+                plan.changes.set(&path, &file.text, disk);
             }
         }
-        plan.relist(sources, |listing| &listing.as_compiled, disk)?;
+        let generators: Vec<_> = files.iter().map(|file| file.generator.as_ref()).collect();
+        let listings = sources::listed_as_compiled(sources, &generators, disk)?;
+        if plan.staleness.is_empty() {
+            let outdated = |change: &FileChange| {
+                let message = "its configMapGenerator does not name the sources of its compiled files";
+                Finding::new(Severity::Warning, Rule::CompiledFile, message)
+                    .at(Location::of_path(&change.path))
+                    .help(COMPILE)
+            };
+            plan.staleness.extend(listings.iter().map(outdated));
+        }
+        plan.changes.extend(listings);
         Ok(plan)
     }
 
     pub(super) fn undoing(sources: &[Source], disk: &dyn Disk) -> Result<Self, Finding> {
-        let mut plan = Self::default();
-        plan.relist(sources, |listing| &listing.as_source, disk)?;
+        let mut changes = sources::listed_as_sources(sources, disk)?;
         for source in sources {
             if let Some(stored) = &source.stored {
-                plan.changes.remove(&disk.shown(&source.compiled), stored);
+                changes.remove(&disk.shown(&source.compiled), stored);
             }
         }
-        Ok(plan)
-    }
-
-    fn relist(
-        &mut self,
-        sources: &[Source],
-        wanted: impl Fn(&Listing) -> &str,
-        disk: &dyn Disk,
-    ) -> Result<(), Finding> {
-        for (kustomization, text) in sources::relisted(sources, wanted)? {
-            self.changes.replace(&disk.shown(&kustomization.absolute_file()), kustomization.text(), &text);
-        }
-        Ok(())
+        Ok(Self { changes, ..Self::default() })
     }
 }
 
+const COMPILE: &str = "run `krm-patch compile`, and commit what it writes";
 const EDITED: &str = "it was edited by hand, or compile did not write it";
 const KEEP_THE_EDIT: &str = "put any change that should stay in the config, delete this file, and run this again";
 
@@ -75,6 +78,9 @@ fn staleness(source: &Source, is_current: bool, path: &Path) -> Option<Finding> 
     }
     let finding = match &source.stored {
         None => warning("it is missing").at(Location::of_path(path)),
+        Some(stored) if compiled::is_first_format(stored) => {
+            warning("it has an older format, with fewer guards").at(Location::of_path(path))
+        }
         Some(_) if !is_current => {
             warning("it is stale, as its config or a base has changed").at(Location::of_path(path))
         }
@@ -83,5 +89,5 @@ fn staleness(source: &Source, is_current: bool, path: &Path) -> Option<Finding> 
             warning("this names the config, and not its compiled file").at(behind.entry.location())
         }
     };
-    Some(finding.help("run `krm-patch compile`, and commit what it writes"))
+    Some(finding.help(COMPILE))
 }

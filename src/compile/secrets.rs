@@ -1,61 +1,123 @@
-//! Keeps out of compiled files each value of a Secret that the config's author did not write.
+//! Keeps out of a compiled file whatever its readers could not already read in the repository.
+//!
+//! A guard or a derived patch may quote the base, and a base may hold a part of a Secret, text that a plugin decrypted,
+//! or text from a file that git ignores. Such text is traced word by word, so that a part of a value is found too.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::patch_builder::StockPatch;
+use super::patch_builder::SENTINEL;
+use crate::diagnostics::Lines;
 use crate::function::LoggedEdit;
-use crate::krm::{Document, Resource, Resources, secrets};
+use crate::krm::{Document, Identity, Input, Resource, Resources, secrets};
 use crate::kustomize::{Disk, Kustomization};
 use crate::value::{FieldPath, Segment, base64, scalar_text};
 use crate::yaml::Node;
 
-/// A shorter value, such as a port or `true`, is found inside other texts by chance.
-const SHORTEST_TRACED: usize = 6;
+/// A shorter word of a Secret, such as a port or `yes`, is found in other texts by chance.
+const SHORTEST_TRACED: usize = 4;
 
-/// Whether a layer's `replacements` may have copied a Secret's value into another resource.
-pub(super) fn are_copied_by(layer: &Kustomization, disk: &dyn Disk) -> bool {
-    let file_has = |path: Option<&str>, word: &str| {
-        let path = path.map(|path| layer.folder.join(path)).filter(|path| disk.is_file(path));
-        path.and_then(|path| disk.read(&path).ok()).is_some_and(|file| file.text.contains(word))
-    };
-    // A source without a kind may be anything.
-    let reads_secret = |entry: &Document| match entry.get("source") {
-        Some(source) => source.text(&["kind"]).is_none_or(|kind| kind == "Secret"),
-        None => file_has(entry.text(&["path"]), "Secret"),
-    };
-    let replaces = |entry: &Document| {
-        let has = |word| entry.text(&[]).is_some_and(|text| text.contains(word)) || file_has(entry.text(&[]), word);
-        has("replacements") && has("Secret")
-    };
-    layer.list("replacements").unwrap_or_default().iter().any(reads_secret)
-        || layer.list("transformers").unwrap_or_default().iter().any(replaces)
+const SECRET_GENERATORS: &str = "secretGenerator";
+
+/// What the readers of the repository know of one deployment.
+pub(super) struct PublicText {
+    /// The words of its committed files, outside Secrets.
+    words: HashSet<String>,
+    /// The words of the Secrets in its files.
+    secret_words: HashSet<String>,
+    /// Whether its resources may hold text from a plugin or an ignored file. Then a word must be known to be public.
+    has_private_input: bool,
 }
 
-/// The values of all the Secrets, as they are stored and decoded.
-pub(super) fn values_among(resources: &Resources) -> Vec<String> {
-    let all = resources.iter().filter(|(_, resource)| secrets::is_secret(resource.identity()));
-    let mut values: Vec<_> = all.flat_map(|(_, secret)| hidden_in(&secret.value().unwrap_or_default())).collect();
+impl PublicText {
+    /// `files` are the real paths of the committed files that the layers name.
+    pub(super) fn of(layers: &[&Kustomization], files: &[&PathBuf], has_private_input: bool, disk: &dyn Disk) -> Self {
+        let words = [SENTINEL, "true", "false"].map(str::to_owned).into();
+        let mut known = Self { words, secret_words: HashSet::new(), has_private_input };
+        let secret_files: Vec<PathBuf> = layers.iter().flat_map(|layer| secret_files(layer, disk)).collect();
+        for path in files {
+            let Ok(file) = disk.read(path) else { continue };
+            if secret_files.contains(path) {
+                known.secret_words.extend(words_in(&file.text).map(str::to_owned));
+            } else {
+                known.add_file(file.text);
+            }
+        }
+        known
+    }
+
+    fn add_file(&mut self, text: String) {
+        let input = Input::parse("", text.clone(), Lines::OWN).ok();
+        let mut has_secrets = false;
+        for document in input.iter().flat_map(Input::documents).flat_map(Document::flatten) {
+            let mut value = document.value().unwrap_or_default();
+            let generators = value.as_object_mut().and_then(|fields| fields.shift_remove(SECRET_GENERATORS));
+            let literals = generators.iter().filter_map(Value::as_array).flatten().map(|it| &it["literals"]);
+            let mut hidden: Vec<_> = literals.flat_map(texts_in).collect();
+            if secrets::is_secret(&Identity::of_document(&document)) {
+                hidden = with_decoded(hidden_in(&value));
+                value = value["metadata"]["name"].take();
+            }
+            has_secrets |= !hidden.is_empty();
+            self.secret_words.extend(hidden.iter().flat_map(|text| words_in(text)).map(str::to_owned));
+            self.words.extend(texts_in(&value).iter().flat_map(|text| words_in(text)).map(str::to_owned));
+        }
+        if !has_secrets {
+            self.words.extend(words_in(&text).map(str::to_owned));
+        }
+    }
+
+    /// Whether a compiled file may not hold these values, which are for an edit of `resource`. `secret_words` are those
+    /// of the Secrets beside it.
+    pub(super) fn would_leak(
+        &self,
+        values: &[Value],
+        edit: &LoggedEdit,
+        resource: &Resource,
+        secret_words: &HashSet<String>,
+    ) -> bool {
+        let is_hidden = |word: &str| {
+            let is_secret =
+                word.len() >= SHORTEST_TRACED && (secret_words.contains(word) || self.secret_words.contains(word));
+            (is_secret || self.has_private_input) && !self.words.contains(word)
+        };
+        let mut texts = values.iter().flat_map(texts_in);
+        if !secrets::was_ever_secret(resource) {
+            return texts.any(|text| words_in(&text).any(is_hidden));
+        }
+        // The author of a patch for a Secret has committed its values.
+        let mut written = texts_in(&edit.by.value().unwrap_or_default());
+        spellings_in(edit.by.node(), &mut written);
+        let own: Vec<_> = [edit.before()].into_iter().chain(edit.after()).flat_map(hidden_in).collect();
+        texts.any(|text| !written.contains(&text) && (own.contains(&text) || words_in(&text).any(is_hidden)))
+    }
+}
+
+/// The real paths of the files that a layer's Secrets are generated from.
+fn secret_files(layer: &Kustomization, disk: &dyn Disk) -> Vec<PathBuf> {
+    let generators = layer.list(SECRET_GENERATORS).unwrap_or_default();
+    let texts = generators.iter().flat_map(|generator| texts_in(&generator.value().unwrap_or_default()));
+    let real = |text: String| disk.real_path(&layer.folder.join(Path::new(text.rsplit('=').next()?)));
+    texts.filter_map(real).collect()
+}
+
+/// The words of all the Secrets' values, as they are stored and decoded.
+pub(super) fn words_among(resources: &Resources) -> HashSet<String> {
+    let all = resources.iter().filter(|(_, resource)| secrets::was_ever_secret(resource));
+    let values = all.flat_map(|(_, secret)| hidden_in(&secret.value().unwrap_or_default())).collect();
+    with_decoded(values).iter().flat_map(|value| words_in(value)).map(str::to_owned).collect()
+}
+
+fn with_decoded(mut values: Vec<String>) -> Vec<String> {
     let decode = |value: &String| String::from_utf8(base64::decode(value)?).ok();
     values.extend(values.iter().filter_map(decode).collect::<Vec<_>>());
-    values.retain(|value| value.len() >= SHORTEST_TRACED);
     values
 }
 
-/// `copied` are the values that may stand in any resource.
-pub(super) fn would_leak(patch: &StockPatch, edit: &LoggedEdit, resource: &Resource, copied: &[String]) -> bool {
-    let is_secret = resource.identities().any(secrets::is_secret);
-    if !is_secret && copied.is_empty() {
-        return false;
-    }
-    let versions = [edit.before()].into_iter().chain(edit.after());
-    let own: Vec<_> = versions.filter(|_| is_secret).flat_map(hidden_in).collect();
-    let mut written = texts_in(&edit.by.value().unwrap_or_default());
-    spellings_in(edit.by.node(), &mut written);
-
-    let is_written = |value: &str| written.iter().any(|text| text.contains(value));
-    let is_own = |text: &String| own.contains(text) && !written.contains(text);
-    let holds_a_copy = |text: &str| copied.iter().any(|value| text.contains(value) && !is_written(value));
-    patch.values().into_iter().flat_map(texts_in).any(|text| is_own(&text) || holds_a_copy(&text))
+fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 fn hidden_in(secret: &Value) -> Vec<String> {
@@ -97,6 +159,6 @@ mod tests {
         let secret =
             "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  key: |\n    d2FscnVzLXVt\n    YnJlbGxh\n";
         let resources = Resources::of_streams([Input::parse("", secret.to_owned(), Lines::OWN).unwrap()]);
-        assert!(super::values_among(&resources).contains(&"walrus-umbrella".to_owned()));
+        assert!(super::words_among(&resources).contains("umbrella"));
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::diagnostics::{Finding, Lines, Location, Rule};
 use crate::krm::{Document, Input};
 use crate::kustomize::compiled::{self, CompiledHeader};
-use crate::kustomize::{Disk, Kustomization};
+use crate::kustomize::{ChangeSet, Disk, Graph, Kustomization};
 
 const GROUP: &str = "krm-patch.dev/";
 
@@ -39,9 +41,8 @@ impl Source {
         }
     }
 
-    /// The first kustomization that lists it. The config's paths start from there.
-    pub(super) fn home(&self) -> Option<&Kustomization> {
-        Some(&self.listings.first()?.kustomization)
+    pub(super) fn is_listed_in(&self, graph: &Graph) -> bool {
+        self.listings.iter().any(|listing| graph.get(&listing.kustomization.folder).is_some())
     }
 }
 
@@ -149,21 +150,38 @@ fn other_version(version: &str, compiled: &Path, disk: &dyn Disk) -> Finding {
         .help("use the release that wrote it, or a later one")
 }
 
-/// Each kustomization that lists one of the sources, with its text once the entries are as `wanted` says.
-pub(super) fn relisted(
+/// The changes after which each kustomization lists the sources themselves.
+pub(super) fn listed_as_sources(sources: &[Source], disk: &dyn Disk) -> Result<ChangeSet, Finding> {
+    relisted(sources.iter().map(|source| (source, None)), |listing| &listing.as_source, disk)
+}
+
+/// The changes after which each kustomization lists the compiled files, and has each source's generator.
+pub(super) fn listed_as_compiled(
     sources: &[Source],
+    generators: &[Option<&Value>],
+    disk: &dyn Disk,
+) -> Result<ChangeSet, Finding> {
+    relisted(sources.iter().zip(generators.iter().copied()), |listing| &listing.as_compiled, disk)
+}
+
+fn relisted<'a>(
+    sources: impl Iterator<Item = (&'a Source, Option<&'a Value>)>,
     wanted: impl Fn(&Listing) -> &str,
-) -> Result<Vec<(&Kustomization, String)>, Finding> {
-    let mut by_folder: BTreeMap<&Path, Vec<&Listing>> = BTreeMap::new();
-    for listing in sources.iter().flat_map(|source| &source.listings) {
-        by_folder.entry(&listing.kustomization.folder).or_default().push(listing);
+    disk: &dyn Disk,
+) -> Result<ChangeSet, Finding> {
+    let mut by_folder: BTreeMap<&Path, Vec<(&Listing, Option<&Value>)>> = BTreeMap::new();
+    for (source, generator) in sources {
+        for listing in &source.listings {
+            by_folder.entry(&listing.kustomization.folder).or_default().push((listing, generator));
+        }
     }
-    let mut texts = Vec::new();
+    let mut changes = ChangeSet::default();
     for listings in by_folder.into_values() {
-        let Some(Listing { kustomization, .. }) = listings.first() else { continue };
-        let entries: Vec<_> =
-            listings.iter().map(|listing| (listing.entry.clone(), wanted(listing).to_owned())).collect();
-        texts.push((kustomization, compiled::relist(kustomization, &entries, &[])?));
+        let Some((Listing { kustomization, .. }, _)) = listings.first() else { continue };
+        let entries: Vec<_> = listings.iter().map(|(it, _)| (it.entry.clone(), wanted(it).to_owned())).collect();
+        let generators: Vec<Value> = listings.iter().filter_map(|(_, generator)| generator.cloned()).collect();
+        let text = compiled::relist(kustomization, &entries, &generators)?;
+        changes.replace(&disk.shown(&kustomization.absolute_file()), kustomization.text(), &text);
     }
-    Ok(texts)
+    Ok(changes)
 }

@@ -17,7 +17,7 @@ pub(crate) struct Build {
     /// What this program found as a plugin, in any layer.
     pub(crate) findings: Vec<PluginFinding>,
     /// Whether it failed for want of `--enable-alpha-plugins`.
-    pub(super) needs_plugins: bool,
+    pub(crate) needs_plugins: bool,
     /// The config of that plugin, unless it is in a remote base.
     pub(super) disabled_plugin_at: Option<Location>,
     captures: BTreeMap<String, String>,

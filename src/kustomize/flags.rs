@@ -40,13 +40,6 @@ impl Flags {
         is_switched_on(ENABLE_EXEC, &self.words)
     }
 
-    /// The flags of a build that does not need this program: plugins run only if the user enabled them.
-    pub(crate) fn stock(&self) -> Self {
-        let mut stock = self.clone();
-        stock.words.retain(|flag| self.has_user_enabled_plugins || flag != ENABLE_PLUGINS);
-        stock
-    }
-
     pub(crate) fn words(&self) -> &[String] {
         &self.words
     }

@@ -44,6 +44,7 @@ pub(crate) use machine::{Disk, File, Files, Progress, Ran, Scratch, Storage};
 pub(crate) use named::{may_name_any, named_paths};
 pub(crate) use patch_entry::{JSON_6902, PATCH_LISTS, PatchEntry};
 pub(crate) use plugin_finding::PluginFinding;
+pub(crate) use plugins::runs_other_plugins;
 pub(crate) use session::{KeptBuilds, Session};
 pub(crate) use since::{ChangedDeployments, DeploymentPair, EarlierFiles};
 pub(crate) use workspace::{BuildLayer, Workspace};

@@ -61,6 +61,11 @@ impl PluginConfig {
     }
 }
 
+/// Whether the kustomizations of a build list a plugin of the repository's own.
+pub(crate) fn runs_other_plugins(graph: &Graph, disk: &dyn Disk) -> bool {
+    PluginConfig::all_in(graph, disk).iter().any(|config| !config.is_ours())
+}
+
 /// Renames the annotation on a line. If the line lacks it, as in a folded string, it is renamed everywhere.
 fn renamed(text: &str, key: &str, line: usize) -> String {
     let mut lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::block_ending;
 use crate::diagnostics::{Finding, Lines, Rule};
 use crate::function::Folder;
 use crate::krm::{API_VERSION, Document, Input};
@@ -15,8 +16,7 @@ use crate::{kustomize, yaml};
 const CONFIG: &str = "config.yaml";
 
 const KUSTOMIZATION: &str = "\
-# Listed last in `components:`, this runs where `patches:` would. It needs `krm-patch install kustomize`
-# and `kustomize build --enable-alpha-plugins`.
+# Listed last in `components:`, this runs where `patches:` would. Its patches are in config.yaml.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 transformers:
@@ -28,15 +28,32 @@ pub(crate) struct MovedPatch {
     pub(crate) written: Document,
     pub(super) value: Value,
     pub(super) comments: Vec<String>,
+    /// The rules that Patch would refuse it for, had it not been given an option.
+    pub(crate) waived: Vec<Rule>,
 }
 
-impl From<PatchEntry> for MovedPatch {
-    fn from(PatchEntry { written, value }: PatchEntry) -> Self {
-        Self { written, value, comments: Vec::new() }
+impl From<&PatchEntry> for MovedPatch {
+    fn from(PatchEntry { written, value }: &PatchEntry) -> Self {
+        let mut value = value.clone();
+        // An entry of `patchesStrategicMerge` is a text, which kustomize does not trim.
+        let inline = value["patch"].as_str().filter(|_| written.node().is_map());
+        if let Some(text) = inline.and_then(block_ending::as_kustomize_reads) {
+            value["patch"] = text.into();
+        }
+        Self { written: written.clone(), value, comments: Vec::new(), waived: Vec::new() }
     }
 }
 
 impl MovedPatch {
+    pub(super) fn note_waiver(&mut self, rule: Rule, comment: String) {
+        if !self.waived.contains(&rule) {
+            self.waived.push(rule);
+        }
+        if !self.comments.contains(&comment) {
+            self.comments.push(comment);
+        }
+    }
+
     pub(crate) fn may_match_nothing(&self) -> bool {
         self.value["options"]["allowNoTargetMatch"] == true
     }
@@ -121,12 +138,32 @@ impl Component {
         Ok(self.files_with(self.config_text()?))
     }
 
-    /// The files of a trial, in which the resources are saved before the patches, and no target need match.
+    /// The files of a trial, in which the resources are saved before the patches, and no result is refused.
     pub(super) fn capturing_files(&self, point: &str) -> Result<Files, Finding> {
         let mut config = self.config_of(&self.patches);
         config["options"]["allowNoTargetMatch"] = true.into();
+        config["skip"] = Rule::all().map(Rule::name).collect();
         let config = yaml::to_text(&config).map_err(unwritable)?;
         Ok(self.files_with(format!("{}---\n{config}", kustomize::capture_point(point))))
+    }
+
+    /// The files of a trial in which kustomize itself applies the patches, from inside the Component.
+    pub(super) fn stock_files(&self) -> Result<Files, Finding> {
+        let (mut merges, mut patches) = (Vec::new(), Vec::new());
+        for MovedPatch { written, value, .. } in &self.patches {
+            if written.node().is_map() {
+                patches.push(value.clone());
+            } else {
+                merges.push(value.get("path").unwrap_or(&value["patch"]).clone());
+            }
+        }
+        for options in patches.iter_mut().filter_map(|patch| patch.get_mut("options")?.as_object_mut()) {
+            options.retain(|key, _| ["allowNameChange", "allowKindChange"].contains(&key.as_str()));
+        }
+        let component = json!({"kind": "Component", "patchesStrategicMerge": merges, "patches": patches});
+        let mut files = self.copies.clone();
+        files.insert(FILE_NAMES[0].to_owned(), yaml::to_text(&component).map_err(unwritable)?.into());
+        Ok(files)
     }
 
     fn files_with(&self, config: String) -> Files {

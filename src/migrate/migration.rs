@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::component::{Component, MovedPatch, Original};
+use super::layer::PatchedLayer;
 use super::rewrite;
 use crate::diagnostics::{Finding, Lines, Rule};
 use crate::krm::{Document, Input};
@@ -18,12 +19,15 @@ pub(crate) struct Migration<'a> {
     /// Its new text.
     pub(crate) text: String,
     pub(crate) component: Component,
+    /// Whether a deployment uses it. A Component cannot be built alone.
+    pub(crate) is_compared: bool,
 }
 
 impl<'a> Migration<'a> {
-    /// Nothing if the kustomization has no patches to move.
-    pub(crate) fn of(kustomization: &'a Kustomization, disk: &dyn Disk) -> Result<Option<Self>, Finding> {
-        let mut patches: Vec<_> = kustomization.patches()?.into_iter().map(MovedPatch::from).collect();
+    /// Moves the layer's patches with these indexes. `None` if there are none.
+    pub(super) fn of(layer: &PatchedLayer<'a>, moved: &[usize], disk: &dyn Disk) -> Result<Option<Self>, Finding> {
+        let kustomization = layer.kustomization;
+        let mut patches: Vec<_> = moved.iter().map(|index| MovedPatch::from(&layer.patches[*index].entry)).collect();
         kustomization.list(rewrite::COMPONENTS)?;
         if patches.is_empty() {
             return Ok(None);
@@ -46,7 +50,7 @@ impl<'a> Migration<'a> {
             component.patches.push(patch);
         }
         component.schema = schema(kustomization, disk)?.map(|schema| component.copy(schema, folder));
-        Ok(Some(Self { kustomization, text, component }))
+        Ok(Some(Self { kustomization, text, component, is_compared: false }))
     }
 
     /// The changes that carry this out, with these files in the Component. The Component comes first, since it counts

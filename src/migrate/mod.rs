@@ -1,14 +1,19 @@
 //! Moves kustomizations' patches into Components that run Patch.
 //!
-//! Everything is planned in memory and built in a private copy. Nothing here writes to the user's folder.
+//! Everything is planned in memory and built in private copies. Nothing here writes to the user's folder.
 
+mod block_ending;
 mod component;
 mod generators;
+mod harm;
+mod layer;
 mod migration;
+mod planner;
 mod rehearsal;
 mod rewrite;
 mod trial;
 
+pub(crate) use self::layer::PatchedLayer;
 pub(crate) use self::migration::{Migration, unused_files};
-pub(crate) use self::rehearsal::rehearse;
-pub(crate) use self::trial::{Trial, TrialVerdict, try_out};
+pub(crate) use self::planner::{MigrationPlan, plan};
+pub(crate) use self::trial::{Trial, TrialVerdict};

@@ -1,4 +1,4 @@
-//! Rewrites a kustomization without its patches.
+//! Rewrites a kustomization without the patches that move.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -21,7 +21,7 @@ pub(super) fn replace_patches_by(
 ) -> Result<String, Finding> {
     let input = root.input();
     let blame = |error| input.blame(error);
-    let value = value_listing(component, root)?;
+    let value = value_listing(component, root, patches)?;
     let edits = [(root.node().id(), Edit::Replace(&value))];
     let text = input.source().rewrite(&edits, Dialect::Kubectl).map_err(blame)?.text;
 
@@ -40,11 +40,12 @@ pub(super) fn replace_patches_by(
     comments::insert(&text, &HashMap::from([(line, staying.as_slice())])).map_err(blame)
 }
 
-/// The index of the patch that starts on a line, and none where a key of the kustomization does, or its end.
+/// The index of the patch that starts on a line, and none where a patch that stays or a key of the kustomization does.
 fn owners_by_line(root: &Document, patches: &[MovedPatch]) -> BTreeMap<usize, Option<usize>> {
     let starts = patches.iter().enumerate().map(|(index, patch)| (patch.written.node().line(), Some(index)));
     let keys = root.node().entries().map(|(key, _)| (key_line(root, key), None));
-    starts.chain(keys).chain([(comments::END, None)]).collect()
+    let all_entries = patch_lists(root).flat_map(|(_, entries)| entries).map(|entry| (entry.node().line(), None));
+    all_entries.chain(starts).chain(keys).chain([(comments::END, None)]).collect()
 }
 
 fn key_line(map: &Document, spelled: &str) -> usize {
@@ -55,10 +56,22 @@ fn components_key(root: &Document) -> &str {
     spellings(root, COMPONENTS).last().unwrap_or(COMPONENTS)
 }
 
-fn value_listing(component: &str, root: &Document) -> Result<Value, Finding> {
+/// Each list of patches under its key as spelled.
+fn patch_lists(root: &Document) -> impl Iterator<Item = (&str, Vec<Document>)> {
+    PATCH_LISTS.iter().flat_map(|(key, _)| spellings(root, key)).map(|key| (key, root.elements_of(key)))
+}
+
+fn value_listing(component: &str, root: &Document, moved: &[MovedPatch]) -> Result<Value, Finding> {
     let mut value = root.value()?;
     if let Value::Object(fields) = &mut value {
-        fields.retain(|key, _| !PATCH_LISTS.iter().any(|(moved, _)| moved.eq_ignore_ascii_case(key)));
+        for (key, mut entries) in patch_lists(root) {
+            entries.retain(|entry| moved.iter().all(|patch| patch.written.node().id() != entry.node().id()));
+            if entries.is_empty() {
+                fields.shift_remove(key);
+            } else {
+                fields.insert(key.to_owned(), entries.iter().map(Document::value).collect::<Result<_, _>>()?);
+            }
+        }
         match fields.entry(components_key(root)).or_insert(Value::Null) {
             Value::Array(listed) => listed.push(component.into()),
             absent => *absent = json!([component]),

@@ -2,17 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::{Migration, rehearse};
+use super::harm;
+use super::migration::Migration;
+use super::rehearsal::rehearse;
 use crate::diagnostics::{Finding, Report, Rule};
-use crate::kustomize::{Build, ChangeSet, Comparison, Deployment, PluginFinding, Session, resources_in};
+use crate::krm::Input;
+use crate::kustomize::{
+    Build, ChangeSet, Comparison, Deployment, Files, Graph, Kustomization, PluginFinding, Session, resources_in,
+};
 use crate::pipeline::Pipeline;
 
 const WHOLE_MESSAGE: &str = "run kustomize build for its whole message";
 const GIVE_FLAGS: &str = "give any flags that it needs after `--`";
 
 /// What the migration does to one deployment.
-pub(crate) struct Trial<'a> {
-    pub(crate) deployment: &'a Deployment,
+pub(crate) struct Trial {
+    pub(crate) deployment_name: String,
     pub(crate) verdict: TrialVerdict,
     /// What the plugin says after the migration, and no layer said before.
     pub(crate) new_findings: Vec<PluginFinding>,
@@ -24,49 +29,119 @@ pub(crate) enum TrialVerdict {
     OnlyBuildsAfter(String),
 }
 
-/// Builds each deployment before and after the migrations, and marks their targets that match nothing. The report
-/// gets the reason of each build that would fail.
-pub(crate) fn try_out<'a>(
-    migrations: &mut [Migration<'_>],
-    deployments: &[&'a Deployment],
-    session: Session<'_>,
-    report: &mut Report,
-) -> Result<Vec<Trial<'a>>, Finding> {
-    let mut changes = ChangeSet::default();
-    let before = session.build_all("Building as it is", deployments, &changes)?;
+/// A deployment, and its build before any migration.
+pub(super) struct DeployedBuild<'a> {
+    pub(super) deployment: &'a Deployment,
+    pub(super) before: Build,
+    graph: Graph,
+}
 
-    for (index, migration) in migrations.iter().enumerate() {
-        changes.extend(migration.changes_with(&migration.component.capturing_files(&capture_point(index))?));
+impl<'a> DeployedBuild<'a> {
+    pub(super) fn new(deployment: &'a Deployment, before: Build, session: Session<'_>) -> Self {
+        Self { deployment, before, graph: deployment.graph(session.disk) }
     }
-    let capturing = session.build_all("Trying the patches", deployments, &changes)?;
 
-    let mut rehearsals = Vec::new();
+    pub(super) fn uses(&self, kustomization: &Kustomization) -> bool {
+        self.graph.get(&kustomization.folder).is_some()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Trials {
+    pub(super) trials: Vec<Trial>,
+    /// The names of the deployments whose right builds would change, each with how.
+    pub(super) harmed: Vec<(String, String)>,
+    /// The names of those that fail with or without the migration.
+    pub(super) broken: Vec<String>,
+    /// Why each build would fail, and the warnings about the migration itself.
+    pub(super) report: Report,
+}
+
+/// Builds each deployment that uses one of the migrations, and gives their patches the options that they need.
+pub(super) fn try_out(
+    migrations: &mut [Migration<'_>],
+    builds: &[&DeployedBuild<'_>],
+    session: Session<'_>,
+) -> Result<Trials, Finding> {
+    let is_affected = |build: &&DeployedBuild<'_>| migrations.iter().any(|it| build.uses(it.kustomization));
+    let builds: Vec<_> = builds.iter().copied().filter(is_affected).collect();
+    let deployments: Vec<_> = builds.iter().map(|build| build.deployment).collect();
+    let capturing = changes_with(migrations, |index, it| it.component.capturing_files(&capture_point(index)))?;
+    let captures = session.build_all("Trying the patches", &deployments, &capturing)?;
+
+    let (mut result, mut rehearsals) = (Trials::default(), Vec::new());
     for (index, migration) in migrations.iter_mut().enumerate() {
         let point = capture_point(index);
-        let resources = capturing.iter().find_map(|build| build.captured(&point).next()).transpose()?;
-        let is_reached = resources.is_some();
-        rehearsals.push(Rehearsal { is_reached, report: rehearse(migration, resources, report) });
-        changes.extend(migration.changes_with(&migration.component.files()?));
+        let mut inputs: Vec<Input> =
+            captures.iter().flat_map(|build| build.captured(&point)).collect::<Result<_, _>>()?;
+        let mut seen = HashSet::new();
+        inputs.retain(|input| seen.insert(input.source().text().to_owned()));
+        let report = rehearse(migration, &inputs, &mut result.report);
+        migration.is_compared = builds.iter().any(|build| build.uses(migration.kustomization));
+        if !migration.is_compared {
+            result.report.extend(report.findings().into_iter().cloned());
+        }
+        rehearsals.push(Rehearsal { is_reached: !inputs.is_empty(), report });
     }
-    let after = session.build_all("Building as migrated", deployments, &changes)?;
 
-    let mut trials = Vec::new();
-    for ((&deployment, before), after) in deployments.iter().zip(before).zip(after) {
+    let migrated = changes_with(migrations, |_, it| it.component.files())?;
+    for (build, after) in builds.iter().zip(session.build_all("Building as migrated", &deployments, &migrated)?) {
+        let (DeployedBuild { deployment, before, .. }, deployment_name) = (build, build.deployment.name.clone());
         let Ok(output) = &after.output else {
-            let graph = deployment.graph(session.disk);
-            let is_used = |migration: &Migration<'_>| graph.get(&migration.kustomization.folder).is_some();
-            let own = migrations.iter().zip(&rehearsals).filter(|(migration, _)| is_used(migration));
-            explain_failure(deployment, [&before, &after], own.map(|(_, rehearsal)| rehearsal).collect(), report);
+            let own = migrations.iter().zip(&rehearsals).filter(|(migration, _)| build.uses(migration.kustomization));
+            if after.needs_plugins {
+                result.report.extend(session.not_built(deployment, &after));
+            } else {
+                explain_failure(deployment, [before, &after], own.map(|(_, it)| it).collect(), &mut result.report);
+            }
+            result.broken.extend(before.output.is_err().then_some(deployment_name));
             continue;
         };
-        let new_findings = new_findings(&before.findings, &after.findings, output)?;
-        let verdict = match before.output {
-            Ok(before) => TrialVerdict::Compared(Comparison::between(&before, output)?),
-            Err(failure) => TrialVerdict::OnlyBuildsAfter(failure),
+        let verdict = match &before.output {
+            Ok(before) => TrialVerdict::Compared(Comparison::between(before, output)?),
+            Err(failure) => TrialVerdict::OnlyBuildsAfter(failure.clone()),
         };
-        trials.push(Trial { deployment, verdict, new_findings });
+        result
+            .harmed
+            .extend(harm_to(build, &verdict, migrations, session)?.map(|harm| (deployment_name.clone(), harm)));
+        let new_findings = new_findings(&before.findings, &after.findings, output)?;
+        result.trials.push(Trial { deployment_name, verdict, new_findings });
     }
-    Ok(trials)
+    Ok(result)
+}
+
+fn changes_with(
+    migrations: &[Migration<'_>],
+    files: impl Fn(usize, &Migration<'_>) -> Result<Files, Finding>,
+) -> Result<ChangeSet, Finding> {
+    let mut changes = ChangeSet::default();
+    for (index, migration) in migrations.iter().enumerate() {
+        changes.extend(migration.changes_with(&files(index, migration)?));
+    }
+    Ok(changes)
+}
+
+/// Says how the migrations would change a build in any other way than by mending it.
+fn harm_to(
+    build: &DeployedBuild<'_>,
+    verdict: &TrialVerdict,
+    migrations: &[Migration<'_>],
+    session: Session<'_>,
+) -> Result<Option<String>, Finding> {
+    let (TrialVerdict::Compared(Comparison::Different(differences)), Ok(before)) = (verdict, &build.before.output)
+    else {
+        return Ok(None);
+    };
+    let name = &build.deployment.name;
+    // With kustomize's own merge in the Components, only the patches' place in the build is new.
+    let only_moved = changes_with(migrations, |_, it| it.component.stock_files())?;
+    for moved in session.build_all("Trying the order", &[build.deployment], &only_moved)? {
+        let comparison = moved.output.ok().map(|output| Comparison::between(before, &output)).transpose()?;
+        if matches!(comparison, None | Some(Comparison::Different(_))) {
+            return Ok(Some(format!("in a Component it would run earlier, and that changes the build of {name}")));
+        }
+    }
+    Ok(harm::first_among(differences)?.map(|field| format!("our merge would change {field} in the build of {name}")))
 }
 
 fn capture_point(migration: usize) -> String {

@@ -38,7 +38,7 @@ fn a_file_that_compile_did_not_leave_so_is_neither_overwritten_nor_deleted() {
         ("queue-data", "by-hand", "edited by hand"),
         ("Do not edit", "Edit", "edited by hand"),
         ("# krm-patch compiled", "#", "edited by hand"),
-        ("compiled v1", "compiled v2", "the format v2"),
+        ("compiled v1", "compiled v9", "the format v9"),
         ("source: config.yaml", "source: gone.yaml", "its source gone.yaml is gone"),
     ];
     for (old, new, words) in edits {

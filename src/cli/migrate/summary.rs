@@ -6,12 +6,11 @@ use anyhow::Result;
 
 use crate::cli::install::quoted;
 use crate::cli::unified_diff;
-use crate::diagnostics::counted;
+use crate::diagnostics::{Escaped, counted};
 use crate::kustomize::{Comparison, Difference, Flags, Kustomization};
-use crate::migrate::{Migration, Trial, TrialVerdict};
+use crate::migrate::{Migration, MigrationPlan, PatchedLayer, Trial, TrialVerdict};
 
-pub(super) const NOT_BUILT_ALONE: &str =
-    "Nothing was compared: a Component cannot be built alone. Compare the builds of the kustomizations that list it.\n";
+const NOT_BUILT_ALONE: &str = "Nothing was compared: no deployment here uses this Component. Compare the builds of the kustomizations that list it.\n";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tense {
@@ -32,8 +31,24 @@ pub(super) fn nothing_to_move(layers: &[Kustomization], dir: &Path) -> String {
     }
 }
 
-pub(super) fn heading(name: &str, is_wanted: bool) -> String {
-    if is_wanted { format!("\n{name}:\n") } else { String::new() }
+/// What the plan does to each deployment. With several, or under `--recursive`, each has a heading.
+pub(super) fn comparison(plan: &MigrationPlan<'_>, is_recursive: bool) -> Result<String> {
+    let heading =
+        |name: &str| if is_recursive || plan.trials.len() > 1 { format!("\n{name}:\n") } else { String::new() };
+    let mut text = String::new();
+    for migration in plan.migrations.iter().filter(|migration| !migration.is_compared) {
+        text += &(heading(&migration.kustomization.shown.to_string_lossy()) + NOT_BUILT_ALONE);
+    }
+    for one in &plan.trials {
+        text += &(heading(&one.deployment_name) + &trial(one)?);
+    }
+    Ok(text)
+}
+
+pub(super) fn staying(layers: &[PatchedLayer<'_>]) -> String {
+    let patches = layers.iter().flat_map(|layer| &layer.patches);
+    let reasons = patches.filter_map(|patch| Some((patch.entry.written.location(), patch.stays.as_ref()?)));
+    reasons.map(|(at, reason)| format!("{at}: the patch stays where it is, as {}.\n", Escaped(reason))).collect()
 }
 
 fn left_alone(kustomization: &Kustomization) -> &'static str {
@@ -44,7 +59,7 @@ fn left_alone(kustomization: &Kustomization) -> &'static str {
     }
 }
 
-pub(super) fn trial(Trial { verdict, new_findings, .. }: &Trial<'_>) -> Result<String> {
+fn trial(Trial { verdict, new_findings, .. }: &Trial) -> Result<String> {
     let mut text = match verdict {
         TrialVerdict::Compared(Comparison::Identical) => {
             "No difference: the build is byte-identical before and after.\n".to_owned()
@@ -101,6 +116,11 @@ fn moved_patches(verb: &str, Migration { kustomization, component, .. }: &Migrat
         text.push_str(
             "Each target gets allowNoTargetMatch, since what it matches depends on who lists the Component.\n",
         );
+    }
+    for patch in component.patches.iter().filter(|patch| !patch.waived.is_empty()) {
+        let rules: Vec<_> = patch.waived.iter().map(|rule| rule.name()).collect();
+        let (at, rules) = (patch.written.location(), rules.join(", "));
+        text += &format!("{at}: an option keeps kustomize's result, and a comment says what to look at [{rules}].\n");
     }
     if let Some(schema) = &component.schema {
         text.push_str(&format!("{} is a copy of the openapi file; keep the two in step.\n", to.join(schema).display()));

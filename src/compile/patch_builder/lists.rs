@@ -1,195 +1,220 @@
-//! The operations on a list. Each index stands behind a test of what is there.
+//! The operations on a list whose elements are each known by one field, such as `name`.
+//!
+//! An element of `env` or `volumes` is edited by its key. It can be removed, moved or given a neighbour only by its
+//! index, which is then counted from the end and stands behind a test of its name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::operations::{Guards, PatchPlace, Writer, join};
-use crate::schema::{ListRule, Matching, Schema};
+use super::guards::{add, has_length, join, remove, test};
+use super::program::{Program, name_line, name_pattern, twice};
+use super::stated::{PatchPlace, Stated};
+use crate::schema::{ListRule, Matching, SchemaTrust};
+use crate::value::identity::ListIdentity;
 
-/// The values of an element's keys.
-type Name<'a> = Vec<Option<&'a Value>>;
+/// The API server refuses a name twice in these lists of a built-in kind, so no guard needs to.
+const NEVER_REPEATED: [&str; 2] = ["volumes", "volumeMounts"];
 
-impl Writer {
-    pub(super) fn list(&mut self, place: &PatchPlace<'_>, old: &[Value], new: &[Value]) {
-        if let Some(keys) = naming_keys(place.schema, old, new) {
-            return NamedList { writer: self, place, keys: &keys, tested: HashSet::new() }.write(old, new);
-        }
-        match new.strip_prefix(old) {
-            Some(added) if added.iter().eq(place.stated.appended()) && !added.is_empty() => {
-                added.iter().for_each(|element| self.write("add", &join(&place.path, "-"), element));
-            }
-            _ if old == new && place.stated.rests_on_all() => {}
-            _ => self.unnamed_list(place, old, new),
-        }
-    }
+/// Writes the operations inside an element, given its old and its new value and the list's key.
+pub(super) type ElementEdit = fn(&mut Program, &PatchPlace<'_>, [&Value; 2], &str);
 
-    /// Goes from the end, so that each index is the base's own.
-    fn unnamed_list(&mut self, place: &PatchPlace<'_>, old: &[Value], new: &[Value]) {
-        let is_all_tested = self.guards != Guards::Touched;
-        if is_all_tested {
-            self.test(&place.path, &old.into());
-        }
-        let path = |index: usize| format!("{}/{index}", place.path);
-        let hunks = capture_diff_slices(Algorithm::Myers, old, new);
-        for (tag, gone, come) in hunks.iter().rev().map(similar::DiffOp::as_tag_tuple) {
-            if tag == DiffTag::Equal {
-                continue;
-            }
-            let is_appended = gone.is_empty() && gone.start == old.len();
-            if !is_all_tested && !is_appended {
-                neighbours(old, &gone).for_each(|index| self.test(&path(index), &old[index]));
-            }
-            // A word is named even so, or a reader would have to count.
-            for index in gone.clone().filter(|index| !is_all_tested || old[*index].is_string()) {
-                self.test(&path(index), &old[index]);
-            }
-            let replaced = gone.len().min(come.len());
-            for (index, element) in gone.clone().zip(&new[come.clone()]) {
-                self.replace_element(place, index, &old[index], element);
-            }
-            gone.clone().skip(replaced).rev().for_each(|index| self.remove(&path(index)));
-            for (offset, element) in new[come].iter().enumerate().skip(replaced) {
-                let path = if gone.end == old.len() { join(&place.path, "-") } else { path(gone.start + offset) };
-                self.write("add", &path, element);
-            }
-        }
-    }
-
-    /// The old one has been tested.
-    fn replace_element(&mut self, list: &PatchPlace<'_>, index: usize, old: &Value, new: &Value) {
-        let place = list.element(index, old, &[]);
-        let mut inner = Writer { operations: Vec::new(), guards: Guards::Covered };
-        inner.value(&place, old, new);
-        self.operations.append(&mut inner.operations);
-    }
-}
-
-/// The elements that say what a place in a list means: both sides of a gap, or the flag before a value.
-fn neighbours(list: &[Value], place: &std::ops::Range<usize>) -> impl Iterator<Item = usize> {
-    let starts_with_flag = list.get(place.start).and_then(Value::as_str).is_some_and(|word| word.starts_with('-'));
-    let before = place.start.checked_sub(1).filter(|_| place.is_empty() || !starts_with_flag);
-    before.into_iter().chain(Some(place.start).filter(|_| place.is_empty()))
-}
-
-/// Pointers to the fields that tell the elements apart, before and after.
-fn naming_keys(schema: Schema<'_>, old: &[Value], new: &[Value]) -> Option<Vec<String>> {
-    let names_each = |keys: &Vec<String>| {
-        [old, new].into_iter().all(|list| {
-            let mut seen = HashSet::new();
-            let mut names = list.iter().map(|element| name(element, keys));
-            names.all(|name| name.first().is_some_and(Option::is_some) && seen.insert(name))
-        })
-    };
-    let all_stay = |keys: &Vec<String>| old.iter().map(|it| name(it, keys)).eq(new.iter().map(|it| name(it, keys)));
-    let own = match schema.list_rule() {
-        ListRule::Keyed(keys) if keys.matching == Matching::MetadataName => Some(vec!["/metadata/name".to_owned()]),
-        ListRule::Keyed(keys) => Some(keys.names.iter().map(|key| join("", key)).collect()),
-        ListRule::Atomic | ListRule::Set => None,
-    };
-    let own = own.filter(names_each);
-    // `name` serves a list without keys, or a port that gets another number, but only while no element comes or goes.
-    let by_name = Some(vec!["/name".to_owned()]).filter(|keys| !old.is_empty() && names_each(keys) && all_stay(keys));
-    own.clone().filter(all_stay).or(by_name).or(own)
-}
-
-fn name<'a>(element: &'a Value, keys: &[String]) -> Name<'a> {
-    keys.iter().map(|key| element.pointer(key)).collect()
-}
-
-struct NamedList<'a> {
-    writer: &'a mut Writer,
+pub(super) struct NamedList<'a> {
     place: &'a PatchPlace<'a>,
-    keys: &'a [String],
-    tested: HashSet<Name<'a>>,
+    key: &'a str,
+    old: &'a [Value],
+    new: &'a [Value],
+    /// The names that the edit adds or looks for, and the base lacks.
+    absent: Vec<&'a Value>,
+    finding: ElementFinding,
+    puts_listed_first: bool,
+    /// The names of the elements as the operations so far leave them.
+    current: Vec<&'a Value>,
+    tested: HashSet<&'a Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ElementFinding {
+    ByKey,
+    ByIndex,
+    /// By index, in a list that must have just the elements that it has today.
+    InFixedList,
 }
 
 impl<'a> NamedList<'a> {
-    fn write(&mut self, old: &'a [Value], new: &'a [Value]) {
-        let by_name = |list: &'a [Value]| list.iter().map(|it| (name(it, self.keys), it)).collect::<HashMap<_, _>>();
-        let (old_by_name, new_by_name) = (by_name(old), by_name(new));
-        for (index, element) in old.iter().enumerate() {
-            if let Some(changed) = new_by_name.get(&name(element, self.keys)) {
-                self.change(index, element, changed);
+    /// `None` unless one field has another value in each element.
+    pub(super) fn of(place: &'a PatchPlace<'a>, old: &'a [Value], new: &'a [Value]) -> Option<Self> {
+        let (key, has_merge_key) = match place.schema.list_rule() {
+            ListRule::Keyed(keys) if keys.matching == Matching::AllKeys && keys.names.len() == 1 => {
+                (keys.names[0], true)
             }
-        }
+            ListRule::Atomic if place.stated.merges_entries(&place.name) => {
+                (ListIdentity::of(&place.name, old, new).only_key()?, false)
+            }
+            _ => return None,
+        };
+        let (old_names, new_names) = (distinct_names(old, key)?, distinct_names(new, key)?);
 
-        let gains = new_by_name.keys().any(|name| !old_by_name.contains_key(name));
-        let mut may_append = !self.place.stated.intent.puts_listed_first;
-        let mut current: Vec<_> = old.iter().map(|element| name(element, self.keys)).collect();
-        for (index, element) in old.iter().enumerate().rev() {
-            if new_by_name.contains_key(&current[index]) {
-                continue;
+        let mut absent = place.stated.listed(key);
+        absent.extend(&new_names);
+        let mut seen: HashSet<_> = old_names.iter().copied().collect();
+        absent.retain(|name| seen.insert(name));
+
+        // `options.order` is only for lists with a merge key.
+        let puts_listed_first = has_merge_key && place.stated.intent.puts_listed_first();
+        let staying = |names: &[&'a Value], others: &[&'a Value]| -> Vec<&'a Value> {
+            names.iter().copied().filter(|name| others.contains(name)).collect()
+        };
+        let is_reordered = staying(&old_names, &new_names) != staying(&new_names, &old_names);
+        let has_plain_names = old_names.iter().chain(&absent).all(|name| name_pattern(name).is_some());
+        // Containers seldom move, and a test of an index is far shorter.
+        let can_use_keys = has_plain_names
+            && place.key_path.as_ref().is_some_and(|path| path.field(key).is_some())
+            && !place.schema.entry(&place.name).is_container();
+        let is_fixed = place.stated.depends_on_every_element(key)
+            || place.stated.intent.has_option("order", "kubectl")
+            || (is_reordered && !puts_listed_first);
+        let finding = match (is_fixed, can_use_keys) {
+            (false, true) => ElementFinding::ByKey,
+            (false, false) if absent.is_empty() => ElementFinding::ByIndex,
+            _ => ElementFinding::InFixedList,
+        };
+        Some(Self {
+            place,
+            key,
+            old,
+            new,
+            absent,
+            finding,
+            puts_listed_first,
+            current: old_names,
+            tested: HashSet::new(),
+        })
+    }
+
+    /// Whether `make` can serve a base that has no such list today, and may gain one.
+    pub(super) fn can_be_made(&self) -> bool {
+        self.finding == ElementFinding::ByKey && !self.new.is_empty() && !Program::is_taken_out(&self.place.path)
+    }
+
+    pub(super) fn make(self, program: &mut Program, edit: ElementEdit) {
+        program.make_list(&self.place.path, self.key);
+        self.write(program, edit);
+    }
+
+    pub(super) fn write(mut self, program: &mut Program, edit: ElementEdit) {
+        match self.finding {
+            ElementFinding::ByKey => self.forbid_namesakes(program),
+            ElementFinding::ByIndex => {}
+            ElementFinding::InFixedList => {
+                (0..self.old.len()).for_each(|index| self.test(program, index));
+                program.operations.extend(has_length(&self.place.path, self.old.len()));
             }
-            // With another key, it comes back in its place and with today's fields.
-            if gains && !self.place.stated.element(index, element, self.keys).removes() {
-                self.writer.test(&self.path(index), element);
-                may_append = false;
-            } else {
-                self.test(index, &current[index]);
-            }
-            self.writer.remove(&self.path(index));
-            current.remove(index);
         }
-        self.arrange(current, new, may_append);
+        let (key, new) = (self.key, self.new);
+        let counterpart = |old: &Value| new.iter().find(|element| element[key] == old[key]);
+        for (index, old) in self.old.iter().enumerate() {
+            if let Some(new) = counterpart(old).filter(|new| *new != old || !self.stated(index).is_silent()) {
+                self.change(program, index, new, edit);
+            }
+        }
+        for (index, _) in self.old.iter().enumerate().rev().filter(|(_, old)| counterpart(old).is_none()) {
+            self.test(program, index);
+            program.operations.push(remove(&self.path(index)));
+            self.current.remove(index);
+        }
+        (0..new.len()).for_each(|index| self.arrange(program, index));
+    }
+
+    /// What the edit says of an element of the base.
+    fn stated(&self, index: usize) -> Stated<'a> {
+        self.place.stated.element(index, self.old.len(), &self.old[index], self.key)
+    }
+
+    /// We would merge into an element that the base gains, and change only the last of two with one name.
+    fn forbid_namesakes(&self, program: &mut Program) {
+        let line = |name: &Value| name_line(self.key, name);
+        let mut patterns: Vec<_> = self.absent.iter().copied().filter_map(line).collect();
+        if self.place.schema.trust() != SchemaTrust::Builtin || !NEVER_REPEATED.contains(&self.place.name.as_str()) {
+            let edited = (0..self.old.len()).filter(|index| !self.stated(*index).is_silent());
+            let lines = edited.filter_map(|index| line(&self.old[index][self.key]));
+            patterns.extend(lines.map(|line| twice(&line)));
+        }
+        if !patterns.is_empty() {
+            program.forbid(&self.place.path, 0, &patterns);
+        }
     }
 
     fn path(&self, index: usize) -> String {
-        format!("{}/{index}", self.place.path)
-    }
-
-    fn test(&mut self, index: usize, name: &Name<'a>) {
-        if self.tested.insert(name.clone()) {
-            for (key, value) in self.keys.iter().zip(name) {
-                self.writer.test(&(self.path(index) + key), value.unwrap_or(&Value::Null));
-            }
+        match self.finding {
+            ElementFinding::ByKey => format!("{}/-{}", self.place.path, self.current.len() - index),
+            _ => format!("{}/{index}", self.place.path),
         }
     }
 
-    fn change(&mut self, index: usize, old: &'a Value, new: &'a Value) {
-        let place = self.place.element(index, old, self.keys);
-        let mut inner = Writer { operations: Vec::new(), guards: self.writer.guards };
-        match (old, new) {
-            (Value::Object(old_fields), Value::Object(new_fields))
-                if !place.stated.sets(new, place.schema) && !place.stated.rests_on_all() =>
-            {
-                inner.map(&place, old_fields, new_fields, self.keys);
-            }
-            _ => inner.value(&place, old, new),
-        }
-        if !inner.operations.is_empty() {
-            self.test(index, &name(old, self.keys));
-            self.writer.operations.append(&mut inner.operations);
+    fn name_test(&mut self, index: usize) -> Option<Value> {
+        let name = self.current[index];
+        self.tested.insert(name).then(|| test(&join(&self.path(index), self.key), name))
+    }
+
+    fn test(&mut self, program: &mut Program, index: usize) {
+        program.operations.extend(self.name_test(index));
+    }
+
+    fn change(&mut self, program: &mut Program, index: usize, new: &Value, edit: ElementEdit) {
+        let old = &self.old[index];
+        let key_path = self.place.key_path.as_ref().and_then(|it| it.element(self.key, &old[self.key]));
+        let (first_operation, taken_before) = (program.operations.len(), program.taken_count());
+        let path = match &key_path {
+            Some(key_path) if self.finding == ElementFinding::ByKey => program.take_out(key_path),
+            _ => self.path(index),
+        };
+        let (stated, schema) = (self.stated(index), self.place.schema.entry(&self.place.name));
+        edit(program, &PatchPlace { path, name: String::new(), key_path, stated, schema }, [old, new], self.key);
+
+        let in_place = self.path(index);
+        let uses_index = program.operations[first_operation..].iter().any(|operation| {
+            ["from", "path"].iter().any(|key| operation[key].as_str().is_some_and(|path| path.starts_with(&in_place)))
+        });
+        // Taking out an element, or one inside it, already fails if it is gone.
+        if (uses_index || program.taken_count() == taken_before)
+            && let Some(test) = self.name_test(index)
+        {
+            program.operations.insert(first_operation, test);
         }
     }
 
-    /// Adds the new elements, and moves the others to their places.
-    fn arrange(&mut self, mut current: Vec<Name<'a>>, new: &'a [Value], may_append: bool) {
-        for (index, element) in new.iter().enumerate() {
-            let wanted = name(element, self.keys);
-            if current.get(index) == Some(&wanted) {
-                continue;
+    /// Brings the new list's element with this index to its place. Those before it are in theirs.
+    fn arrange(&mut self, program: &mut Program, index: usize) {
+        let (element, list) = (&self.new[index], &self.place.path);
+        let (name, from_start) = (&element[self.key], format!("{list}/{index}"));
+        let is_listed = !self.place.stated.element(index, self.new.len(), element, self.key).is_silent();
+        let goes_first = self.puts_listed_first && is_listed;
+
+        if let Some(position) = self.current.iter().position(|current| *current == name) {
+            if position == index && !goes_first {
+                return;
             }
-            let goes_first = self.place.stated.intent.puts_listed_first;
-            let is_appended = index == current.len() && may_append;
-            if !is_appended {
-                let before = index.checked_sub(1);
-                let after = Some(index).filter(|index| *index < current.len() && !goes_first);
-                before.into_iter().chain(after).for_each(|neighbour| self.test(neighbour, &current[neighbour]));
+            self.test(program, position);
+            if self.path(position) != from_start {
+                program.operations.push(json!({"op": "move", "from": self.path(position), "path": from_start}));
             }
-            match current.iter().skip(index).position(|name| *name == wanted) {
-                Some(distance) => {
-                    self.test(index + distance, &wanted);
-                    let (from, path) = (self.path(index + distance), self.path(index));
-                    self.writer.operations.push(json!({"op": "move", "from": from, "path": path}));
-                    current.remove(index + distance);
-                }
-                None if is_appended => self.writer.write("add", &join(&self.place.path, "-"), element),
-                None => self.writer.write("add", &self.path(index), element),
-            }
-            self.tested.insert(wanted.clone());
-            current.insert(index, wanted);
+            self.current.remove(position);
+        } else if !goes_first && index == self.current.len() {
+            program.operations.push(add(&join(list, "-"), element));
+        } else if !goes_first && self.finding == ElementFinding::ByKey {
+            // It goes directly before the next element that the patch lists. For `add`, -1 is the place after the last.
+            self.test(program, index);
+            program.operations.push(add(&format!("{list}/-{}", self.current.len() - index + 1), element));
+        } else {
+            program.operations.push(add(&from_start, element));
         }
+        self.tested.insert(name);
+        self.current.insert(index, name);
     }
+}
+
+fn distinct_names<'a>(list: &'a [Value], key: &str) -> Option<Vec<&'a Value>> {
+    let mut seen = HashSet::new();
+    list.iter().map(|element| element.get(key).filter(|name| seen.insert(*name))).collect()
 }

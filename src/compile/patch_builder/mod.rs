@@ -1,76 +1,76 @@
-//! From what an edit did to a patch with which stock kustomize does the same, now and after the base has moved.
+//! From what an edit did to one resource, to steps with which stock kustomize does the same.
 //!
-//! Today's result is not enough to go by. A field that the author set to the value that it had must stay set, and a
-//! list of which they edited one word must not come back whole. So the patch is made from [`Intent`] as well.
+//! The steps must stay right, or fail, after any change of the base. Today's result is not enough to go by for that: a
+//! field that the author set to the value that it had must stay set, and a flag that they removed must stay away. So the
+//! steps are made from the author's [`Intent`] as well.
 
-mod by_key;
+mod flags;
+mod guards;
+mod intent;
 mod lists;
-mod operations;
+mod maps;
+mod merge_guards;
+mod pointers;
+mod program;
+mod restated;
 mod stated;
 #[cfg(test)]
 mod tests;
+mod written_operations;
 
-use serde_json::Value;
-
-use self::operations::Guards;
-pub(crate) use self::stated::Intent;
-use crate::kustomize::stock;
+pub(super) use self::guards::{ListSearch, PatchGuards, REMEDY, test, the_same, with_remedy};
+pub(super) use self::intent::{FlagMention, Intent, Reliance, ResourceChange, WrittenPatch};
+pub(super) use self::merge_guards::{GUARD_AFTER, GUARD_BEFORE};
+use self::program::{Addressing, Program};
+pub(super) use self::program::{DerivedPatch, FieldCopy, SENTINEL, StockStep, quoted_by};
+pub(super) use self::written_operations::{is_plain_json_patch, reached_elements};
 use crate::schema::Schema;
 
-/// One resource before and after an edit. Both have `metadata.annotations`, as it has while kustomize patches it.
-pub(crate) struct Change {
-    pub(crate) before: Value,
-    pub(crate) after: Value,
-    /// The steps to each field that the edit looked into, and found right already.
-    pub(crate) found_right: Vec<Vec<String>>,
-}
-
-#[derive(Debug, PartialEq)]
-pub(crate) enum StockPatch {
-    /// A strategic patch, without the resource's identity.
-    ByKey(Value),
-    /// A JSON Patch.
-    Operations(Vec<Value>),
-}
-
-/// The patches that each make all of the changes, the safest first.
-pub(crate) fn patches<'a>(
-    changes: &'a [&'a Change],
-    intent: &'a Intent,
-    schema: Schema<'a>,
-) -> impl Iterator<Item = StockPatch> + 'a {
-    let (sturdy, delicate) = match by_key::patch(changes, intent, schema) {
-        Some(found) if found.is_delicate => (None, Some(StockPatch::ByKey(found.patch))),
-        found => (found.map(|found| StockPatch::ByKey(found.patch)), None),
-    };
-    let by_index = move |guards| {
-        changes.iter().map(move |change| StockPatch::Operations(operations::between(change, intent, schema, guards)))
-    };
-    let all = sturdy.into_iter().chain(by_index(Guards::Whole)).chain(delicate).chain(by_index(Guards::Touched));
-    all.filter(move |patch| changes.iter().all(|change| patch.makes(change, schema)))
-}
-
-impl StockPatch {
-    fn makes(&self, change: &Change, schema: Schema<'_>) -> bool {
-        let result = match self {
-            Self::ByKey(patch) => stock::merge(&change.before, patch, schema),
-            Self::Operations(operations) => stock::apply_operations(&change.before, operations),
-        };
-        result.as_ref() == Some(&change.after)
-    }
-
-    /// The values that it sets or tests for.
-    pub(crate) fn values(&self) -> Vec<&Value> {
-        match self {
-            Self::ByKey(patch) => vec![patch],
-            Self::Operations(operations) => operations.iter().filter_map(|operation| operation.get("value")).collect(),
+/// Returns the guards for the author's own patch, unless kustomize applies it otherwise than we do.
+pub(super) fn as_written(change: &ResourceChange, intent: &Intent, schema: Schema<'_>) -> Option<PatchGuards> {
+    match &intent.patch {
+        WrittenPatch::Fields(fields) => merge_guards::of(fields, change, intent, schema),
+        WrittenPatch::Operations(operations) if change.is_made_by(operations) => {
+            Some(written_operations::guards(operations, change, intent))
         }
+        _ => None,
     }
+}
 
-    pub(crate) fn is_empty(&self) -> bool {
-        match self {
-            Self::ByKey(patch) => patch.as_object().is_some_and(|fields| fields.is_empty()),
-            Self::Operations(operations) => operations.is_empty(),
-        }
+/// Which of kustomize's means a derived patch may use besides a JSON Patch.
+#[derive(Clone, Copy)]
+pub(super) struct Means {
+    pub(super) strategic_merge: bool,
+    /// Replacements, which find elements by key. They need a resource that its name singles out.
+    pub(super) replacements: bool,
+}
+
+/// The patches that each make all of the changes. The first is the one that survives most changes of the base.
+pub(super) fn derived(
+    changes: &[&ResourceChange],
+    intent: &Intent,
+    schema: Schema<'_>,
+    means: Means,
+) -> Vec<DerivedPatch> {
+    let programs = |addressing| changes.iter().map(move |change| program(change, intent, schema, addressing));
+    let restated = means.strategic_merge.then(|| restated::patch(changes, intent, schema)).flatten();
+    // No other form can move or delete an element by its key.
+    let (first, later) = if intent.moves_or_deletes_elements() { (restated, None) } else { (None, restated) };
+
+    let makes_all = |program: &Program| changes.iter().all(|change| change.is_made_by(&program.operations));
+    let by_key = means.replacements.then(|| the_same(programs(Addressing::ByKey))).flatten().flatten();
+    let by_key = by_key.filter(|program| program.has_replacements() || makes_all(program));
+    let by_index = programs(Addressing::ByIndex).flatten().find(makes_all);
+    let snapshot = || changes.iter().map(|change| maps::snapshot(change, schema)).find(makes_all);
+
+    let [by_key, by_index] = [by_key, by_index.or_else(snapshot)].map(|program| program.map(Program::finish));
+    [first, by_key, later, by_index].into_iter().flatten().collect()
+}
+
+fn program(change: &ResourceChange, intent: &Intent, schema: Schema<'_>, addressing: Addressing) -> Option<Program> {
+    match &intent.patch {
+        WrittenPatch::Operations(operations) => pointers::translate(operations, change, intent, addressing),
+        _ if intent.replaces_the_resource() => None,
+        _ => Some(maps::between(change, intent, schema, addressing)),
     }
 }

@@ -6,5 +6,5 @@
 mod header;
 mod listing;
 
-pub(crate) use self::header::{CompiledHeader, compiled_name, is_same, sealed, source_names};
+pub(crate) use self::header::{CompiledHeader, compiled_name, is_first_format, is_same, sealed, source_names};
 pub(crate) use self::listing::{SOURCES_PREFIX, relist, source_of, uncompile};

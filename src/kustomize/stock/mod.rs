@@ -5,5 +5,5 @@
 mod operations;
 mod strategic;
 
-pub(crate) use self::operations::{apply_operation, apply_operations};
+pub(crate) use self::operations::{apply_operation, apply_operations, index_in};
 pub(crate) use self::strategic::{merge, merge_key};

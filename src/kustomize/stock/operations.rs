@@ -1,8 +1,8 @@
-//! kustomize's JSON Patch, which is RFC 6902 with three differences:
+//! kustomize's JSON Patch, which is RFC 6902 with these differences:
 //!
 //! - `replace` adds a key that is absent.
-//! - `test` with `value: null` holds for a key that is absent.
-//! - The index `-1` is a list's last element.
+//! - `test` with `value: null` holds for a key that is absent, and `copy` takes null from one.
+//! - A negative index counts from the end: `-1` is the last element or, for `add`, the place after it.
 
 use json_patch::PatchOperation;
 use serde_json::Value;
@@ -15,12 +15,20 @@ pub(crate) fn apply_operations(resource: &Value, operations: &[Value]) -> Option
 
 /// Returns whether the operation succeeded. One that fails leaves the resource as it was.
 pub(crate) fn apply_operation(resource: &mut Value, operation: &Value) -> bool {
-    let Some(path) = operation["path"].as_str() else { return false };
     let mut operation = operation.clone();
-    if operation["op"] != "add" {
-        operation["path"] = with_last_index(resource, path).into();
+    if let Some(from) = operation["from"].as_str() {
+        let from = with_plain_indexes(resource, from, false);
+        if operation["op"] == "copy" && is_absent_key(resource, &from) {
+            (operation["op"], operation["value"]) = ("add".into(), Value::Null);
+        }
+        operation["from"] = from.into();
     }
-    if is_absent_key(resource, path) {
+    let inserts = ["add", "copy"].iter().any(|op| operation["op"] == *op);
+    let Some(path) = operation["path"].as_str().map(|path| with_plain_indexes(resource, path, inserts)) else {
+        return false;
+    };
+    operation["path"] = path.as_str().into();
+    if is_absent_key(resource, &path) {
         match operation["op"].as_str() {
             Some("test") => return operation["value"].is_null(),
             Some("replace") => operation["op"] = "add".into(),
@@ -36,13 +44,23 @@ fn is_absent_key(resource: &Value, path: &str) -> bool {
     parent.is_some_and(Value::is_object) && resource.pointer(path).is_none()
 }
 
-/// Turns a path that ends in `/-1` into one that ends in the index of that list's last element.
-fn with_last_index(resource: &Value, path: &str) -> String {
-    let resolved = path.strip_suffix("/-1").and_then(|list| {
-        let last = resource.pointer(list)?.as_array()?.len().checked_sub(1)?;
-        Some(format!("{list}/{last}"))
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
+/// The position that a step of a pointer names in a list of this length.
+pub(crate) fn index_in(length: usize, step: &str) -> Option<usize> {
+    let written: isize = step.parse().ok()?;
+    usize::try_from(written).ok().or_else(|| length.checked_add_signed(written)).filter(|index| *index < length)
+}
+
+fn with_plain_indexes(resource: &Value, pointer: &str, inserts: bool) -> String {
+    let (mut plain, mut steps) = (String::new(), pointer.split('/').skip(1).peekable());
+    while let Some(step) = steps.next() {
+        let places_after_last = usize::from(inserts && steps.peek().is_none());
+        let list = resource.pointer(&plain).and_then(Value::as_array);
+        match list.and_then(|list| index_in(list.len() + places_after_last, step)) {
+            Some(index) => plain += &format!("/{index}"),
+            None => plain += &format!("/{step}"),
+        }
+    }
+    plain
 }
 
 #[cfg(test)]
@@ -52,7 +70,7 @@ mod tests {
     use super::apply_operations;
 
     #[test]
-    fn the_three_differences_from_the_standard() {
+    fn the_differences_from_the_standard() {
         let operations = [
             json!({"op": "test", "path": "/new", "value": null}),
             json!({"op": "replace", "path": "/new", "value": 1}),

@@ -94,6 +94,12 @@ impl ListIdentity {
         Some(self.0.identities.first()?.first()?.field).filter(|_| entry.is_object())
     }
 
+    /// The one field by which the table knows an entry, if no other takes part and its position does not decide.
+    pub(crate) fn only_key(self) -> Option<&'static str> {
+        let [[key]] = self.0.identities else { return None };
+        (!std::ptr::eq(self.0, &table::NAMED) && self.order() != EntryOrder::Decides).then_some(key.field)
+    }
+
     /// For each entry of `new`, its counterpart in `old`. No entry of `old` is the counterpart of two.
     pub(crate) fn pair(self, old: &[Value], new: &[Value]) -> Vec<Option<Counterpart>> {
         let mut pairing = Pairing { old, new, is_taken: vec![false; old.len()], counterparts: vec![None; new.len()] };

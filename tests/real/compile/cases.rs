@@ -8,8 +8,8 @@ use crate::support::{Folder, documents, project};
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     Compiled,
-    /// An edit inside a Secret's value.
-    KeptSecret,
+    /// An edit inside a Secret's value, or one of kubeadm's kinds.
+    Refused,
     /// Not even the plugin gives the expected resources under kustomize, which refuses nameless objects, for one.
     BeyondKustomize,
     Wrong(String),
@@ -58,8 +58,9 @@ fn judge(case: &str) -> Verdict {
     if compiled.status == Some(0) && is_expected(build(&["."])) {
         return Verdict::Compiled;
     }
-    if compiled.stderr.contains("would hold a value of a Secret") && resources.iter().any(|it| it["kind"] == "Secret") {
-        return Verdict::KeptSecret;
+    let keeps_a_secret = compiled.stderr.contains("not public") && resources.iter().any(|it| it["kind"] == "Secret");
+    if keeps_a_secret || compiled.stderr.contains("no guard could keep it right") {
+        return Verdict::Refused;
     }
     folder.krm_patch(&["compile", "--undo"]);
     folder.krm_patch(&["install", "kustomize"]).success();

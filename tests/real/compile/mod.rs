@@ -1,7 +1,8 @@
 //! `compile`, judged by stock kustomize, kubectl and Flux.
 
 mod cases;
-mod moves;
+mod drift;
+mod guards;
 mod projects;
 mod refusals;
 
@@ -79,12 +80,22 @@ fn the_example_builds_alike_in_kustomize_kubectl_and_flux() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn a_stored_v1_file_builds_and_is_renewed() {
-    let folder = Folder::copy_of("tests/fixtures/compiled-v1");
-    assert!(stock(&folder, ".").contains("claimName: queue-data"));
-    folder.write("claim.yaml", folder.read("claim.yaml").replace("queue-data", "archive"));
-    folder.krm_patch(&["compile"]).success();
-    assert!(stock(&folder, ".").contains("claimName: archive"));
+fn a_stored_file_of_each_format_builds_and_is_renewed_in_the_current_one() {
+    for stored in ["tests/fixtures/compiled-v1", "tests/fixtures/compiled-v2"] {
+        let folder = Folder::copy_of(stored);
+        let built = stock(&folder, ".");
+        assert!(built.contains("claimName: queue-data"));
+        folder.krm_patch(&["compile"]).success();
+        assert!(folder.read("config.compiled.yaml").contains("# krm-patch compiled v2 "));
+        assert_eq!(stock(&folder, "."), built);
+
+        folder.write("claim.yaml", folder.read("claim.yaml").replace("queue-data", "archive"));
+        folder.run("kustomize", &["build", "."]).refusal(&["run-krm-patch-compile/claim.yaml"]);
+        folder.krm_patch(&["compile"]).success();
+        assert!(stock(&folder, ".").contains("claimName: archive"));
+    }
+    let first_format = Folder::copy_of("tests/fixtures/compiled-v1").krm_patch(&["compile", "--check"]);
+    assert_eq!((first_format.status, first_format.stderr.contains("older format")), (Some(3), true));
 }
 
 #[test]

@@ -4,14 +4,15 @@ use super::{COMPONENT, compile_alike, deployment, stock};
 use crate::support::{Folder, config};
 
 const ONE_LAYER: &str = "resources: [base.yaml]\ntransformers: [config.yaml]\n";
-const POD: &str = "{containers: [{name: app, image: a, args: [--v=1]}], volumes: [{name: data, emptyDir: {}}]}";
+pub(super) const POD: &str =
+    "{containers: [{name: app, image: a, args: [--v=1]}], volumes: [{name: data, emptyDir: {}}]}";
 const CLAIM: &str = "spec: {template: {spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: c}}]}}}";
 
 fn patch(target: &str, text: &str) -> String {
     config("Patch", &format!("patches:\n- target: {target}\n  patch: |\n    {text}\n"))
 }
 
-fn one_layer(base: &str, config: &str) -> Folder {
+pub(super) fn one_layer(base: &str, config: &str) -> Folder {
     Folder::with(&[("kustomization.yaml", ONE_LAYER), ("base.yaml", base), ("config.yaml", config)])
 }
 
@@ -126,7 +127,8 @@ fn a_patch_file_outside_the_folder_needs_the_restrictor_lifted() {
     ]);
     folder.krm_patch(&["compile"]).reports(1, &["error load-restrictor"]);
     folder.krm_patch_line("compile --load-restrictor none").success();
-    assert!(stock(&folder, "prod").contains("claimName"));
+    let built = folder.run("kustomize", &["build", "--load-restrictor=LoadRestrictionsNone", "prod"]);
+    assert!(built.success().contains("claimName"));
 }
 
 #[test]
@@ -168,13 +170,13 @@ fn a_schema_that_changes_kustomize_s_merge_gets_operations() {
     let folder =
         one_layer(&base, &patch("{name: web}", "spec: {template: {spec: {containers: [{name: app, image: c}]}}}"));
     compile_alike(&folder, &["."]);
-    assert!(!folder.read("config.compiled.yaml").contains("op: "));
+    assert!(!folder.read("config.compiled.yaml").contains("0/image"));
 
     folder.krm_patch(&["compile", "--undo"]).success();
     folder.write("schema.json", r#"{"definitions": {}}"#);
     folder.write("kustomization.yaml", format!("{ONE_LAYER}openapi: {{path: schema.json}}\n"));
     compile_alike(&folder, &["."]);
-    assert!(folder.read("config.compiled.yaml").contains("op: test"));
+    assert!(folder.read("config.compiled.yaml").contains("0/image"));
 }
 
 #[test]
@@ -183,7 +185,7 @@ fn an_embedded_text_fails_the_build_once_the_base_changes_it() {
     let folder = Folder::copy_of("examples/compile");
     folder.krm_patch(&["compile"]).success();
     folder.write("base/queue.conf.yaml", folder.read("base/queue.conf.yaml").replace('4', "16"));
-    folder.run("kustomize", &["build", "prod"]).refusal(&["/data/queue.conf.yaml"]);
+    folder.run("kustomize", &["build", "prod"]).refusal(&["run-krm-patch-compile/queue.conf.yaml"]);
     folder.krm_patch(&["compile"]).success();
     assert!(stock(&folder, "prod").contains("threads: 16"));
 }

@@ -30,8 +30,8 @@ fn a_secret_s_keys_are_set_and_removed_without_its_values() {
     for entry in [
         "patch: 'stringData: {password: 0123, client.yaml: null}'",
         "patch: '[{op: replace, path: /stringData/password, value: new}, {op: remove, path: /data}]'",
+        "patch: '[{op: move, from: /stringData/password, path: /stringData/pass}]'",
         "patch: 'stringData: {$retainKeys: [password], password: new}'",
-        "embedded: /stringData/client.yaml, patch: 'absent: null'",
     ] {
         let folder = with_secret(entry);
         compile_alike(&folder, &["."]);
@@ -46,8 +46,7 @@ fn an_edit_that_needs_a_secret_s_value_is_refused() {
     for entry in [
         "embedded: /stringData/client.yaml, patch: 'retries: 5'",
         "embedded: /data/agent.yaml, patch: 'retries: 5'",
-        "patch: '[{op: move, from: /stringData/password, path: /stringData/pass}]'",
-        "patch: '[{op: copy, from: /stringData/password, path: /metadata/annotations/pass}]'",
+        "embedded: /stringData/client.yaml, patch: 'absent: null'",
     ] {
         refuses(&with_secret(entry), &["Secret/login", "[not-compilable]"]);
     }
@@ -57,12 +56,12 @@ fn an_edit_that_needs_a_secret_s_value_is_refused() {
 #[ignore = "needs kustomize"]
 fn a_secret_s_value_that_a_replacement_copied_stays_out_of_the_guards() {
     let kustomization = "resources: [secret.yaml, app.yaml]\ntransformers: [config.yaml]\nreplacements:\n\
-        - source: {kind: Secret, fieldPath: stringData.password}\n  targets:\n  - select: {kind: Deployment}\n    \
+        - source: {kind: Secret, fieldPath: stringData.password, options: {delimiter: ':', index: 1}}\n  targets:\n  - select: {kind: Deployment}\n    \
         fieldPaths: [spec.template.spec.containers.0.args.0]\n    options: {delimiter: '=', index: 1}\n";
     let edit = |edit: &str| config("Args", &format!("edits: [{{target: {{name: web}}, {edit}}}]\n"));
     let folder = Folder::with(&[
         ("kustomization.yaml", kustomization),
-        ("secret.yaml", SECRET),
+        ("secret.yaml", &SECRET.replace("walrus-", "clerk:walrus-")),
         ("app.yaml", &deployment("web", "{containers: [{name: app, image: a, args: [--keys=x, --v=1]}]}")),
         ("config.yaml", &edit("set: [--v=2]")),
     ]);
@@ -70,6 +69,41 @@ fn a_secret_s_value_that_a_replacement_copied_stays_out_of_the_guards() {
     assert!(!folder.read("config.compiled.yaml").contains(HIDDEN[0]));
     folder.write("config.yaml", edit("addItems: [--keys=spare]"));
     refuses(&folder, &["Deployment/web", "Secret"]);
+}
+
+#[test]
+#[ignore = "needs kustomize and git"]
+fn text_from_an_ignored_file_or_a_plugin_is_never_quoted() {
+    let settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {a.yaml: '{token: pelican-teapot}'}\n";
+    let edit = config("Patch", "patches: [{target: {name: c}, embedded: /data/a.yaml, patch: 'level: debug'}]\n");
+    let in_git = |base: &str, config: &str, ignored: &str| {
+        let folder = super::projects::one_layer(base, config);
+        folder.write(".gitignore", ignored);
+        folder.run("git", &["init", "--quiet"]).success();
+        folder
+    };
+    refuses(&in_git(settings, &edit, "base.yaml"), &["ConfigMap/c", "not public"]);
+    in_git(settings, &edit, "other.yaml").krm_patch(&["compile"]).success();
+
+    let private = in_git(SECRET, &config("Patch", "patches: [{target: {name: login}, path: p.yaml}]\n"), "p.yaml");
+    private.write("p.yaml", "stringData: {password: pelican-teapot}");
+    refuses(&private, &["git ignores p.yaml"]);
+    private.write("p.yaml", "kind: Secret\nmetadata: {name: login}\nstringData: {password: pelican-teapot}");
+    private.krm_patch(&["compile"]).success();
+    assert!(!private.read("config.compiled.yaml").contains("pelican"));
+
+    let generator = "apiVersion: example.com/v1\nkind: Reveal\nmetadata:\n  name: r\n  annotations:\n    \
+        config.kubernetes.io/function: 'exec: {path: ./reveal.sh}'\n";
+    let reversed: String = settings.lines().map(|line| line.chars().rev().chain(['\n']).collect::<String>()).collect();
+    let folder = Folder::with(&[
+        ("kustomization.yaml", "generators: [reveal.yaml]\ntransformers: [config.yaml]\n"),
+        ("reveal.yaml", generator),
+        ("reveal.sh", "#!/bin/sh\ncat > /dev/null\nrev sealed.txt\n"),
+        ("sealed.txt", &reversed),
+        ("config.yaml", &edit),
+    ]);
+    folder.run("chmod", &["+x", "reveal.sh"]).success();
+    folder.krm_patch_line("compile -- --enable-alpha-plugins --enable-exec").refusal(&["not public"]);
 }
 
 #[test]
@@ -84,7 +118,7 @@ fn what_the_plugin_would_refuse_is_refused_at_its_own_line() {
     refuses(&broken("base/queue.yaml", "{name: data, m", "{name: date, m"), &["[dangling-mount]"]);
     refuses(
         &broken("durable/claim.yaml", "name: queue", "name: cue"),
-        &["durable/claim.yaml:1", "build of prod", "[no-match]"],
+        &["durable/claim.yaml:1", "build of queue", "[no-match]"],
     );
     refuses(&broken("prod/tuning.yaml", "addItems", "addItem"), &["prod/tuning.yaml:10", "[invalid-config]"]);
     refuses(&broken("prod/kustomization.yaml", "../base", "../absent"), &["the build of prod fails", "[not-built]"]);

@@ -90,6 +90,8 @@ fn each_row_holds() {
             "kind": "Patch",
             "metadata": {"name": case.row},
             "options": {"order": "kustomize"},
+            // The resources are cut down to what a row is about.
+            "skip": ["required"],
             "patches": [case.entry()],
         });
         let sides = [("patches", case.entry(), &case.kustomize), ("transformers", "config.yaml".into(), &case.ours)];

@@ -139,7 +139,7 @@
   base: "{env: [{name: A}]}"
   patch: "{env: [{name: A, value: a}, {name: A, value: b}]}"
   kustomize: "{env: [{name: A, value: a}]}"
-  ours: "{env: [{name: A, value: b}]}"
+  ours: {fails: repeated-element}
 - row: A port or spread constraint with its second key on one side only
   in: Service
   base: "{ports: [{port: 80, protocol: TCP}]}"

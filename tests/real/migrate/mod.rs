@@ -4,6 +4,7 @@ pub(crate) mod differences;
 mod projects;
 mod refusals;
 mod repositories;
+mod staying;
 
 use crate::api_server::ApiServer;
 use crate::support::{BINARY, Folder, Ran, documents};
@@ -45,8 +46,7 @@ fn three_layers_build_the_same_bytes_after_each_migration_in_any_order() {
         // Each later step of the build has reached what a patch added.
         assert_says(&before, &["proxy:2", "value: prod-shop-web", "name: prod-extra-", "replicas: 5", "prod-robot"]);
         for layer in order {
-            let said = migrate(&folder, &[layer]).success();
-            assert_says(&said, &[if layer == "metrics" { "Nothing was compared" } else { IDENTICAL }]);
+            assert_says(&migrate(&folder, &[layer]).success(), &[IDENTICAL]);
             assert_eq!(build_with_plugin(&folder, "prod").success(), before);
         }
         let migrated = folder.files();

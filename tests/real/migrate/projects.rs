@@ -110,7 +110,8 @@ fn the_users_other_plugins_still_run() {
     let plugin = "plugins/example.com/v1/rename/Rename";
     folder.write(plugin, "#!/bin/sh\nsed s/hostname/subdomain/\n");
     std::fs::set_permissions(folder.path().join(plugin), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut command = folder.command(BINARY, &["migrate", PROD]);
+    migrate(&folder, &[PROD]).refusal(&["Rename", "-- --enable-alpha-plugins"]);
+    let mut command = folder.command(BINARY, &["migrate", PROD, "--", "--enable-alpha-plugins"]);
     assert_says(&Ran::of(command.env("KUSTOMIZE_PLUGIN_HOME", "plugins")).success(), &[IDENTICAL]);
 }
 
@@ -141,12 +142,10 @@ fn the_openapi_file_of_this_layer_or_a_base_still_keys_lists_and_configurations_
 #[test]
 #[ignore = "needs kustomize"]
 fn a_directive_that_makes_todays_build_wrong_is_mended() {
-    for directive in ["$patch: replace", "$retainKeys: [name, hostPath]"] {
-        let patch = pod(&format!("{{volumes: [{{name: data, {directive}, hostPath: {{path: /data}}}}]}}"));
-        let folder = overlay(HOST, &[("host.yaml", &patch)]);
-        assert_says(&migrate(&folder, &[PROD]).success(), &["1 resource differs", "emptyDir"]);
-        assert_says(&build_with_plugin(&folder, PROD).success(), &["volumes:\n  - hostPath:"]);
-    }
+    let patch = pod("{volumes: [{name: data, $retainKeys: [name, hostPath], hostPath: {path: /data}}]}");
+    let folder = overlay(HOST, &[("host.yaml", &patch)]);
+    assert_says(&migrate(&folder, &[PROD]).success(), &["1 resource differs", "emptyDir"]);
+    assert_says(&build_with_plugin(&folder, PROD).success(), &["volumes:\n  - hostPath:"]);
 }
 
 #[test]
@@ -165,14 +164,14 @@ fn a_directive_that_fails_todays_build_is_no_obstacle() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn an_element_that_only_our_merge_keeps_is_shown_with_the_way_to_drop_it() {
+fn a_patch_that_only_our_merge_would_let_keep_an_element_stays() {
     let claims = |name| {
         let head = "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db}\n";
         format!("{head}spec: {{volumeClaimTemplates: [{{metadata: {{name: {name}}}}}]}}\n")
     };
     let folder = overlay(HOST, &[("host.yaml", &claims("new"))]);
     folder.write("base/pod.yaml", claims("old"));
-    assert_says(&migrate(&folder, &[PROD]).success(), &["+      name: old", "info: host.yaml:4", "$patch: replace"]);
+    assert_says(&migrate(&folder, &[PROD]).success(), &["stays", "spec.volumeClaimTemplates", "Nothing was moved"]);
 }
 
 #[test]

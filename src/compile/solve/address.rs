@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::diagnostics::Remarks;
-use crate::krm::{Document, Identity, NO_NAMESPACE, Resource, ResourceId, Resources, Target};
+use super::entry::{EntryTarget, escaped};
+use crate::krm::{Identity, NO_NAMESPACE, Resource, ResourceId, Resources};
 
 /// One of a resource's identities, or a part of it. A part that is empty matches anything.
 #[derive(Clone, PartialEq)]
@@ -14,13 +14,24 @@ pub(super) struct Address {
 }
 
 impl Address {
-    /// The plainest first. A resource's first name comes before its current one, since a target goes on matching that
-    /// whatever prefix or namespace a base gives it later.
-    pub(super) fn all_of(resource: &Resource, entry: &Document) -> Vec<Self> {
-        let written = |key: &str| Some((key.to_owned(), entry.text(&["target", key])?.into()));
+    pub(super) fn of(identity: Identity) -> Self {
+        Self { identity, selectors: Map::new() }
+    }
+
+    /// The address that an entry's target is, if that is a kind and a name.
+    pub(super) fn named_by(target: &EntryTarget) -> Option<Self> {
+        let namespace = target.selects.get("namespace").map_or(Some(String::new()), |_| target.literal("namespace"))?;
+        let (kind, name) = (target.literal("kind")?, target.literal("name")?);
+        target.is_one_name().then(|| Self::of(Identity { kind, name, namespace, ..Identity::default() }))
+    }
+
+    /// The entry's own name for the resource, and then the plainest. A resource's first name comes before its current one,
+    /// since a target goes on matching that whatever prefix or namespace a base gives it later.
+    pub(super) fn all_of(resource: &Resource, target: &EntryTarget) -> Vec<Self> {
+        let written = |key: &str| Some((key.to_owned(), target.selects.get(key)?.clone()));
         let selectors: Map<_, _> = ["labelSelector", "annotationSelector"].into_iter().filter_map(written).collect();
         let current = resource.identity();
-        let mut all = Vec::new();
+        let mut all = Vec::from_iter(Self::named_by(target));
         for selectors in [Map::new(), selectors] {
             for api_version in ["", &current.api_version] {
                 for had in resource.first_and_current() {
@@ -70,8 +81,9 @@ impl Address {
         heading
     }
 
-    pub(super) fn as_target(&self) -> Option<Target> {
-        Target::parse(serde_json::from_value(self.target()).ok()?, &mut Remarks::default())
+    /// Whether a replacement's `select` finds by `source` what a target does. It is a pattern in some releases only.
+    pub(super) fn can_be_selected(&self) -> bool {
+        !self.has_selectors() && self.parts().all(|(_, text)| escaped(text).replace(r"\.", ".") == text)
     }
 
     /// The resources that a replacement's source finds, by any identity that they have had.
@@ -103,16 +115,21 @@ impl Address {
     }
 }
 
+/// A strategic patch of these fields, under a heading.
+pub(super) fn under(mut heading: Value, fields: &Value) -> Value {
+    for (key, value) in fields.as_object().into_iter().flatten() {
+        match (&mut heading[key], value) {
+            (Value::Object(metadata), Value::Object(more)) => metadata.extend(more.clone()),
+            (place, _) => place.clone_from(value),
+        }
+    }
+    heading
+}
+
 /// kustomize notes an absent namespace as `default` or by a word of its own.
 fn own_namespace(identity: &Identity) -> &str {
     match identity.namespace.as_str() {
         "default" | NO_NAMESPACE => "",
         namespace => namespace,
     }
-}
-
-/// The regex crate would also escape the dashes, of which names are full.
-fn escaped(text: &str) -> String {
-    let escape = |character: char| r"\.+*?()|[]{}^$".contains(character).then_some('\\');
-    text.chars().flat_map(|character| escape(character).into_iter().chain([character])).collect()
 }

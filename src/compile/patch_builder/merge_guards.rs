@@ -1,0 +1,194 @@
+//! The guards under which kustomize's strategic merge goes on giving our result.
+//!
+//! kustomize puts the elements that a patch lists first, in the patch's order. So after the merge a guard finds each of
+//! them by its index, whatever else the base has.
+
+use serde_json::{Map, Value, json};
+
+use super::guards::{
+    ListSearch, PatchGuards, REMEDY, add, copy, exists, has_no_misfits, has_no_rivals, join, remove, test,
+};
+use super::intent::{Intent, ResourceChange};
+use super::program::{SCRATCH, SENTINEL, name_pattern};
+use super::stated::Stated;
+use crate::kustomize::stock;
+use crate::patch::json::EVERY_ELEMENT;
+use crate::patch::strategic::PATCH_DIRECTIVE;
+use crate::schema::{ListRule, Schema, SchemaTrust};
+use crate::value::checksum;
+
+pub(crate) const GUARD_BEFORE: &str = "Guard: the base still has the elements and the lists that are patched below.";
+pub(crate) const GUARD_AFTER: &str = "Guard: the merge above met no variable twice, and left no fields that exclude each other and no container without an image.";
+
+/// `None` unless kustomize's merge of the patch makes the change, and guards can keep it so.
+pub(super) fn of(patch: &Value, change: &ResourceChange, intent: &Intent, schema: Schema<'_>) -> Option<PatchGuards> {
+    let may_rename = ["allowNameChange", "allowKindChange"].iter().any(|option| intent.has_option(option, "true"));
+    if may_rename || stock::merge(&change.before, patch, schema)? != change.after {
+        return None;
+    }
+    let mut walk = Walk { intent, guards: PatchGuards::default(), variables: Vec::new(), container_lists: Vec::new() };
+    let (old, new) = (&change.before, &change.after);
+    let root = MergePlace { old, new, schema, path_before: Some(String::new()), path_after: String::new() };
+    walk.map(patch.as_object()?, &root)?;
+    walk.search_for_repeated_variables()?;
+    Some(walk.guards)
+}
+
+struct MergePlace<'a> {
+    old: &'a Value,
+    new: &'a Value,
+    schema: Schema<'a>,
+    /// Below a field that the base lacks, this stays that field's pointer. It is `None` inside a new element.
+    path_before: Option<String>,
+    path_after: String,
+}
+
+impl MergePlace<'_> {
+    /// The pointers to one of its fields, before and after the merge.
+    fn paths_of(&self, key: &str) -> (Option<String>, String) {
+        let before =
+            self.path_before.as_ref().map(|path| if self.old.is_null() { path.clone() } else { join(path, key) });
+        (before, join(&self.path_after, key))
+    }
+}
+
+struct Walk<'a> {
+    intent: &'a Intent,
+    guards: PatchGuards,
+    /// The names of the variables that the patch sets, and the base's lists of the containers that it sets them in.
+    variables: Vec<Value>,
+    container_lists: Vec<String>,
+}
+
+impl Walk<'_> {
+    fn guard_before(&mut self, place: &MergePlace<'_>, guard: impl FnOnce(&str) -> Value) {
+        let guard = place.path_before.as_deref().map(guard).filter(|guard| !self.guards.before.contains(guard));
+        self.guards.before.extend(guard);
+    }
+
+    /// If a container comes to have one variable twice, kustomize drops the patch's value for it without a word.
+    fn search_for_repeated_variables(&mut self) -> Option<()> {
+        if self.container_lists.is_empty() {
+            return Some(());
+        }
+        let twice_in_one_container = |name: &Value| {
+            let line = format!("  (- |  )name: {}$", name_pattern(name)?);
+            Some(format!(r"^{line}(\n( .*)?)*\n{line}"))
+        };
+        let patterns: Vec<_> = self.variables.iter().map(twice_in_one_container).collect::<Option<_>>()?;
+        let (scratch, mark) = (format!("/{SCRATCH}"), format!("/metadata/annotations/{REMEDY}"));
+        let id = format!("search-{}", checksum::of(patterns.iter().map(String::as_str)));
+
+        let PatchGuards { before, after, search, .. } = &mut self.guards;
+        before.extend([add(&mark, &id.as_str().into()), add(&scratch, &json!([SENTINEL]))]);
+        for (index, list) in self.container_lists.iter().enumerate() {
+            before.push(copy(list, &format!("{scratch}/{index}")));
+            // A copy that the pattern matched has become a word, to which nothing can be added.
+            after.push(add(&format!("{scratch}/{index}/-"), &SENTINEL.into()));
+        }
+        after.extend([remove(&scratch), remove(&mark)]);
+        let target = format!("{SCRATCH}.[=(?m){}|^{SENTINEL}$]", patterns.join("|"));
+        *search = Some(ListSearch { selector: format!("{REMEDY}={id}"), target });
+        Some(())
+    }
+
+    fn map(&mut self, written: &Map<String, Value>, place: &MergePlace<'_>) -> Option<()> {
+        let patched = place.new.as_object()?;
+        let schema = place.schema.recognising(patched);
+        let patch = written.clone().into();
+        if Stated::merged(self.intent, &patch).merges_flags(&patch) {
+            return None;
+        }
+        for (key, value) in written {
+            let (path_before, path_after) = place.paths_of(key);
+            let (old, new, schema) = (&place.old[key], &place.new[key], schema.field(key));
+            let field = MergePlace { old, new, schema, path_before, path_after };
+            // Where we make nothing, kustomize would make an empty map or list.
+            if !value.is_null() && only_removes(value) && !["metadata", "annotations"].contains(&key.as_str()) {
+                self.guard_before(&field, exists);
+            }
+            match (value, stock::merge_key(key, schema)) {
+                (Value::Object(fields), _) => self.map(fields, &field)?,
+                (Value::Array(elements), Some(merge_key)) => self.keyed_list(elements, merge_key, &field)?,
+                (Value::Array(_), None) => self.replaced_list(key, value, &field)?,
+                _ => {}
+            }
+        }
+        let (nulled, chosen): (Vec<&str>, Vec<&str>) =
+            written.keys().map(String::as_str).partition(|key| written[*key].is_null());
+        self.guards.after.extend(has_no_rivals(&place.path_after, patched, &chosen, &nulled, schema));
+        self.guards.after.extend(has_no_misfits(&place.path_after, patched, &[chosen, nulled].concat(), schema));
+        Some(())
+    }
+
+    /// kustomize drops whatever the base's list gains. We keep that, or refuse.
+    fn replaced_list(&mut self, name: &str, written: &Value, place: &MergePlace<'_>) -> Option<()> {
+        let may_be_merged =
+            place.schema.trust() == SchemaTrust::Builtin && place.schema.list_rule() != ListRule::Atomic;
+        if may_be_merged && !place.old.is_null() {
+            return None;
+        }
+        if may_be_merged || !Stated::merged(self.intent, written).sets(name, place.new, place.schema) {
+            self.guard_before(place, |path| test(path, place.old));
+        }
+        Some(())
+    }
+
+    fn keyed_list(&mut self, written: &[Value], key: &str, place: &MergePlace<'_>) -> Option<()> {
+        let listed: Vec<_> = written.iter().filter(|element| element[PATCH_DIRECTIVE] != "delete").collect();
+        let is_ordered = matches!(place.schema.list_rule(), ListRule::Keyed(keys) if keys.order_has_meaning);
+        let would_move = is_ordered && !listed.is_empty() && !self.intent.puts_listed_first();
+        let is_replaced = written.is_empty() || self.intent.has_option("type", "merge");
+        if would_move || is_replaced || written.iter().any(|element| element[key] == EVERY_ELEMENT) {
+            return None;
+        }
+        listed.into_iter().enumerate().try_for_each(|(index, element)| self.element(element, index, key, place))
+    }
+
+    fn element(&mut self, written: &Value, index: usize, key: &str, list: &MergePlace<'_>) -> Option<()> {
+        let (base, schema) = (list.old.as_array().map_or(&[][..], Vec::as_slice), list.schema.element());
+        let position = base.iter().position(|element| element[key] == written[key]);
+        let path_before = list.path_before.as_ref().zip(position).map(|(path, position)| {
+            // Counted from the end, an index survives a new first variable or volume.
+            if schema.is_container() {
+                format!("{path}/{position}")
+            } else {
+                format!("{path}/-{}", base.len() - position)
+            }
+        });
+        let old = position.map_or(&Value::Null, |position| &base[position]);
+        let path_after = format!("{}/{index}", list.path_after);
+        let place = MergePlace { old, new: &list.new[index], schema, path_before, path_after };
+
+        let first_guard = self.guards.before.len();
+        self.map(written.as_object()?, &place)?;
+        let Some(name_test) = place.path_before.as_ref().map(|path| test(&join(path, key), &old[key])) else {
+            return Some(());
+        };
+        let variables = written["env"].as_array().into_iter().flatten().filter(|it| it[PATCH_DIRECTIVE] != "delete");
+        for name in variables.map(|variable| &variable["name"]) {
+            self.variables.extend(Some(name.clone()).filter(|name| !self.variables.contains(name)));
+            self.container_lists.extend(list.path_before.clone().filter(|path| !self.container_lists.contains(path)));
+        }
+        let must_stay = schema.is_container() && !(self.intent.puts_listed_first() && self.intent.adds_containers());
+        if must_stay || self.guards.before.len() > first_guard {
+            self.guards.before.insert(first_guard, name_test);
+        } else if schema.is_container() && written.get("image").is_none() && old.get("image").is_some() {
+            // A container that was renamed would be added again, with only the patch's fields.
+            self.guards.after.push(exists(&join(&place.path_after, "image")));
+        } else if schema.is_container() && written.as_object()?.len() <= 2 {
+            // We refuse a new container that is only a name and the image of a sibling.
+            self.guards.optional.push(name_test);
+        }
+        Some(())
+    }
+}
+
+fn only_removes(patch: &Value) -> bool {
+    match patch {
+        Value::Null => true,
+        Value::Object(fields) => !fields.is_empty() && fields.values().all(only_removes),
+        Value::Array(elements) => !elements.is_empty() && elements.iter().all(|it| it[PATCH_DIRECTIVE] == "delete"),
+        _ => false,
+    }
+}

@@ -1,0 +1,121 @@
+//! The transformers for one config, as they are found.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde_json::Value;
+
+use super::address::Address;
+use super::entry::EntryTarget;
+use super::replay::{Replay, ResourceKey};
+use super::selection;
+use super::shared_guards::SharedGuards;
+use crate::compile::indexes::IndexRecord;
+use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE, ListSearch};
+use crate::compile::source_guard;
+use crate::compile::transformer::Transformer;
+use crate::krm::Document;
+
+/// The forms of transformer to choose from. A build in which kustomize does otherwise than our model of it, as with an
+/// `openapi:` file, gets the next one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Forms {
+    Any,
+    NoStrategicMerge,
+    /// Only JSON Patches of our own making, and a source that is compared by its text.
+    Plainest,
+}
+
+#[derive(Default)]
+pub(crate) struct Solution {
+    pub(crate) transformers: Vec<Transformer>,
+    /// The patch files that kustomize reads for itself, and those whose contents the transformers were made from.
+    pub(crate) referenced_files: BTreeSet<String>,
+    pub(crate) copied_files: BTreeSet<String>,
+    /// What each index of the author's reaches, with the patch that has it.
+    pub(crate) reached: Vec<(IndexRecord, Document)>,
+    /// The sources of the resources whose absence must fail the build.
+    required: Vec<Value>,
+    batch: Batch,
+    /// The name of the ConfigMap that holds the sources.
+    config_map: String,
+}
+
+/// Patches in a row that are each for other resources. Their guards can stand before and after them all.
+#[derive(Default)]
+struct Batch {
+    before: SharedGuards,
+    patches: Vec<Transformer>,
+    searches: Vec<ListSearch>,
+    after: SharedGuards,
+    resources: HashSet<ResourceKey>,
+}
+
+impl Solution {
+    pub(super) fn new(config_map: String) -> Self {
+        Self { config_map, ..Self::default() }
+    }
+
+    pub(super) fn search(&self, search: &ListSearch) -> Transformer {
+        source_guard::search(search, &self.config_map)
+    }
+
+    /// Adds searches for the patches that were last added.
+    pub(super) fn push_searches<'a>(&mut self, searches: impl Iterator<Item = &'a ListSearch>) {
+        for search in searches {
+            if !self.batch.searches.contains(search) {
+                self.batch.searches.push(search.clone());
+            }
+        }
+    }
+
+    pub(super) fn push(&mut self, transformers: impl IntoIterator<Item = Transformer>) {
+        self.end_batch();
+        self.transformers.extend(transformers);
+    }
+
+    /// Adds patches for `resources`, with their guards.
+    pub(super) fn push_batched(
+        &mut self,
+        patches: Vec<Transformer>,
+        [before, after]: [SharedGuards; 2],
+        resources: &[ResourceKey],
+    ) {
+        if resources.iter().any(|key| self.batch.resources.contains(key)) {
+            self.end_batch();
+        }
+        self.batch.before.extend(before);
+        self.batch.patches.extend(patches);
+        self.batch.after.extend(after);
+        self.batch.resources.extend(resources);
+    }
+
+    pub(super) fn end_batch(&mut self) {
+        let Batch { before, patches, searches, after, .. } = std::mem::take(&mut self.batch);
+        self.transformers.extend(before.into_transformers(GUARD_BEFORE));
+        self.transformers.extend(patches);
+        self.transformers.extend(searches.iter().map(|search| source_guard::search(search, &self.config_map)));
+        self.transformers.extend(after.into_transformers(GUARD_AFTER));
+    }
+
+    pub(super) fn require(&mut self, address: &Address) {
+        if !self.required.contains(&address.source()) {
+            self.required.push(address.source());
+        }
+    }
+
+    /// Requires a resource, if a name singles it out in every invocation. Returns whether one does.
+    pub(super) fn try_to_require(&mut self, key: ResourceKey, target: &EntryTarget, replay: &Replay<'_>) -> bool {
+        let is_fit = |address: &Address| {
+            let keys = replay.selected_by(&address.target());
+            keys.contains(&key) && replay.can_require(address, &keys)
+        };
+        let address = Address::all_of(replay.resource(key), target).into_iter().find(is_fit);
+        address.inspect(|address| self.require(address)).is_some()
+    }
+
+    pub(super) fn finish(mut self) -> Self {
+        self.end_batch();
+        self.transformers.splice(0..0, selection::required(std::mem::take(&mut self.required)));
+        self
+    }
+}
