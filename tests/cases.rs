@@ -70,13 +70,24 @@ impl Case {
         ensure(is_same, format!("a second run gave\n{}{}\nafter", again.stderr, again.stdout))
     }
 
-    /// Skipping the rules of a refusal must give the result that was refused.
+    /// Skipping the rules of a refusal must give the result that was refused, and so must `lists: replace`.
     fn check_waived(&self, refused: &Ran, expected: &str) -> Result<(), String> {
         let said = refused.said();
         let rules: Vec<&str> = said.lines().filter_map(rule_of).collect();
-        let config = format!("{}skip: [{}]\n", self.read("function.yaml")?, rules.join(", "));
-        let ran = self.call(&resource_list(&self.read("resources.yaml")?, &config));
-        check_result(&ran, expected).map_err(|fault| format!("with skip, {fault}\n{}{}", ran.stderr, ran.stdout))
+        let config = self.read("function.yaml")?;
+        let mut waiving = vec![format!("{config}skip: [{}]\n", rules.join(", "))];
+        let mut replacing = documents(&config).remove(0);
+        if replacing["kind"] == "Patch" && rules.contains(&"list-replaced") {
+            replacing["options"]["lists"] = "replace".into();
+            replacing["skip"] = rules.into_iter().filter(|rule| *rule != "list-replaced").collect();
+            waiving.push(serde_yaml::to_string(&replacing).unwrap());
+        }
+        for config in waiving {
+            let ran = self.call(&resource_list(&self.read("resources.yaml")?, &config));
+            check_result(&ran, expected)
+                .map_err(|fault| format!("{fault} with\n{config}{}{}", ran.stderr, ran.stdout))?;
+        }
+        Ok(())
     }
 
     fn check_helps(&self, ran: &Ran) -> Result<(), String> {

@@ -38,7 +38,7 @@ impl FlagPath {
         Program::ALL.into_iter().find(is_its_section)
     }
 
-    fn places(&self, resource: &Value) -> Result<Vec<FieldPath>, Remark> {
+    fn places(&self, resource: &Value) -> Result<Vec<FieldPath>, Box<Remark>> {
         let parents = self.parent.existing(resource)?;
         let places = if parents.iter().all(|parent| parent.find(resource).is_some_and(Value::is_object)) {
             parents.iter().map(|parent| parent.join(Segment::key(&self.key))).collect()
@@ -53,7 +53,7 @@ impl FlagPath {
             Ok(places) => places,
             Err(mut miss) => {
                 miss.help("correct `path` or the target").help("or add the missing parents with a Patch first");
-                return remarks.0.push(miss);
+                return remarks.0.push(*miss);
             }
         };
         if places.is_empty() {

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::arguments::LoadRestrictor;
+use super::arguments::{LoadRestrictor, PatchFlags};
 use super::disk;
 use super::disk::ConfigFolder;
 use super::errors::noted;
 use super::manifests::{Manifest, resources_of};
-use crate::diagnostics::{Finding, Report, Rule};
+use super::patch_flags::{self, NamedFiles};
+use crate::diagnostics::{Finding, Lines, Report, Rule};
 use crate::function::EditLog;
-use crate::krm::{Document, Identity, Resources};
+use crate::krm::{Document, Identity, Input, Resources};
 use crate::pipeline::Pipeline;
 
 /// Loaded configs, and the files that they are made of.
@@ -43,6 +44,18 @@ impl Configs {
         let mut configs = Self::default();
         configs.add([config].into_iter(), &ConfigFolder::working_directory(restrictor), report);
         Ok(configs)
+    }
+
+    /// Adds a config for each `--patch`.
+    pub(super) fn add_patches(&mut self, flags: &PatchFlags, report: &mut Report) {
+        for path in &flags.patches {
+            let config = patch_flags::config_for(path, flags);
+            let input = report.ok(Input::parse("the command line", config.to_string(), Lines::Unwritten));
+            if let Some(written) = input.and_then(|input| input.documents().next()) {
+                self.pipeline.load_flags(config, &written, &NamedFiles, report);
+            }
+            self.files.extend(Path::new(path).canonicalize());
+        }
     }
 
     fn add(&mut self, documents: impl Iterator<Item = Document>, folder: &ConfigFolder, report: &mut Report) {

@@ -86,7 +86,7 @@ fn is_special(path: &Path) -> bool {
 }
 
 /// Such a path is not quoted in a message, since it may be a patch to a Secret.
-fn looks_like_yaml(path: &str) -> bool {
+pub(super) fn looks_like_yaml(path: &str) -> bool {
     path.contains(['\n', '{']) || path.contains(": ")
 }
 

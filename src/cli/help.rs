@@ -48,6 +48,7 @@ Variables, for plugins, which take no flags:
 pub(super) const RUN_EXAMPLES: &str = "\
 Examples:
   krm-patch run -c config.yaml app.yaml                    print the result
+  krm-patch run -p patch.yaml app.yaml                     apply a patch with no config
   helm template chart | krm-patch run -c config.yaml       patch a stream
   krm-patch run -c config.yaml --diff --explain manifests  see what would change, and why
   krm-patch run -c flags.yaml --in-place /etc/kubernetes/manifests

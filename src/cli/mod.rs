@@ -23,6 +23,7 @@ mod manifests;
 mod margin;
 mod merge_base;
 mod migrate;
+mod patch_flags;
 mod progress;
 mod rule;
 mod run;

@@ -14,7 +14,8 @@ use crate::kustomize::ChangeSet;
 use crate::yaml::Source;
 
 pub(super) fn run(arguments: &arguments::Run, restrictor: LoadRestrictor, report: &mut Report) -> Result<Outcome> {
-    let configs = Configs::read(&arguments.configs, restrictor, report);
+    let mut configs = Configs::read(&arguments.configs, restrictor, report);
+    configs.add_patches(&arguments.patch_flags, report);
     let Some(manifests) = read_manifests(&arguments.paths, &configs.files, report) else { return Ok(Outcome::Done) };
     let Some(texts) = configs.apply(&manifests, report) else { return Ok(Outcome::Done) };
     let changed = manifests.iter().zip(&texts).filter(|(manifest, text)| manifest.input.source().text() != *text);

@@ -19,6 +19,8 @@ pub(crate) enum Help {
         purpose: String,
         rule: Rule,
     },
+    /// "give the entry a target"
+    Target,
 }
 
 /// Where the reader of a finding writes options.
@@ -50,6 +52,11 @@ impl Help {
     pub(crate) fn text_for(&self, place: OptionPlace) -> String {
         match self {
             Self::Text(text) => text.clone(),
+            Self::Target => match place {
+                OptionPlace::Entry | OptionPlace::Config => "give the entry a target".to_owned(),
+                OptionPlace::KeyValue => "say what to patch, with `kind=` and `name=`".to_owned(),
+                OptionPlace::Flags => "say what to patch, with `--target KIND[/NAME]`".to_owned(),
+            },
             Self::Option { purpose, key, value } => match place {
                 OptionPlace::Entry => format!("{purpose}, give this entry `options: {{{key}: {value}}}`"),
                 OptionPlace::Config => format!("{purpose}, give this config `options: {{{key}: {value}}}`"),

@@ -1,14 +1,14 @@
 //! The log of a run's edits: which entry of which config edited which resource.
 //!
-//! The check after patching reads it to find who caused a fault. A command that must do the same edits by other means
-//! asks for a detailed log, which also has each edit's values.
+//! The check after patching reads it to find who caused a fault, and to settle its doubts. A command that must do
+//! the same edits by other means asks for a detailed log, which also has each edit's values.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Declarations;
+use super::{Declarations, Doubt, DoubtKind};
 use crate::diagnostics::{OptionPlace, Policy};
 use crate::flags::FlagIntent;
 use crate::krm::{Document, Resource, ResourceId};
@@ -24,6 +24,7 @@ pub(crate) struct EditLog {
     /// The resources that an edit could not be applied to. Their values mean nothing.
     refused: HashSet<ResourceId>,
     flag_intents: HashMap<ResourceId, FlagIntent>,
+    doubts: Vec<Doubt>,
 }
 
 /// Every run of one pipeline has the same entries, whatever they match.
@@ -85,6 +86,10 @@ impl EditLog {
     /// What the edits of a resource said about its flags by name. Only a detailed log has it.
     pub(crate) fn flag_intent(&self, id: ResourceId) -> FlagIntent {
         self.flag_intents.get(&id).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn doubts(&self) -> &[Doubt] {
+        &self.doubts
     }
 
     /// The stages of each edited resource that was neither deleted nor refused, oldest first.
@@ -152,6 +157,11 @@ impl EditLog {
 
     pub(super) fn flag_intent_mut(&mut self, id: ResourceId) -> Option<&mut FlagIntent> {
         self.is_detailed.then(|| self.flag_intents.entry(id).or_default())
+    }
+
+    pub(super) fn note_doubt(&mut self, id: ResourceId, by: &Document, kind: DoubtKind) {
+        let option_place = self.entries.last().map(|entry| entry.option_place).unwrap_or_default();
+        self.doubts.push(Doubt { id, by: by.clone(), option_place, kind });
     }
 
     pub(super) fn note_refusal(&mut self, id: ResourceId) {

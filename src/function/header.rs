@@ -15,7 +15,7 @@ pub(crate) const KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "strict", 
 pub(crate) struct Settings {
     /// `true` makes this config's warnings errors, and `all` its advice too.
     strict: Option<Strict>,
-    /// The rules whose warnings and advice to silence. In a Check, their errors too.
+    /// The rules to turn off: their warnings and advice, and their errors about the result.
     skip: Option<RuleSet>,
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::config_errors::ConfigError;
 use super::{Declarations, Files, LastLine, Settings, header};
-use crate::diagnostics::{Finding, Policy, Remarks, Report, Rule};
+use crate::diagnostics::{Finding, OptionPlace, Policy, Remarks, Report, Rule};
 use crate::krm::{Document, Target, TargetSpec};
 use crate::parallel;
 use crate::value::{FieldPath, Segment};
@@ -18,6 +18,7 @@ pub(crate) struct Loader<'a> {
     pub(crate) report: &'a mut Report,
     /// The schemas of earlier configs, and what this one adds.
     pub(crate) declarations: Declarations,
+    pub(crate) option_place: OptionPlace,
     /// The config, or what is left of it to read.
     body: Value,
 }
@@ -28,9 +29,10 @@ impl<'a> Loader<'a> {
         document: &'a Document,
         files: &'a Files<'a>,
         declarations: Declarations,
+        option_place: OptionPlace,
         report: &'a mut Report,
     ) -> Self {
-        Self { document, files, report, declarations, body }
+        Self { document, files, report, declarations, option_place, body }
     }
 
     /// A loader for a part of the same config, with a report of its own.
@@ -38,7 +40,7 @@ impl<'a> Loader<'a> {
     where
         'a: 'r,
     {
-        Loader::new(Value::Null, self.document, self.files, Declarations::default(), report)
+        Loader::new(Value::Null, self.document, self.files, Declarations::default(), self.option_place, report)
     }
 
     /// Takes out the keys that every kind has.
@@ -52,9 +54,10 @@ impl<'a> Loader<'a> {
 
     /// Runs `load` with `policy` in force too.
     pub(crate) fn under<T>(&mut self, policy: Policy, load: impl FnOnce(&mut Loader<'_>) -> T) -> T {
-        let Self { document, files, report, declarations, body } = self;
+        let Self { document, files, report, declarations, option_place, body } = self;
         report.under(&policy, |report| {
-            let mut inner = Loader::new(body.take(), document, files, std::mem::take(declarations), report);
+            let mut inner =
+                Loader::new(body.take(), document, files, std::mem::take(declarations), *option_place, report);
             let outcome = load(&mut inner);
             (*body, *declarations) = (inner.body, inner.declarations);
             outcome
@@ -110,11 +113,16 @@ impl<'a> Loader<'a> {
         parts: &[T],
         load: impl Fn(&T, &mut Loader<'_>) -> Option<R> + Sync,
     ) -> Vec<R> {
-        let Self { document, files, .. } = *self;
+        let Self { document, files, option_place, .. } = *self;
+        let policy = self.report.policy();
         let outcomes = parallel::map(parts, |part| {
             let mut report = Report::default();
-            let mut loader = Loader::new(Value::Null, document, files, Declarations::default(), &mut report);
-            (load(part, &mut loader), report)
+            let loaded = report.with_options_in(option_place, |report| {
+                let mut loader =
+                    Loader::new(Value::Null, document, files, Declarations::default(), option_place, report);
+                loader.under(policy, |loader| load(part, loader))
+            });
+            (loaded, report)
         });
         let loaded = outcomes.into_iter().filter_map(|(loaded, report)| {
             self.report.extend(report.findings().into_iter().cloned());

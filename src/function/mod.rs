@@ -4,17 +4,20 @@
 //! [`Run`], which writes the [`EditLog`].
 
 mod config_errors;
+mod doubts;
 mod edit_log;
 mod explain;
 mod files;
 mod header;
 mod loader;
+mod lookalikes;
 mod one_of;
 mod pointer;
 mod run;
 mod schemas;
 mod selection;
 
+pub(crate) use self::doubts::{Doubt, DoubtKind};
 pub(crate) use self::edit_log::{EditLog, LoggedEdit, LoggedEntry, Stage};
 pub(crate) use self::explain::describe;
 pub(crate) use self::files::{Files, Folder, LastLine};

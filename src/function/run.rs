@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::edit_log::{EditLog, EditValues, LoggedEdit};
-use super::{Schemas, describe};
+use super::{DoubtKind, Schemas, describe};
 use crate::diagnostics::{Finding, Policy, Remark, Remarks, Report, Rule, Severity};
 use crate::flags::FlagIntent;
 use crate::krm::{Document, Identity, ResourceId, Resources, secrets, sops};
 use crate::schema::{KindSchema, Schema};
 use crate::value::changes;
 use crate::value::field_mask::FieldMask;
+use crate::yaml::Packed;
 
 pub(crate) struct Run<'a> {
     pub(crate) resources: &'a mut Resources,
@@ -99,8 +100,35 @@ impl<'a> Run<'a> {
         }
         if *self.resources[id].identity() != old_identity {
             self.check_new_identity(id, &old_identity, &mut remarks);
+            // kustomize mends the references itself.
+            if !self.resources[id].is_from_kustomize() && !self.is_waived(id, Rule::Identity) {
+                self.doubt(id, by, DoubtKind::Rename(old_identity));
+            }
         }
+        self.doubt_wrong_results(id, by, &schema, &mut remarks);
         self.tell(id, by, remarks);
+    }
+
+    /// Moves an edit's wrong results from its remarks into the log, to be judged when the run ends.
+    fn doubt_wrong_results(&mut self, id: ResourceId, by: &Document, schema: &Arc<KindSchema>, remarks: &mut Remarks) {
+        let mut wrong: Vec<Remark> = remarks.0.extract_if(.., |it| it.severity == Severity::WrongResult).collect();
+        wrong.retain(|remark| !self.is_waived(id, remark.rule));
+        if wrong.is_empty() {
+            return;
+        }
+        let result = self.resources[id].value().ok().and_then(|value| Packed::of(&value)).map(Arc::new);
+        for remark in wrong {
+            self.doubt(id, by, DoubtKind::WrongResult { remark, result: result.clone(), schema: Arc::clone(schema) });
+        }
+    }
+
+    pub(super) fn doubt(&mut self, id: ResourceId, by: &Document, kind: DoubtKind) {
+        self.log.note_doubt(id, by, kind);
+    }
+
+    /// Whether the policy in force, or the resource's own annotation, skips a rule.
+    pub(super) fn is_waived(&self, id: ResourceId, rule: Rule) -> bool {
+        self.report.skips(rule) || self.resources[id].skips(rule)
     }
 
     pub(crate) fn delete(&mut self, id: ResourceId, by: &Document) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Run;
 use crate::diagnostics::{Finding, Help, Rule, Severity, counted, listed};
-use crate::krm::{Document, Identity, Mismatch, NearResource, Resource, ResourceId, Target, Wanted};
+use crate::krm::{Document, Identity, Resource, ResourceId, Target, Wanted};
 
 /// How many resources an entry should find.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ impl Run<'_> {
         let written = entry.get("target").unwrap_or_else(|| entry.clone());
         self.report.extend(self.misread_glob(target, &found).map(|finding| finding.at(written.location())));
         let refusal = if found.is_empty() {
-            self.no_match(wanted, expectation)
+            self.no_match(wanted, expectation, &written)
         } else {
             self.twins(&found).or_else(|| self.wrong_count(wanted, &found, expectation))
         };
@@ -52,14 +52,15 @@ impl Run<'_> {
         let parts = |id: &ResourceId| self.resources[*id].identity().parts();
         let are_one = found.array_windows().all(|[one, other]| !named.name.is_empty() && parts(one) == parts(other));
         let refusal = if found.is_empty() {
-            self.no_match(wanted, expectation)
+            self.no_match(wanted, expectation, patch)
         } else if let Some(refusal) = self.twins(&found) {
             Some(refusal)
         } else if are_one {
+            self.report.extend(self.stray_patch_file(named, &found).map(|finding| finding.at(patch.location())));
             self.wrong_count(wanted, &found, expectation)
         } else {
             let lacking = if named.name.is_empty() { "a name" } else { "metadata.namespace" };
-            let message = format!("{} fits {}", subject(wanted), self.names_of(&found));
+            let message = format!("{wanted} fits {}", self.names_of(&found));
             let refusal = Finding::error(Rule::AmbiguousTarget, message);
             Some(
                 refusal
@@ -88,14 +89,15 @@ impl Run<'_> {
         let example = self.resources[missed.or_else(spared)?].identity();
         let message =
             format!("{} is a regular expression, not a shell glob, and does not match {example}", glob.written);
-        Some(Finding::new(Severity::Warning, Rule::ShellGlob, message).help(format!("write {}", glob.pattern)))
+        Some(Finding::new(Severity::WrongResult, Rule::ShellGlob, message).help(format!("write {}", glob.pattern)))
     }
 
-    fn no_match(&mut self, wanted: Wanted<'_>, expectation: Expectation) -> Option<Finding> {
-        let message = || format!("{} matches no resource", subject(wanted));
+    fn no_match(&mut self, wanted: Wanted<'_>, expectation: Expectation, by: &Document) -> Option<Finding> {
+        let message = || format!("{wanted} matches no resource");
         match expectation.no_match {
             NoMatch::Allow => None,
             NoMatch::AlreadyDeleted => {
+                self.doubt_missed_delete(wanted, by);
                 Some(Finding::new(Severity::Info, Rule::NoMatch, message() + ", so there is nothing to delete"))
             }
             NoMatch::Refuse => {
@@ -103,7 +105,7 @@ impl Run<'_> {
                 let mut refusal = Finding::error(Rule::NoMatch, message() + &expected.unwrap_or_default());
                 let nearest = self.resources.nearest(wanted);
                 if let Some(nearest) = &nearest {
-                    refusal = self.pointing_to(nearest, refusal);
+                    refusal = nearest.described(self.resources, refusal);
                 } else if self.resources.iter().next().is_none() {
                     refusal = refusal.note("there are no resources at all");
                 }
@@ -114,26 +116,10 @@ impl Run<'_> {
         }
     }
 
-    /// Adds how a resource differs from what was wanted, and what would match it.
-    fn pointing_to(&self, near: &NearResource, finding: Finding) -> Finding {
-        let resource = self.resources[near.id].identity();
-        let keys: Vec<&str> = near.mismatches.iter().map(|mismatch| mismatch.key).collect();
-        let finding = finding.note(match keys.as_slice() {
-            ["exclude"] => format!("exclude leaves out {resource}"),
-            [only] => format!("{resource} differs only in {only}"),
-            _ => format!("the nearest is {resource}, which differs in {}", keys.join(" and ")),
-        });
-        let correction = |Mismatch { key, actual, .. }: &Mismatch| Some(format!("`{key}: {}`", actual.as_ref()?));
-        match near.mismatches.iter().map(correction).collect::<Option<Vec<_>>>() {
-            Some(corrections) => finding.help(format!("if that one is meant, write {}", corrections.join(" and "))),
-            None => finding,
-        }
-    }
-
     fn wrong_count(&self, wanted: Wanted<'_>, found: &[ResourceId], expectation: Expectation) -> Option<Finding> {
         let expected = expectation.exactly.filter(|expected| *expected != found.len())?;
         let count = counted(found.len(), "resource");
-        let message = format!("{} matches {count}, but expectMatches is {expected}", subject(wanted));
+        let message = format!("{wanted} matches {count}, but expectMatches is {expected}");
         let refusal = Finding::error(Rule::MatchCount, message).note(format!("it matches {}", self.names_of(found)));
         Some(refusal.help(Help::option("if that is right", "expectMatches", found.len().to_string())))
     }
@@ -149,14 +135,6 @@ impl Run<'_> {
 
     fn names_of(&self, found: &[ResourceId]) -> String {
         listed(found.iter().map(|&id| self.resources[id].identity().to_string()))
-    }
-}
-
-fn subject(wanted: Wanted<'_>) -> String {
-    match wanted {
-        Wanted::Target(target) => format!("the target {target}"),
-        Wanted::Patch(named) if named.api_version.is_empty() => format!("the patch for {named}"),
-        Wanted::Patch(named) => format!("the patch for {} {named}", named.api_version),
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) use self::quoted::QuotedPlaceholders;
 pub(crate) use self::resource::Resource;
 pub(crate) use self::resource_list::ResourceList;
 pub(crate) use self::resources::{ResourceId, Resources};
-pub(crate) use self::target::{Mismatch, Target, TargetSpec};
+pub(crate) use self::target::{Target, TargetSpec};
 
 /// The `apiVersion` of every config.
 pub(crate) const API_VERSION: &str = "krm-patch.dev/v1";

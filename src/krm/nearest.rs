@@ -1,9 +1,12 @@
 //! The resource that a target or a patch which matches nothing may have meant.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::target::{Mismatch, namespace_of};
 use super::{Identity, Resource, ResourceId, Resources, Target};
+use crate::diagnostics::Finding;
+use crate::schema::split_api_version;
 use crate::value::is_misspelling;
 
 /// The resources that one run compares to find the nearest. Each search is a pass over all of them, and a config may
@@ -30,6 +33,32 @@ impl NearResource {
         let [only] = self.mismatches.as_slice() else { return None };
         let is_a_word = ["kind", "name", "namespace"].contains(&only.key);
         (is_a_word && is_misspelling(&only.written, only.actual.as_deref()?)).then_some(only)
+    }
+
+    /// Adds to a finding how the resource differs, and what would match it.
+    pub(crate) fn described(&self, resources: &Resources, finding: Finding) -> Finding {
+        let resource = resources[self.id].identity();
+        let keys: Vec<&str> = self.mismatches.iter().map(|mismatch| mismatch.key).collect();
+        let finding = finding.note(match keys.as_slice() {
+            ["exclude"] => format!("exclude leaves out {resource}"),
+            [only] => format!("{resource} differs only in {only}"),
+            _ => format!("the nearest is {resource}, which differs in {}", keys.join(" and ")),
+        });
+        let correction = |Mismatch { key, actual, .. }: &Mismatch| Some(format!("`{key}: {}`", actual.as_ref()?));
+        match self.mismatches.iter().map(correction).collect::<Option<Vec<_>>>() {
+            Some(corrections) => finding.help(format!("if that one is meant, write {}", corrections.join(" and "))),
+            None => finding,
+        }
+    }
+}
+
+impl fmt::Display for Wanted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Target(target) => write!(f, "the target {target}"),
+            Self::Patch(named) if named.api_version.is_empty() => write!(f, "the patch for {named}"),
+            Self::Patch(named) => write!(f, "the patch for {} {named}", named.api_version),
+        }
     }
 }
 
@@ -67,6 +96,28 @@ impl<'a> Wanted<'a> {
 }
 
 impl Resources {
+    /// The resources that are missed only by a slip in the kind or name, or that have both in another namespace or
+    /// version.
+    pub(crate) fn near_misses(&self, wanted: Wanted<'_>) -> Vec<NearResource> {
+        let written = wanted.identity();
+        let is_named_alike = |(_, resource): &(ResourceId, &Resource)| {
+            let has_kind = written.kind.is_empty() || written.kind == resource.identity().kind;
+            let is_like = |name: &str| name == written.name || (has_kind && is_misspelling(&written.name, name));
+            resource.identities().any(|had| is_like(&had.name))
+        };
+        let near =
+            self.iter().filter(is_named_alike).map(|(id, it)| NearResource { id, mismatches: wanted.mismatches(it) });
+        let is_elsewhere = |mismatch: &Mismatch| match (mismatch.key, &mismatch.actual) {
+            ("namespace" | "version", _) => true,
+            ("apiVersion", Some(actual)) => may_be_one_group(&mismatch.written, actual),
+            _ => false,
+        };
+        let is_near_miss = |near: &NearResource| {
+            near.misspelt_part().is_some() || (!near.mismatches.is_empty() && near.mismatches.iter().all(is_elsewhere))
+        };
+        near.filter(is_near_miss).collect()
+    }
+
     /// The resource that differs in the fewest parts, and then by the fewest letters. There is none once earlier
     /// searches have used up the run's share.
     pub(crate) fn nearest(&mut self, wanted: Wanted<'_>) -> Option<NearResource> {
@@ -88,6 +139,13 @@ impl Resources {
             });
         nearest.map(|(near, _)| near)
     }
+}
+
+/// Kubernetes has moved kinds between its own groups, but a Service of Knative is not a version of a core one.
+fn may_be_one_group(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|api_version| split_api_version(api_version).0);
+    let is_kubernetes = |group: &str| !group.contains('.') || group.ends_with(".k8s.io");
+    one == other || (is_kubernetes(one) && is_kubernetes(other))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule};
 use crate::schema::go_regex;
 use crate::schema::placeholders::is_encrypted;
 use crate::value::{FieldPath, Segment};
@@ -28,21 +28,22 @@ pub(crate) fn review(before: Option<&Value>, after: &Value, remarks: &mut Remark
 
     if has_new_key && !old.encrypted.is_disjoint(&new.encrypted) {
         remarks
-            .warn(Rule::Sops, "this merges two encrypted files, and one key cannot decrypt the values of both")
-            .help("decrypt them before patching, or keep them as two resources")
+            .wrong_result(Rule::Sops, "this merges two encrypted files, and one key cannot decrypt the values of both")
+            .help("decrypt them before patching")
+            .help("or keep them as two resources")
             .at(FIELD);
     } else if let Some((path, _)) = new.wrongly_plain.iter().find(|leaf| !old.wrongly_plain.contains(leaf)) {
         remarks
-            .warn(
-                Rule::Sops,
-                "this value is plain where the file's rules want an encrypted one, so SOPS cannot decrypt the file",
-            )
-            .help("decrypt before patching, set the value with sops, or put it in a resource of its own")
+            .wrong_result(Rule::Sops, "this value would stand in plain text in an encrypted file")
+            .note("the file's rules want it encrypted, so SOPS could no longer decrypt the file")
+            .help("set the value with sops, or put it in a resource of its own")
+            .help("or decrypt the file before patching")
             .path = path.clone();
     } else if after[FIELD]["mac_only_encrypted"] != true || old.encrypted != new.encrypted {
         remarks
             .advise(Rule::Sops, "this changes a file that SOPS encrypted, which breaks its MAC")
-            .help("decrypt before patching, or skip this rule if what decrypts the file ignores the MAC");
+            .help("decrypt the file before patching")
+            .help(Help::skip("if what decrypts it ignores the MAC, as Flux does", Rule::Sops));
     }
 }
 
@@ -131,7 +132,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::diagnostics::Severity::{self, Advice, Warning};
+    use crate::diagnostics::Severity::{self, Advice, WrongResult};
 
     fn verdict(mut rules: Value, patch: Value) -> Option<Severity> {
         rules["mac"] = "ENC[mac]".into();
@@ -143,7 +144,7 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_value_warns_only_where_the_rules_want_an_encrypted_one() {
+    fn a_plain_value_is_wrong_only_where_the_rules_want_an_encrypted_one() {
         let cases = [
             (json!({}), "data", "b_unencrypted"),
             (json!({"unencrypted_suffix": "_open"}), "b_unencrypted", "b_open"),
@@ -152,15 +153,15 @@ mod tests {
             (json!({"unencrypted_regex": "^meta"}), "spec", "metadata"),
         ];
         for (rules, covered, open) in cases {
-            assert_eq!(verdict(rules.clone(), json!({covered: {"x": 1}})), Some(Warning), "{rules}");
+            assert_eq!(verdict(rules.clone(), json!({covered: {"x": 1}})), Some(WrongResult), "{rules}");
             assert_eq!(verdict(rules.clone(), json!({open: {"x": 1}})), Some(Advice), "{rules}");
         }
     }
 
     #[test]
-    fn another_files_key_warns_while_values_of_the_first_remain() {
+    fn another_files_key_is_wrong_while_values_of_the_first_remain() {
         let other = |key: &str| json!({"data": {key: "ENC[b]"}, "sops": {"mac": "ENC[other]"}});
-        assert_eq!(verdict(json!({}), other("b")), Some(Warning));
+        assert_eq!(verdict(json!({}), other("b")), Some(WrongResult));
         assert_eq!(verdict(json!({}), other("a")), Some(Advice));
     }
 

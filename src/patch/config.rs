@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::json::MissingPath;
-use super::strategic::{ArgsMode, ListMode, MissingContainer, Order};
+use super::strategic::{ArgsMode, ListMode, Merge, MissingContainer, Order};
 use crate::diagnostics::{Policy, RuleSet};
 use crate::formats::Format;
 use crate::function::OneOfSpec;
@@ -110,7 +110,7 @@ pub(crate) struct Options {
     pub(crate) allow_name_change: Option<bool>,
     /// Lets a strategic or merge patch with a target change its kind, and with that its apiVersion.
     pub(crate) allow_kind_change: Option<bool>,
-    /// The rules whose warnings and advice to silence.
+    /// The rules to turn off: their warnings and advice, and their errors about the result.
     pub(crate) skip: Option<RuleSet>,
 }
 
@@ -128,6 +128,15 @@ impl Options {
             allow_name_change: self.allow_name_change.or(defaults.allow_name_change),
             allow_kind_change: self.allow_kind_change.or(defaults.allow_kind_change),
             skip: self.skip.or(defaults.skip),
+        }
+    }
+
+    pub(super) fn merge(self) -> Merge {
+        Merge {
+            order: self.order.unwrap_or_default(),
+            lists: self.lists.unwrap_or_default(),
+            args: self.args,
+            missing_container: self.missing_container,
         }
     }
 

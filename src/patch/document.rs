@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
-use super::identity::Kept;
+use super::identity::KeptIdentity;
 use super::json::{JsonPatcher, MissingParents, Operation};
-use super::strategic::Merge;
-use super::{Options, PatchType, scalars, strategic};
+use super::{Options, PatchType, scalars, shadowed_data, strategic};
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
 use crate::function::Loader;
 use crate::krm;
@@ -108,6 +107,11 @@ impl PatchDocument {
         if let Body::Strategic(patch) = &self.body { Some(patch) } else { None }
     }
 
+    /// The body of a strategic or merge patch.
+    pub(super) fn fields(&self) -> Option<&Value> {
+        if let Body::Strategic(patch) | Body::Merge(patch) = &self.body { Some(patch) } else { None }
+    }
+
     /// A strategic patch in this one's place, whose lists start with the elements that are written there.
     pub(crate) fn restated(&self, patch: Value) -> Self {
         Self { written: self.written.clone(), quoted: self.quoted.clone(), body: Body::Strategic(patch) }
@@ -137,38 +141,36 @@ impl PatchDocument {
                     if options.create_parents == Some(true) { MissingParents::Create } else { MissingParents::Refuse };
                 let missing_path = options.missing_path.unwrap_or_default();
                 let mut patcher = JsonPatcher { document: value, schema, missing_parents, missing_path, copied };
-                return patcher.apply(operations, remarks);
+                patcher.apply_without_loss(operations, options.merge(), remarks);
+                let is_set = |key: &str| operations.iter().any(|operation| operation.sets("data", key));
+                return shadowed_data::refuse(value, is_set, remarks);
             }
         };
         scalars::type_by_field(&mut patch, self.written.node(), value, schema);
-        let kept = (role == Role::Resource).then(|| Kept::take(&mut patch, value, options));
-        warn_of_local_config(&patch, value, remarks);
+        let kept = (role == Role::Resource).then(|| KeptIdentity::take(&mut patch, value, options));
+        refuse_local_config(&patch, value, remarks);
         strategic::refuse_slips(&patch, self.written.node(), value, schema, remarks);
         if self.patch_type() == PatchType::Merge {
             strategic::advise_on_merge_patch(value, &patch, schema, remarks);
             json_patch::merge(value, &patch);
         } else {
-            let merge = Merge {
-                order: options.order.unwrap_or_default(),
-                lists: options.lists.unwrap_or_default(),
-                args: options.args,
-                missing_container: options.missing_container,
-            };
-            merge.apply(value, &patch, schema, remarks);
+            options.merge().apply(value, &patch, schema, remarks);
         }
         if let Some(kept) = kept {
             kept.restore(value);
         }
+        shadowed_data::refuse(value, |key| patch["data"].get(key).is_some(), remarks);
     }
 }
 
 /// A patch may mark its target as local config on purpose. One that also changes it more likely speaks of its own file.
-fn warn_of_local_config(patch: &Value, target: &Value, remarks: &mut Remarks) {
+fn refuse_local_config(patch: &Value, target: &Value, remarks: &mut Remarks) {
     let is_marked = |resource: &Value| resource["metadata"]["annotations"][LOCAL_CONFIG] == "true";
     if is_marked(patch) && !is_marked(target) && patch.as_object().is_some_and(|fields| fields.len() > 1) {
         remarks
-            .warn(Rule::LocalConfig, "this keeps the patched resource out of the cluster")
-            .help("if it is about the patch file, remove it, else give it a patch of its own")
+            .wrong_result(Rule::LocalConfig, "this would keep the patched resource out of the cluster")
+            .help("if it is about the patch file, remove it")
+            .help("if it is about the resource, give it a patch of its own")
             .at("metadata")
             .at("annotations")
             .at(LOCAL_CONFIG);

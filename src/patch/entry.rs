@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::config::EntryType;
 use super::strategic::{ArgsMode, Order};
-use super::{Options, PatchDocument, PatchType, Role, Subject, config, flag_intent};
-use crate::diagnostics::{Finding, Rule, Severity};
+use super::{Options, PatchDocument, PatchType, Role, Subject, config, flag_intent, identity};
+use crate::diagnostics::{Finding, Help, Remarks, Rule, Severity};
 use crate::function::{Expectation, LastLine, Loader, NoMatch, Run};
 use crate::krm::{Document, Identity, ResourceId, Resources, Target};
 use crate::schema::Schema;
@@ -57,13 +57,11 @@ impl PatchEntry {
             match document.patch_type() {
                 _ if self.target.is_some() => {}
                 PatchType::Json => {
-                    return Err(
-                        refusal("a JSON Patch does not say which resource it is for").help("give the entry a target")
-                    );
+                    return Err(refusal("a JSON Patch does not say which resource it is for").help(Help::Target));
                 }
                 _ if document.written.text(&["kind"]).is_none() => {
                     let refusal = refusal("the patch has no kind").help("give it apiVersion, kind and metadata.name");
-                    return Err(refusal.help("or give the entry a target"));
+                    return Err(refusal.help(Help::Target));
                 }
                 _ => {}
             }
@@ -94,6 +92,7 @@ impl PatchEntry {
         }
         if let Some(target) = &self.target {
             for id in run.select(target, self.expectation(&self.documents), &self.written) {
+                self.refuse_ignored_identities(id, run);
                 self.apply_to(id, &self.documents, run, copied);
             }
             return;
@@ -105,6 +104,15 @@ impl PatchEntry {
             {
                 self.apply_to(id, alone, run, copied);
             }
+        }
+    }
+
+    fn refuse_ignored_identities(&self, id: ResourceId, run: &mut Run<'_>) {
+        for document in &self.documents {
+            let Some(patch) = document.fields() else { continue };
+            let mut remarks = Remarks::default();
+            identity::refuse_if_all_is_ignored(patch, &run.resources[id], self.options, &mut remarks);
+            run.tell(id, &document.written, remarks);
         }
     }
 

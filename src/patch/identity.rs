@@ -4,12 +4,14 @@
 use serde_json::{Map, Value};
 
 use super::Options;
-use crate::krm::Identity;
+use crate::diagnostics::{Help, Remarks, Rule};
+use crate::krm::{Identity, Resource};
+use crate::value::FieldPath;
 
 /// The parts of a resource's identity that a patch must leave alone.
-pub(super) struct Kept(Vec<(&'static [&'static str], Option<Value>)>);
+pub(super) struct KeptIdentity(Vec<(&'static [&'static str], Option<Value>)>);
 
-impl Kept {
+impl KeptIdentity {
     /// Takes those parts out of the patch, and notes the resource's.
     pub(super) fn take(patch: &mut Value, resource: &Value, options: Options) -> Self {
         let changes_kind = patch["kind"].is_string() && patch["kind"] != resource["kind"];
@@ -46,6 +48,40 @@ impl Kept {
             }
         }
     }
+}
+
+/// A patch that holds nothing but another name, kind or namespace than its target's can only have meant to change that.
+pub(super) fn refuse_if_all_is_ignored(patch: &Value, target: &Resource, options: Options, remarks: &mut Remarks) {
+    let has_only =
+        |map: &Value, keys: &[&str]| map.as_object().into_iter().flatten().all(|(key, _)| keys.contains(&key.as_str()));
+    if !has_only(patch, &["apiVersion", "kind", "metadata"]) || !has_only(&patch["metadata"], &["name", "namespace"]) {
+        return;
+    }
+    let wanted = Identity::of_value(patch);
+    let differs = |part: fn(&Identity) -> &String| {
+        !part(&wanted).is_empty() && target.identities().all(|had| part(had) != part(&wanted))
+    };
+    let (renames, changes_kind) = (differs(|it| &it.name), differs(|it| &it.kind));
+    let allows = |option| option == Some(true);
+    let by_json =
+        |path: &str| format!("to change it, use a JSON Patch: `- {{op: add, path: {path}, value: ...}}`").into();
+    let (keys, help): (&[&str], Help) = if (renames && allows(options.allow_name_change))
+        || (changes_kind && allows(options.allow_kind_change))
+    {
+        return;
+    } else if renames && wanted.has_own_name() {
+        (&["metadata", "name"], Help::option("to rename it", "allowNameChange", "true"))
+    } else if changes_kind {
+        (&["kind"], Help::option("to change it", "allowKindChange", "true"))
+    } else if differs(|it| &it.namespace) && wanted.effective_namespace() != target.identity().effective_namespace() {
+        (&["metadata", "namespace"], by_json("/metadata/namespace"))
+    } else if differs(|it| &it.api_version) {
+        (&["apiVersion"], by_json("/apiVersion"))
+    } else {
+        return;
+    };
+    let message = format!("the patch changes nothing, as its {} only says what it is for", keys[keys.len() - 1]);
+    remarks.wrong_result(Rule::NoEffect, message).help(help).path = FieldPath::of_keys(keys);
 }
 
 fn find<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a Value> {

@@ -12,6 +12,7 @@ mod function;
 mod identity;
 pub(crate) mod json;
 mod scalars;
+mod shadowed_data;
 pub(crate) mod strategic;
 pub(crate) mod strategic_diff;
 mod text;

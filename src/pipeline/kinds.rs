@@ -18,6 +18,8 @@ pub(super) const KINDS: &[Kind] = &[
     steps::KIND,
 ];
 
+const IF_A_PATCH: &str = "if this is a patch, pass it as `krm-patch run --patch FILE`, or list it in a Patch config";
+
 pub(crate) fn kind_names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|kind| kind.name)
 }
@@ -35,10 +37,12 @@ pub(super) fn kind_of(config: &Value, written: &Document) -> Result<&'static Kin
     };
     let Some(name) = scalar_text(&config["kind"]) else {
         let help = format!("give it apiVersion {API_VERSION} and one of {names}");
-        return Err(written.error(Rule::InvalidConfig, "the config has no kind").help(help));
+        let refusal = written.error(Rule::InvalidConfig, "the config has no kind").help(help);
+        return Err(if config["apiVersion"] == API_VERSION { refusal } else { refusal.help(IF_A_PATCH) });
     };
     let Some(kind) = KINDS.iter().find(|kind| kind.name == name) else {
         let help = match nearest(&name, kind_names()) {
+            _ if config["apiVersion"].as_str().is_some_and(|it| !it.starts_with("krm-patch")) => IF_A_PATCH.to_owned(),
             Some(near) => format!("did you mean {near}?"),
             None => format!("use one of {names}"),
         };

@@ -2,10 +2,13 @@
 //! place that knows whose strictness and schemas are in force, and that checks the result.
 
 mod after_patching;
+mod doubts;
 mod key_values;
 mod kinds;
 #[cfg(test)]
 mod published;
+mod references;
+mod renames;
 mod steps;
 
 use std::sync::Arc;
@@ -100,6 +103,12 @@ impl Pipeline {
         self.load_at(Position::Alone, config, written, folder, items, report)
     }
 
+    /// As `load`, for a config that stands for a command's flags.
+    pub(crate) fn load_flags(&mut self, config: Value, written: &Document, folder: &dyn Folder, report: &mut Report) {
+        let position = Position::StandsFor(OptionPlace::Flags);
+        self.load_at(position, config, written, folder, &mut Resources::default(), report);
+    }
+
     fn load_at(
         &mut self,
         position: Position,
@@ -123,18 +132,18 @@ impl Pipeline {
             Position::Alone | Position::Step(_) => kinds::option_place(kind),
         };
         report.with_options_in(option_place, |report| {
-            let loader = Loader::new(config, written, files, self.named_schemas.clone(), report);
-            self.add_kind(kind, position, option_place, loader);
+            let loader = Loader::new(config, written, files, self.named_schemas.clone(), option_place, report);
+            self.add_kind(kind, position, loader);
         });
     }
 
-    fn add_kind(&mut self, kind: &Kind, position: Position, option_place: OptionPlace, mut loader: Loader<'_>) {
+    fn add_kind(&mut self, kind: &Kind, position: Position, mut loader: Loader<'_>) {
         let own = loader.take_header();
         match (&kind.load, position) {
             (Load::Function(load), Position::Step(defaults)) => {
-                self.add_function(*load, own.or(defaults).policy(), option_place, loader);
+                self.add_function(*load, own.or(defaults).policy(), loader);
             }
-            (Load::Function(load), _) => self.add_function(*load, own.policy(), option_place, loader),
+            (Load::Function(load), _) => self.add_function(*load, own.policy(), loader),
             (Load::Steps, Position::Step(_)) => {
                 let refusal = loader.document.error(Rule::InvalidConfig, "a Pipeline cannot be a step of a Pipeline");
                 loader.report.add(refusal.help("list its steps in the outer one"));
@@ -154,11 +163,11 @@ impl Pipeline {
         &mut self,
         load: fn(&mut Loader<'_>) -> Option<Box<dyn Function>>,
         policy: Policy,
-        option_place: OptionPlace,
         mut loader: Loader<'_>,
     ) {
         let function = loader.under(policy, load);
         self.named_schemas = loader.declarations.for_later_configs();
+        let option_place = loader.option_place;
         let (declarations, written) = (Arc::new(loader.declarations), Some(loader.document.clone()));
         self.steps.extend(function.map(|function| Step { function, policy, option_place, declarations, written }));
     }
@@ -179,6 +188,7 @@ impl Pipeline {
                 report.under(policy, |report| function.apply(&mut Run::new(resources, report, schemas, log)));
             });
         }
+        doubts::settle(log.doubts(), resources, report);
         after_patching::check(log, resources, report);
     }
 

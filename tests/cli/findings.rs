@@ -22,7 +22,7 @@ fn every_message_ends_with_its_rule() {
     run(&config("Patch", "patchs: []\n")).reports(1, &["error invalid-config"]);
     run(&file_config("absent.yaml")).reports(1, &["error file-access"]);
     run(&patch_config("", SCALE).replace("name: web", "name: wbe")).reports(1, &["error no-match"]);
-    run(&patch_config("", "[{op: replace, path: /spec/paused, value: true}]")).reports(0, &["warning replace-added"]);
+    run(&patch_config("", NEWER)).reports(0, &["warning unknown-field"]);
     Folder::with(&[]).krm_patch_line("check absent.yaml").reports(1, &["error file-access"]);
 }
 
@@ -96,7 +96,7 @@ fn skip_on_an_edit_silences_its_warning() {
         let edits = format!("edits:\n- {{target: {{name: web}}, set: [--V=2], options: {{{options}}}}}\n");
         with_config(&config("Args", &edits)).krm_patch_line(RUN)
     };
-    run("").reports(0, &["warning flag-spelling"]);
+    run("").reports(1, &["error flag-spelling"]);
     run("skip: [flag-spelling]").reports(0, &[]);
 }
 
@@ -131,7 +131,7 @@ fn the_annotation_silences_the_check_after_patching_but_no_refusal() {
     };
     run(MOUNT, "dangling-mount").reports(0, &[]);
     run("spec: {replicas: many}", "wrong-type").reports(0, &[]);
-    run("[{op: replace, path: /spec/paused, value: true}]", "replace-added").reports(0, &[]);
+    run(NEWER, "unknown-field").reports(0, &[]);
     run("[{op: test, path: /spec/replicas, value: 2}]", "failed-test").reports(1, &["error failed-test"]);
 }
 

@@ -19,6 +19,7 @@ mod lists;
 mod migrate;
 mod no_loss;
 mod patch;
+mod patch_flags;
 mod pipeline;
 mod protocol;
 mod rules;
@@ -31,3 +32,4 @@ mod slips;
 mod source_lines;
 #[path = "../support/mod.rs"]
 mod support;
+mod wrong_results;

@@ -70,10 +70,10 @@ fn one_nameless_container_merges_and_several_are_replaced() {
 }
 
 #[test]
-fn a_glob_warns_only_if_it_would_select_otherwise() {
+fn a_glob_is_refused_only_if_it_would_select_otherwise() {
     let select = |names, target: &str| run(&config_maps(names), &format!("{{target: {target}, patch: 'data: {{}}'}}"));
-    select(&["shop-api"], "{name: 'shop-*'}").reports(1, &["error no-match", "warning shell-glob"]);
-    select(&["shop-api"], "{kind: ConfigMap, exclude: [{name: 'shop-*'}]}").reports(0, &["warning shell-glob"]);
+    select(&["shop-api"], "{name: 'shop-*'}").reports(1, &["error shell-glob", "error no-match"]);
+    select(&["shop-api"], "{kind: ConfigMap, exclude: [{name: 'shop-*'}]}").reports(1, &["error shell-glob"]);
     select(&["shop", "shops"], "{name: 'shops?'}").reports(0, &[]);
     select(&["shop-"], "{name: 'shop-*'}").reports(0, &[]);
     select(&["$(APP)-web"], "{name: '$(APP)-web'}").reports(0, &[]);
@@ -177,11 +177,11 @@ fn a_placeholder_for_a_number_loses_the_quotes_that_braces_force_on_it() {
 }
 
 #[test]
-fn a_plain_value_in_an_encrypted_secret_warns_without_showing_it() {
+fn a_plain_value_in_an_encrypted_secret_is_refused_without_showing_it() {
     let secret =
         "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {k: 'ENC[x]'}\nsops: {mac: 'ENC[y]'}\n";
-    let ran = run(secret, "{target: {name: a}, patch: 'stringData: {k: plain-sample}'}").reports(0, &["warning sops"]);
-    assert!(ran.stdout.contains("plain-sample") && !ran.stderr.contains("plain-sample"), "{ran:?}");
+    let ran = run(secret, "{target: {name: a}, patch: 'stringData: {k: plain-sample}'}").reports(1, &["error sops"]);
+    assert!(!ran.stderr.contains("plain-sample"), "{ran:?}");
 }
 
 #[test]

@@ -99,9 +99,10 @@ fn an_error_names_the_file_and_line_the_resource_the_field_and_the_way_out() {
 
 #[test]
 fn independent_errors_come_together_and_before_warnings() {
-    let patches = "patches:\n- {target: {name: web}, patch: '[{op: replace, path: /spec/paused, value: true}]'}\n\
-                   - path: gone.yaml\n- {target: {name: wbe}, patch: 'a: b'}\n- {target: {name: web}, patch: 'spec: {$patch: drop}'}\n";
-    let stderr = function(&resource_list(WEB, &config("Patch", patches))).refusal(&["gone.yaml", "wbe", "drop"]);
+    let patches = "patches:\n- {target: {name: web}, patch: 'spec: {hibernate: true}'}\n\
+                   - path: gone.yaml\n- {target: {name: wbe}, patch: 'a: b'}\n- {target: {name: db}, patch: 'spec: {$patch: drop}'}\n";
+    let resources = format!("{WEB}---\napiVersion: v1\nkind: Service\nmetadata: {{name: db}}\n");
+    let stderr = function(&resource_list(&resources, &config("Patch", patches))).refusal(&["gone.yaml", "wbe", "drop"]);
     let said = one_line_each(&stderr);
     let labels: Vec<_> = said.lines().map(|line| line.split(':').next().unwrap()).collect();
     assert_eq!(labels, ["error", "error", "error", "warning"]);

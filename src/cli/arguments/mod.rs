@@ -19,7 +19,7 @@ pub(super) use self::check::Check;
 pub(super) use self::compile::Compile;
 pub(super) use self::export::Export;
 pub(super) use self::migrate::Migrate;
-pub(super) use self::run::Run;
+pub(super) use self::run::{PatchFlags, Run};
 pub(super) use self::shared::{Format, LoadRestrictor};
 use super::help;
 use crate::diagnostics::{Policy, Rule};

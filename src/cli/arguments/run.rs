@@ -9,8 +9,11 @@ use super::shared::Judging;
 #[derive(Args, Default)]
 pub(crate) struct Run {
     /// A file of one or more configs; repeat it to apply several in order
-    #[arg(short, long = "config", required = true, value_name = "CONFIG")]
+    #[arg(short, long = "config", required_unless_present = "patches", value_name = "CONFIG")]
     pub(crate) configs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) patch_flags: PatchFlags,
 
     /// Files, or folders of .yaml, .yml and .json files; without any, or with -, stdin
     #[arg(value_name = "PATH")]
@@ -34,6 +37,22 @@ pub(crate) struct Run {
 
     #[command(flatten)]
     pub(crate) judging: Judging,
+}
+
+/// What stands in for a Patch config.
+#[derive(Args, Default)]
+pub(crate) struct PatchFlags {
+    /// A strategic or JSON patch to apply with no config; repeat it to apply several in order
+    #[arg(short, long = "patch", conflicts_with = "configs", value_name = "FILE")]
+    pub(crate) patches: Vec<String>,
+
+    /// What to patch, as in Deployment/web; without it, each patch names its own resource
+    #[arg(long, conflicts_with = "configs", value_name = "KIND[/NAME]")]
+    pub(crate) target: Option<String>,
+
+    /// What a patch does to a list without a merge key [default: refuse a loss]
+    #[arg(long, conflicts_with = "configs", value_name = "MODE", value_parser = ["refuse", "merge", "replace"])]
+    pub(crate) lists: Option<String>,
 }
 
 impl Run {

@@ -105,7 +105,7 @@ impl<'a> OpenTexts<'a> {
 fn places(pointer: &Pointer, resource: &Value, remarks: &mut Remarks) -> Vec<FieldPath> {
     pointer.existing(resource).unwrap_or_else(|mut miss| {
         miss.help(format!("correct `embedded: {}`, which must lead to a text that exists", pointer.written));
-        remarks.0.push(miss);
+        remarks.0.push(*miss);
         Vec::new()
     })
 }

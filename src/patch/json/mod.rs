@@ -3,6 +3,7 @@
 //! Each pointer is resolved here into plain ones, so that an error can say what was found.
 
 mod operation;
+mod overwrite;
 mod parents;
 mod pointer;
 
@@ -16,9 +17,11 @@ use serde_json::Value;
 
 use self::operation::Action;
 pub(crate) use self::operation::Operation;
+use self::overwrite::Overwrite;
+pub(crate) use self::overwrite::is_still_lost;
 pub(crate) use self::pointer::{EVERY_ELEMENT, Pointer, selector};
-use self::pointer::{Goal, refusal};
-use super::strategic;
+use self::pointer::{Goal, Refusal, refusal};
+use super::strategic::{self, ListMode, Merge};
 use crate::diagnostics::{Message, Remark, Remarks, Rule};
 use crate::limits::{COPY_BYTES, NESTING};
 use crate::schema::Schema;
@@ -54,16 +57,35 @@ pub(crate) struct JsonPatcher<'a> {
 }
 
 impl JsonPatcher<'_> {
-    /// Each operation counts on those before it, so the first that fails is the last to run.
+    /// Applies the operations as RFC 6902 has them, where an `add` replaces whatever is there.
     pub(crate) fn apply(&mut self, operations: &[Operation], remarks: &mut Remarks) {
+        self.apply_all(operations, None, remarks);
+    }
+
+    /// As `apply`, but `merge` says what an `add` does to a list or to labels that are there.
+    pub(crate) fn apply_without_loss(&mut self, operations: &[Operation], merge: Merge, remarks: &mut Remarks) {
+        let mut own = Remarks::default();
+        self.apply_all(operations, Some(merge), &mut own);
+        // A later operation may have put back what an `add` dropped, as on a second run.
+        own.0.retain(|remark| remark.replaced.is_none() || is_still_lost(remark, self.document, self.schema));
+        remarks.0.append(&mut own.0);
+    }
+
+    /// Each operation counts on those before it, so the first that fails is the last to run.
+    fn apply_all(&mut self, operations: &[Operation], merge: Option<Merge>, remarks: &mut Remarks) {
         let listed: HashSet<&str> = operations.iter().flat_map(Operation::steps).collect();
+        // A value that the patch has tested is one that its author knew of.
+        let mut tested = HashSet::new();
         for (index, operation) in operations.iter().enumerate() {
             let mut own = Remarks::default();
-            if let Action::Add(_) = operation.action {
-                self.advise_on_near_miss(&operation.path, &listed, &mut own);
+            self.refuse_near_miss(operation, &listed, &mut own);
+            let path = operation.path.written.as_str();
+            if let Action::Test(_) = operation.action {
+                tested.insert(path);
             }
-            let outcome = self.try_apply(operation, &mut own);
-            own.0.extend(outcome.err());
+            let merge = merge.filter(|merge| merge.lists == ListMode::Merge || !tested.contains(path));
+            let outcome = self.try_apply(operation, merge, &mut own);
+            own.0.extend(outcome.err().map(|refusal| *refusal));
             let has_failed = own.has_errors();
             for mut remark in own.0 {
                 remark.context(operation.to_string());
@@ -79,13 +101,23 @@ impl JsonPatcher<'_> {
         }
     }
 
-    fn advise_on_near_miss(&self, path: &Pointer, listed: &HashSet<&str>, remarks: &mut Remarks) {
-        for mut place in path.resolve(self.document, Goal::Insertion, MissingPath::Skip).unwrap_or_default() {
+    /// Refuses an operation on an absent key that is spelt almost like one that is there.
+    fn refuse_near_miss(&self, operation: &Operation, listed: &HashSet<&str>, remarks: &mut Remarks) {
+        let is_skipped = match operation.action {
+            Action::Add(_) => false,
+            Action::Replace(_) => self.missing_path == MissingPath::Skip,
+            Action::Remove if self.missing_path == MissingPath::Skip => true,
+            _ => return,
+        };
+        let consequence = if is_skipped { "there is no such key" } else { "this key is new" };
+        for mut place in operation.path.resolve(self.document, Goal::Replacement, MissingPath::Skip).unwrap_or_default()
+        {
             let Some(Segment::Key(key)) = place.0.pop() else { continue };
             let Some(Value::Object(parent)) = place.find(self.document) else { continue };
             let schema = self.schema_at(&place).recognising(parent);
             remarks.within_path(&place, |remarks| {
-                strategic::advise_on_added_key(parent, &key, |name| listed.contains(name), schema, remarks);
+                let is_listed = |name: &str| listed.contains(name);
+                strategic::refuse_misspelt_key(parent, &key, consequence, is_listed, schema, remarks);
             });
         }
     }
@@ -102,19 +134,26 @@ impl JsonPatcher<'_> {
         schema
     }
 
-    fn try_apply(&mut self, Operation { path, action }: &Operation, remarks: &mut Remarks) -> Result<(), Remark> {
+    fn try_apply(
+        &mut self,
+        Operation { path, action }: &Operation,
+        merge: Option<Merge>,
+        remarks: &mut Remarks,
+    ) -> Result<(), Refusal> {
         let places = match action {
-            Action::Add(value) => self.add(path, value)?,
+            Action::Add(value) => self.add(path, value, merge, remarks)?,
             Action::Remove => {
                 let places = path.resolve(self.document, Goal::Existing, self.missing_path)?;
                 places.iter().rev().try_for_each(|place| self.remove(place))?;
                 places.len()
             }
             Action::Replace(value) => self.replace(path, value, remarks)?,
-            Action::Copy { from } => self.copy(from, path)?,
-            Action::Move { from } => self.relocate(from, path)?,
+            Action::Copy { from } => self.copy(from, path, remarks)?,
+            Action::Move { from } => self.relocate(from, path, remarks)?,
             Action::Test(expected) => {
-                for place in path.existing(self.document)? {
+                // As in kustomize and kubectl, an absent key counts as null.
+                let goal = if expected.is_null() { Goal::Replacement } else { Goal::Existing };
+                for place in path.resolve(self.document, goal, MissingPath::Refuse)? {
                     if let Some(found) = place.find(self.document).filter(|found| !spelled::alike(found, expected)) {
                         let label = format!("expected {}, found {}", brief(expected), brief(found));
                         remarks
@@ -134,25 +173,44 @@ impl JsonPatcher<'_> {
     }
 
     /// This and the other operations return the number of places that they changed.
-    fn add(&mut self, path: &Pointer, value: &Value) -> Result<usize, Remark> {
+    fn add(
+        &mut self,
+        path: &Pointer,
+        value: &Value,
+        merge: Option<Merge>,
+        remarks: &mut Remarks,
+    ) -> Result<usize, Refusal> {
         refuse_depth(path, value)?;
         if self.missing_parents == MissingParents::Create {
             parents::create(self.document, &path.steps, self.schema);
         }
         let places = self.places(path, Goal::Insertion, value)?;
         for place in &places {
-            self.run(PatchOperation::Add(AddOperation { path: plain(place), value: value.clone() }), place)?;
+            let merged = merge.and_then(|merge| self.review_overwrite(place, value, merge, remarks));
+            let value = merged.unwrap_or_else(|| value.clone());
+            self.run(PatchOperation::Add(AddOperation { path: plain(place), value }), place)?;
         }
         Ok(places.len())
     }
 
-    fn copy(&mut self, from: &Pointer, path: &Pointer) -> Result<usize, Remark> {
-        let Some((source, value)) = self.only_value(from)? else { return Ok(0) };
-        self.charge(&value, 1, &source)?;
-        self.add(path, &value)
+    /// See [`Overwrite::review`].
+    fn review_overwrite(&self, place: &FieldPath, new: &Value, merge: Merge, remarks: &mut Remarks) -> Option<Value> {
+        let (Segment::Key(key), way) = place.0.split_last()? else { return None };
+        place.find(self.document).filter(|old| old.is_array() || old.is_object())?;
+        let way = FieldPath(way.to_vec());
+        let parent = way.find(self.document)?.as_object()?;
+        let parent_schema = self.schema_at(&way).recognising(parent);
+        let overwrite = Overwrite { parent, parent_schema, key, new, merge };
+        remarks.within_path(&way, |remarks| overwrite.review(remarks))
     }
 
-    fn relocate(&mut self, from: &Pointer, path: &Pointer) -> Result<usize, Remark> {
+    fn copy(&mut self, from: &Pointer, path: &Pointer, remarks: &mut Remarks) -> Result<usize, Refusal> {
+        let Some((source, value)) = self.only_value(from)? else { return Ok(0) };
+        self.charge(&value, 1, &source)?;
+        self.add(path, &value, None, remarks)
+    }
+
+    fn relocate(&mut self, from: &Pointer, path: &Pointer, remarks: &mut Remarks) -> Result<usize, Refusal> {
         let Some((source, value)) = self.only_value(from)? else { return Ok(0) };
         if path.steps.len() > from.steps.len() && path.steps.starts_with(&from.steps) {
             let message = Message::new("a value cannot move into itself", "use copy");
@@ -161,14 +219,14 @@ impl JsonPatcher<'_> {
         // The path is resolved once the value is gone, and only then turns out to be absent.
         let untouched = (self.missing_path == MissingPath::Skip).then(|| self.document.clone());
         self.remove(&source)?;
-        let places = self.add(path, &value)?;
+        let places = self.add(path, &value, None, remarks)?;
         if let (0, Some(untouched)) = (places, untouched) {
             *self.document = untouched;
         }
         Ok(places)
     }
 
-    fn replace(&mut self, path: &Pointer, value: &Value, remarks: &mut Remarks) -> Result<usize, Remark> {
+    fn replace(&mut self, path: &Pointer, value: &Value, remarks: &mut Remarks) -> Result<usize, Refusal> {
         refuse_depth(path, value)?;
         let goal = if self.missing_path == MissingPath::Skip { Goal::Existing } else { Goal::Replacement };
         let places = self.places(path, goal, value)?;
@@ -179,26 +237,22 @@ impl JsonPatcher<'_> {
                 continue;
             }
             self.run(PatchOperation::Add(AddOperation { path: plain(&place), value: value.clone() }), &place)?;
-            remarks
-                .warn(Rule::ReplaceAdded, "there was no such field, so it was added")
-                .help("check the spelling")
-                .help("to add a field, use add")
-                .path = place;
+            remarks.info(Rule::ReplaceAdded, "there was no such field, so it was added").path = place;
         }
         Ok(count)
     }
 
-    fn remove(&mut self, place: &FieldPath) -> Result<(), Remark> {
+    fn remove(&mut self, place: &FieldPath) -> Result<(), Refusal> {
         self.run(PatchOperation::Remove(RemoveOperation { path: plain(place) }), place)
     }
 
-    fn run(&mut self, operation: PatchOperation, place: &FieldPath) -> Result<(), Remark> {
+    fn run(&mut self, operation: PatchOperation, place: &FieldPath) -> Result<(), Refusal> {
         json_patch::patch_unsafe(self.document, &[operation])
             .map_err(|error| refusal(Rule::MissingPath, place.clone(), error.kind.to_string()))
     }
 
     /// Where `value` is to go. A `*` copies it, and is charged like `copy`.
-    fn places(&mut self, path: &Pointer, goal: Goal, value: &Value) -> Result<Vec<FieldPath>, Remark> {
+    fn places(&mut self, path: &Pointer, goal: Goal, value: &Value) -> Result<Vec<FieldPath>, Refusal> {
         let places = path.resolve(self.document, goal, self.missing_path)?;
         if let [first, _, ..] = places.as_slice() {
             self.charge(value, places.len() - 1, first)?;
@@ -206,7 +260,7 @@ impl JsonPatcher<'_> {
         Ok(places)
     }
 
-    fn only_value(&self, from: &Pointer) -> Result<Option<(FieldPath, Value)>, Remark> {
+    fn only_value(&self, from: &Pointer) -> Result<Option<(FieldPath, Value)>, Refusal> {
         let places = from.resolve(self.document, Goal::Existing, self.missing_path)?;
         match places.as_slice() {
             [] if self.missing_path == MissingPath::Skip => Ok(None),
@@ -218,7 +272,7 @@ impl JsonPatcher<'_> {
         }
     }
 
-    fn charge(&mut self, value: &Value, copies: usize, place: &FieldPath) -> Result<(), Remark> {
+    fn charge(&mut self, value: &Value, copies: usize, place: &FieldPath) -> Result<(), Refusal> {
         *self.copied = self.copied.saturating_add(value.to_string().len().saturating_mul(copies));
         if *self.copied <= COPY_BYTES {
             return Ok(());
@@ -228,7 +282,7 @@ impl JsonPatcher<'_> {
     }
 }
 
-fn refuse_depth(path: &Pointer, value: &Value) -> Result<(), Remark> {
+fn refuse_depth(path: &Pointer, value: &Value) -> Result<(), Refusal> {
     if path.steps.len() + depth(value) <= NESTING {
         return Ok(());
     }

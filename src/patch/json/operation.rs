@@ -61,6 +61,15 @@ impl Operation {
         self.path.steps.iter().chain(source).map(String::as_str)
     }
 
+    /// Whether it writes `key` in the top-level map `map`.
+    pub(crate) fn sets(&self, map: &str, key: &str) -> bool {
+        match (&self.action, self.path.steps.as_slice()) {
+            (Action::Remove | Action::Test(_), _) => false,
+            (Action::Add(value) | Action::Replace(value), [only]) => only == map && value.get(key).is_some(),
+            (_, steps) => steps == [map, key],
+        }
+    }
+
     fn parse(written: &Value) -> Result<Self, Message> {
         if !written.is_object() {
             return Err(format!("an operation must be a map with op and path, but is {}", type_name(written)).into());

@@ -32,12 +32,12 @@ impl Pointer {
     }
 
     /// The values that the pointer names, all of which exist. An error is at the place that it got to.
-    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Remark> {
+    pub(crate) fn existing(&self, root: &Value) -> Result<Vec<FieldPath>, Refusal> {
         self.resolve(root, Goal::Existing, MissingPath::Refuse)
     }
 
     /// The places that the pointer names, by plain keys and indexes, in document order.
-    pub(super) fn resolve(&self, root: &Value, goal: Goal, missing: MissingPath) -> Result<Vec<FieldPath>, Remark> {
+    pub(super) fn resolve(&self, root: &Value, goal: Goal, missing: MissingPath) -> Result<Vec<FieldPath>, Refusal> {
         let mut places = vec![(FieldPath::default(), Some(root))];
         for (position, step) in self.steps.iter().enumerate() {
             let step_goal = if position + 1 == self.steps.len() { goal } else { Goal::Existing };
@@ -61,8 +61,11 @@ impl Pointer {
     }
 }
 
-pub(super) fn refusal(rule: Rule, place: FieldPath, message: impl Into<Message>) -> Remark {
-    Remark::new(Severity::Error, rule, place, message)
+/// Why an operation cannot be applied. It is boxed, since every step of a patch returns a `Result` with it.
+pub(super) type Refusal = Box<Remark>;
+
+pub(super) fn refusal(rule: Rule, place: FieldPath, message: impl Into<Message>) -> Refusal {
+    Box::new(Remark::new(Severity::Error, rule, place, message))
 }
 
 /// Adds to the message for a step that leads nowhere the key that was likely meant, or else how to create the step.

@@ -59,9 +59,6 @@ pub(super) fn drop_ruled_out(
     for (_, [first, second]) in DISJOINT_MAPS.iter().filter(|(name, _)| *name == owner) {
         keep_keys_apart(merged, patch, [first, second], remarks);
     }
-    if owner == "Secret" {
-        refuse_shadowed_data(merged, patch, remarks);
-    }
 }
 
 fn keep_chosen_member(merged: &mut Fields, patch: &Fields, group: &OneOf, remarks: &mut Remarks) {
@@ -173,19 +170,5 @@ fn keep_keys_apart(merged: &mut Fields, patch: &Fields, [first, second]: [&str; 
         {
             entries.retain(|key, _| !sets_key(patch, chosen, key));
         }
-    }
-}
-
-/// The API server accepts a key in both, and lets `stringData` win.
-fn refuse_shadowed_data(merged: &Fields, patch: &Fields, remarks: &mut Remarks) {
-    let is_shadowed = |key: &&String| merged.get("stringData").is_some_and(|map| map.get(key).is_some());
-    for key in keys(patch, "data").filter(is_shadowed).filter(|key| sets_key(patch, "data", key)) {
-        let message = format!("stringData also has {key}, and wins over data");
-        remarks
-            .wrong_result(Rule::ShadowedData, message)
-            .help(format!("patch {key} in stringData"))
-            .help(format!("add `stringData: {{{key}: null}}` to the patch"))
-            .at("data")
-            .at(key);
     }
 }

@@ -29,8 +29,7 @@ pub(crate) use self::directives::{
     refuse_directives,
 };
 pub(crate) use self::field_mask::field_mask_of;
-pub(crate) use self::near_miss::{advise_on_added_key, advise_on_merge_patch};
-#[allow(unused_imports)]
+pub(crate) use self::near_miss::{advise_on_merge_patch, refuse_misspelt_key};
 pub(crate) use self::replaced::{is_still_lost, refuse_losses};
 pub(crate) use self::slips::refuse_slips;
 use crate::diagnostics::{Remarks, Rule};

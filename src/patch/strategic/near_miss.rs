@@ -75,10 +75,11 @@ pub(crate) fn advise_on_merge_patch(base: &Value, patch: &Value, schema: Schema<
     }
 }
 
-/// For a JSON Patch's `add` of the absent `key`. `is_listed` says which keys its other operations name.
-pub(crate) fn advise_on_added_key(
+/// For a JSON Patch's operation on `key`. `is_listed` says which keys its other operations name.
+pub(crate) fn refuse_misspelt_key(
     base: &Fields,
     key: &str,
+    consequence: &str,
     is_listed: impl Fn(&str) -> bool,
     schema: Schema<'_>,
     remarks: &mut Remarks,
@@ -87,7 +88,7 @@ pub(crate) fn advise_on_added_key(
         return;
     }
     let mut unlisted = Unlisted::new(base.keys().take(KEYS_COMPARED).filter(|key| !is_listed(key)));
-    if let Some(remark) = unlisted.refuse(key, NEW_KEY, remarks) {
+    if let Some(remark) = unlisted.refuse(key, consequence, remarks) {
         remark.at(key);
     }
 }

@@ -1,0 +1,3 @@
+- op: replace
+  path: /spec/template/metadata/labels/apps
+  value: shop
