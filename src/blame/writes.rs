@@ -118,13 +118,15 @@ pub(super) fn for_each_scalar(value: &Value, visit: &mut impl FnMut(&FieldPath, 
     walk(value, &mut FieldPath::default(), visit);
 }
 
-/// Whether two scalars are one value that kustomize has respelt: `1` as `"1"`, `1.0` as `1`, or a date as a time.
+/// Whether two scalars are one value that kustomize has respelt: `1` as `"1"`, `1.0` as `1`, a date as a time, or a
+/// text that ends its patch with another line break.
 pub(super) fn is_same_scalar(one: &Value, other: &Value) -> bool {
     if one == other {
         return true;
     }
     let Some((one_text, other_text)) = scalar_text(one).zip(scalar_text(other)) else { return false };
-    let without_midnight = |text: &'_ str| text.trim_end_matches("T00:00:00Z").to_owned();
-    without_midnight(&one_text) == without_midnight(&other_text)
+    let [one_start, other_start] =
+        [&one_text, &other_text].map(|it| it.trim_end_matches('\n').trim_end_matches("T00:00:00Z"));
+    one_start == other_start
         || ((one.is_f64() || other.is_f64()) && one_text.parse::<f64>().is_ok_and(|it| other_text.parse() == Ok(it)))
 }

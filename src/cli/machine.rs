@@ -25,7 +25,7 @@ impl Machine {
         }
         let restrictor = if flags.is_unrestricted() { LoadRestrictor::None } else { restrictor };
         Ok(Self {
-            disk: UserFiles { restrictor },
+            disk: UserFiles::new(restrictor),
             scratch: TemporaryFolder::new(&flags)?,
             flags,
             kept_builds: KeptBuilds::default(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::discovery::{Explorer, Extent};
+use super::discovery::{Explorer, Extent, FolderDeployments};
 use super::plan::BuildPlan;
 use super::{Build, ChangeSet, Deployment, Disk, Flags, Progress, Repository, Scratch, Workspace, location_of};
 use crate::diagnostics::{Finding, Rule};
@@ -45,6 +45,11 @@ impl<'a> Session<'a> {
     /// As `find`, and also the overlays elsewhere in the checkout that use a kustomization in those folders.
     pub(crate) fn find_with_users(&self, paths: &[PathBuf]) -> Result<Repository, Finding> {
         Repository::find(self.real_paths(paths)?, Extent::WithUsers, self)
+    }
+
+    /// The deployments that build this very folder. It is quicker than `find`, as it makes only the builds that lead to them.
+    pub(crate) fn deployments_of(&self, folder: &Path) -> Result<FolderDeployments, Finding> {
+        FolderDeployments::find(&self.disk.real_folder(folder)?, self)
     }
 
     pub(super) fn real_paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Finding> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::blame::{Blame, BlamedResource, Field};
 use crate::diagnostics::{Finding, Rule, listed};
-use crate::kustomize::{Deployment, Kustomization, Session};
+use crate::kustomize::{Deployment, Session};
 use crate::value::Segment;
 
 /// The folder as it is deployed, with a remark if several deployments have it and so none is taken.
@@ -13,9 +13,8 @@ pub(super) fn deployment(
     folder: &Path,
     name: Option<&str>,
 ) -> Result<(Deployment, Option<String>), Finding> {
-    let real = session.disk.real_folder(folder).map_err(|error| error.help("name the one that is built"))?;
-    let mut candidates = session.find(std::slice::from_ref(&real))?.deployments;
-    candidates.retain(|deployment| deployment.folder == real);
+    let found = session.deployments_of(folder)?;
+    let mut candidates = found.deployed;
     let (all, count) = (listed(candidates.iter().map(|deployment| &deployment.name)), candidates.len());
 
     if let Some(name) = name {
@@ -36,8 +35,8 @@ pub(super) fn deployment(
         return Ok((candidates.remove(0), None));
     }
     let remark = format!("It is built plainly, as {count} deployments have it. --deployment picks one of: {all}");
-    match Kustomization::read(&session.disk.shown(&real), session.disk) {
-        Ok(kustomization) => Ok((Deployment::plain(&kustomization), (count > 1).then_some(remark))),
+    match found.plain {
+        Ok(plain) => Ok((plain, (count > 1).then_some(remark))),
         Err(error) if count > 1 => Err(error.without_helps().help(format!("pass --deployment with one of: {all}"))),
         Err(error) => Err(error),
     }

@@ -6,6 +6,7 @@
 
 mod application_set;
 mod files;
+mod focus;
 mod not_judged;
 mod origin;
 mod repository;
@@ -15,5 +16,5 @@ mod sources;
 
 pub(crate) use self::not_judged::NotJudged;
 pub(super) use self::repository::Extent;
-pub(crate) use self::repository::Repository;
+pub(crate) use self::repository::{FolderDeployments, Repository};
 pub(super) use self::search::Explorer;

@@ -83,6 +83,10 @@ impl ObjectOrigins {
         }
     }
 
+    pub(super) fn has_patch_with(&self, word: &str) -> bool {
+        self.patches.iter().any(|patch| patch.document.input().source().text().contains(word))
+    }
+
     /// The object as its own file has it. A layer may have given it a prefix, a suffix or a namespace since.
     pub(super) fn object(&self, built: &Identity, spec: &Value) -> Option<&WrittenNode> {
         let likeness = |node: &&WrittenNode| {

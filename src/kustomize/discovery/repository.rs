@@ -22,6 +22,31 @@ pub(crate) struct Repository {
     pub(crate) not_judged: Vec<NotJudged>,
 }
 
+/// The ways in which one folder is built.
+pub(crate) struct FolderDeployments {
+    /// By the Flux and Argo CD objects whose path it is.
+    pub(crate) deployed: Vec<Deployment>,
+    /// By kustomize alone, if it has a kustomization that can be read.
+    pub(crate) plain: Result<Deployment, Finding>,
+}
+
+impl FolderDeployments {
+    /// `folder` is a real path.
+    pub(in crate::kustomize) fn find(folder: &Path, explorer: &dyn Explorer) -> Result<Self, Finding> {
+        let disk = explorer.disk();
+        let scope = Scope { folders: vec![folder.to_owned()], files: Vec::new(), extent: Extent::Below, disk };
+        let mut deployed = Vec::new();
+        for area in scope.search_areas() {
+            let objects = ObjectFiles::in_folders(&area.folders, disk);
+            deployed.extend(deployed_in(&area, &objects, Some(folder), explorer)?.deployments);
+        }
+        let plain = Kustomization::read(&disk.shown(folder), disk).map(|top| plain_beside(&top, &deployed));
+        deployed.retain(|deployment| deployment.folder == folder);
+        tell_namesakes_apart(&mut deployed, disk);
+        Ok(Self { deployed, plain })
+    }
+}
+
 /// Which plain kustomizations a named folder stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::kustomize) enum Extent {
@@ -52,7 +77,7 @@ impl Repository {
         let (mut deployed, mut searched) = (Deployed::default(), Vec::new());
         for area in scope.search_areas() {
             let objects = ObjectFiles::in_folders(&area.folders, disk);
-            let found = deployed_in(&area, &objects, explorer)?;
+            let found = deployed_in(&area, &objects, None, explorer)?;
             deployed.deployments.extend(found.deployments);
             deployed.not_judged.extend(found.not_judged);
             searched.extend(area.folders);

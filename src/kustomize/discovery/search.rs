@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::files::{ObjectFiles, ObjectKind, objects_in_build};
+use super::focus::{Destination, Focus};
 use super::not_judged::NotJudged;
 use super::origin::{ObjectOrigins, WrittenNode};
 use super::request::{BuildRequest, FoundObject};
@@ -64,6 +65,8 @@ struct Search<'a> {
     graph: Graph,
     /// What was learnt of each deployment in earlier rounds.
     explored: HashMap<DeploymentKey, Explored>,
+    /// Without one, every build that holds an object is made.
+    focus: Option<Focus>,
 }
 
 /// What one deployment builds on, and what it holds.
@@ -73,11 +76,15 @@ struct Explored {
     /// The files of objects that its build read. Empty if it failed.
     files: BTreeSet<PathBuf>,
     objects: Vec<FoundObject>,
+    /// If it was not built for lack of a bearing on the focus, the size that the focus had then.
+    passed_over_at: Option<usize>,
 }
 
+/// With `only_for`, the deployments of other folders than that one may lack what overlays and parents do to their objects.
 pub(super) fn deployed_in(
     area: &SearchArea,
     files: &ObjectFiles,
+    only_for: Option<&Path>,
     explorer: &dyn Explorer,
 ) -> Result<Deployed, Finding> {
     if !files.0.keys().any(|file| files.deploys(file)) {
@@ -86,7 +93,8 @@ pub(super) fn deployed_in(
     let disk = explorer.disk();
     let remotes = if area.is_checkout { explorer.git_remotes(&area.top) } else { Vec::new() };
     let graph = Graph::of(&area.folders, disk);
-    Search { area, files, explorer, disk, remotes, graph, explored: HashMap::new() }.run()
+    Search { area, files, explorer, disk, remotes, graph, explored: HashMap::new(), focus: only_for.map(Focus::on) }
+        .run()
 }
 
 impl Search<'_> {
@@ -96,6 +104,7 @@ impl Search<'_> {
         let mut deployed =
             self.resolve(&self.objects_in_files(|file| !listed.contains(file) && !patch_files.contains(file)));
         for _ in 0..MOST_ROUNDS {
+            let focus_size = self.focus_size();
             let holders = self.explore_with_plain_ones(&deployed.deployments)?;
             let holders: Vec<_> = holders.iter().filter_map(|key| self.explored.get(key)).collect();
             let is_held = |file: &Path| holders.iter().any(|holder| holder.files.contains(file));
@@ -104,11 +113,15 @@ impl Search<'_> {
 
             let earlier = std::mem::replace(&mut deployed, self.resolve(&objects));
             let keys = |deployed: &Deployed| deployed.deployments.iter().map(key).collect::<HashSet<_>>();
-            if keys(&earlier) == keys(&deployed) {
+            if keys(&earlier) == keys(&deployed) && focus_size == self.focus_size() {
                 break;
             }
         }
         Ok(deployed)
+    }
+
+    fn focus_size(&self) -> Option<usize> {
+        self.focus.as_ref().map(Focus::size)
     }
 
     /// The files that kustomizations name as something else than resources. What looks like an object there is a patch.
@@ -151,7 +164,8 @@ impl Search<'_> {
     fn explore(&mut self, deployments: &[Deployment]) -> Result<(), Finding> {
         let mut holders = Vec::new();
         for deployment in deployments {
-            if self.explored.contains_key(&key(deployment)) {
+            let is_settled = |it: &Explored| it.passed_over_at.is_none() || it.passed_over_at == self.focus_size();
+            if self.explored.get(&key(deployment)).is_some_and(is_settled) {
                 continue;
             }
             let own_graph = deployment.deployer.is_some().then(|| deployment.graph(self.disk));
@@ -159,11 +173,20 @@ impl Search<'_> {
             let layers = graph.layers(&deployment.folder);
             let listed = layers.iter().flat_map(|layer| layer.resource_paths(self.disk));
             let files: BTreeSet<_> = listed.filter(|file| self.files.0.contains_key(file)).collect();
+            let mut passed_over_at = None;
             if files.iter().any(|file| self.files.deploys(file)) {
-                holders.push((deployment, self.origins(deployment, &layers, &files), files));
+                let origins = self.origins(deployment, &layers, &files);
+                let destinations = if self.focus.is_some() { self.destinations(&files) } else { Vec::new() };
+                let admits = |focus: &mut Focus| focus.admits(&deployment.folder, &destinations, &layers, &origins);
+                if self.focus.as_mut().is_none_or(admits) {
+                    holders.push((deployment, origins, files));
+                } else {
+                    passed_over_at = self.focus_size();
+                }
             }
             let uses = graph.build_order(&deployment.folder).into_iter().map(Path::to_owned).collect();
-            self.explored.insert(key(deployment), Explored { uses, files: BTreeSet::new(), objects: Vec::new() });
+            let explored = Explored { uses, files: BTreeSet::new(), objects: Vec::new(), passed_over_at };
+            self.explored.insert(key(deployment), explored);
         }
 
         let builds = self.explorer.build_and_keep(&holders.iter().map(|(it, ..)| *it).collect::<Vec<_>>())?;
@@ -174,6 +197,23 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    fn destinations(&self, files: &BTreeSet<PathBuf>) -> Vec<Destination> {
+        let mut destinations = Vec::new();
+        for object in self.objects_in_files(|file| files.contains(file)) {
+            let is_generated = object.kind == ObjectKind::ApplicationSet;
+            if is_generated || object.value["spec"]["sourceRef"]["kind"] == "ExternalArtifact" {
+                destinations.push(Destination::Open);
+                continue;
+            }
+            for request in object.requests(&[], &[]) {
+                let folder = self.root_for(&request).and_then(|root| request.folder_from(&root, self.disk));
+                let open = request.path.contains("${").then_some(Destination::Open);
+                destinations.extend(open.or(folder.map(Destination::Folder)));
+            }
+        }
+        destinations
     }
 
     fn origins(&self, holder: &Deployment, layers: &[&Kustomization], files: &BTreeSet<PathBuf>) -> ObjectOrigins {

@@ -1,27 +1,10 @@
-//! The sources and the arguments that the random repositories do not have.
+//! The sources that the random repositories do not have.
 
-use serde_json::Value;
-
-use super::fields;
+use super::{app, fields, history};
+use crate::support::config;
 use crate::support::web::WEB;
-use crate::support::{Folder, config};
 
 const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {url: 'user:otter'}\n";
-
-fn app(kustomization: &str, files: &[(&str, &str)]) -> Folder {
-    let folder = Folder::with(files);
-    folder.write("app/web.yaml", WEB);
-    folder.write("app/kustomization.yaml", kustomization);
-    folder
-}
-
-/// Each value that a field had, as `VALUE FILE:LINE`.
-#[track_caller]
-fn history(folder: &Folder, arguments: &[&str]) -> Vec<String> {
-    let [field] = &fields(folder, arguments)[..] else { panic!("{arguments:?} is not one field") };
-    let row = |it: &Value| format!("{} {}:{}", it["value"], it["file"].as_str().unwrap_or("?"), it["line"]);
-    field["history"].as_array().unwrap().iter().map(row).collect()
-}
 
 #[test]
 #[ignore = "needs kustomize"]
@@ -112,22 +95,81 @@ fn what_a_chart_made_leads_to_the_entry_that_names_it() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn a_folder_is_built_as_its_only_deployment_or_as_the_one_that_is_named() {
-    let flux = |name: &str, replicas: u32| {
+fn inline_transformers_run_before_those_in_files() {
+    let scale = |count: u8| {
         format!(
-            "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}}}\nspec:\n  path: ./app\n  \
-             sourceRef: {{kind: GitRepository, name: flux-system}}\n  targetNamespace: {name}\n  patches:\n  - target: {{name: web}}\n    \
-             patch: |\n      - {{op: add, path: /spec/replicas, value: {replicas}}}\n"
+            "apiVersion: builtin\nkind: ReplicaCountTransformer\nmetadata: {{name: to-{count}}}\n\
+        replica: {{name: web, count: {count}}}\nfieldSpecs: [{{path: spec/replicas}}]\n"
         )
     };
-    let folder = app("resources: [web.yaml]\n", &[("clusters/east.yaml", &flux("east", 2))]);
-    folder.run("git", &["init", "-q"]).success();
-    let replicas = ["app", "Deployment/web", "spec.replicas"];
-    assert_eq!(history(&folder, &replicas), ["1 app/web.yaml:6", "2 clusters/east.yaml:11"]);
-    assert_eq!(history(&folder, &["app", "Deployment/web", "metadata.namespace"]), [r#""east" clusters/east.yaml:7"#]);
+    let inline = scale(3).replace('\n', "\n  ");
+    let folder = app(
+        &format!("resources: [web.yaml]\ntransformers:\n- two.yaml\n- |\n  {inline}"),
+        &[("app/two.yaml", &scale(2))],
+    );
+    let expected = ["1 app/web.yaml:6", "3 app/kustomization.yaml:8", "2 app/two.yaml:4"];
+    assert_eq!(history(&folder, &["app", "Deployment/web", "spec.replicas"]), expected);
+}
 
-    folder.write("clusters/west.yaml", flux("west", 3));
-    assert_eq!(history(&folder, &replicas), ["1 app/web.yaml:6"]);
-    assert_eq!(history(&folder, &[&replicas[..], &["--deployment", "west"]].concat())[1], "3 clusters/west.yaml:11");
-    folder.krm_patch(&["blame", "app", "--deployment", "north"]).refusal(&["east, west"]);
+#[test]
+#[ignore = "needs kustomize"]
+fn each_patch_of_one_file_has_its_place_in_the_history() {
+    let patch = |count: u8| {
+        format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\nspec: {{replicas: {count}}}\n")
+    };
+    let folder = app(
+        "resources: [web.yaml]\npatches: [{path: p.yaml}]\n",
+        &[("app/p.yaml", &[patch(2), patch(3)].join("---\n"))],
+    );
+    let expected = ["1 app/web.yaml:6", "2 app/p.yaml:4", "3 app/p.yaml:9"];
+    assert_eq!(history(&folder, &["app", "Deployment/web", "spec.replicas"]), expected);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn each_key_of_a_kustomization_has_its_place_in_the_history() {
+    let kustomization = "resources: [web.yaml]\nnamePrefix: a-\nnameSuffix: -z\ncommonLabels: {team: red}\nlabels:\n- pairs: {team: blue}\n";
+    let folder = app(kustomization, &[]);
+    let names =
+        [r#""web" app/web.yaml:4"#, r#""a-web" app/kustomization.yaml:2"#, r#""a-web-z" app/kustomization.yaml:3"#];
+    assert_eq!(history(&folder, &["app", "Deployment/a-web-z", "metadata.name"]), names);
+    let teams = [r#""blue" app/kustomization.yaml:6"#, r#""red" app/kustomization.yaml:4"#];
+    assert_eq!(history(&folder, &["app", "Deployment/a-web-z", "metadata.labels.team"]), teams);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_built_in_generator_leads_to_its_literal() {
+    let generator = "apiVersion: builtin\nkind: ConfigMapGenerator\nmetadata: {name: settings}\n\
+        options: {disableNameSuffixHash: true}\nliterals:\n- a=1\n- b=2\n";
+    let folder = app("generators: [generator.yaml]\n", &[("app/generator.yaml", generator)]);
+    assert_eq!(history(&folder, &["app", "ConfigMap/settings", "data.b"]), [r#""2" app/generator.yaml:7"#]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn namesakes_of_two_groups_lead_to_their_own_lines() {
+    let gateway =
+        |group: &str| format!("apiVersion: {group}/v1\nkind: Gateway\nmetadata: {{name: web}}\nspec: {{port: 80}}\n");
+    let folder = app(
+        "resources: [both.yaml]\n",
+        &[("app/both.yaml", &[gateway("a.example"), gateway("b.example")].join("---\n"))],
+    );
+    let ports = fields(&folder, &["app", "Gateway/web", "spec.port"]);
+    assert_eq!(ports.iter().map(|port| &port["line"]).collect::<Vec<_>>(), [4, 9]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn anchors_crlf_a_bom_and_json_keep_their_lines() {
+    let map = "\u{feff}apiVersion: v1\r\nkind: ConfigMap\r\nmetadata:\r\n  name: a\r\n  labels: &all\r\n    team: red\r\n\
+        data:\r\n  <<: *all\r\n  size:\r\n    small\r\n";
+    let patch = "[\n  {\"op\": \"add\", \"path\": \"/metadata/annotations/note\",\n   \"value\": \"hello\"}\n]\n";
+    let files = [("app/map.yaml", map), ("app/p.json", patch)];
+    let folder = app("resources: [map.yaml]\npatches: [{path: p.json, target: {name: a}}]\n", &files);
+    let all = fields(&folder, &["app"]);
+    let line_of =
+        |name: &str| all.iter().find(|it| it["field"] == name).map(|it| format!("{}:{}", it["file"], it["line"]));
+    let lines = ["data.team", "data.size", "metadata.annotations.note"].map(|name| line_of(name).unwrap());
+    assert_eq!(lines, [r#""app/map.yaml":6"#, r#""app/map.yaml":10"#, r#""app/p.json":3"#]);
 }
