@@ -12,5 +12,7 @@
   description: Finds what stock kustomize does to patches that their authors did not mean
   entry: krm-patch audit
   language: system
-  pass_filenames: false
+  # One run for all the files, as they may share deployments.
+  require_serial: true
+  # A commit that only deletes files names none, and then all is audited.
   always_run: true

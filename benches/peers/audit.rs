@@ -1,12 +1,18 @@
-//! `audit` on a repository of 200 kustomizations in three layers, beside building each top-level one once, in turn.
+//! `audit` beside plain builds, on 200 kustomizations in three layers and on one wide layer. It builds on all cores, so
+//! these tables have CPU time.
 
 use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::{BINARY, Job, heading, measure, row};
+use super::{BINARY, Job};
+
+const ROUNDS: usize = 3;
+
+/// Of the wide layer. Each is a Deployment and a Service.
+const WIDE_APPS: usize = 150;
 
 const APPS: usize = 20;
 const STAGES: [&str; 3] = ["dev", "staging", "prod"];
@@ -70,7 +76,7 @@ patches:
 ";
 
 /// One patch of the whole repository has a fault.
-fn write_repository(root: &Path) -> Result<()> {
+pub(crate) fn write_repository(root: &Path) -> Result<()> {
     let write = |path: String, text: &str| {
         let path = root.join(path);
         fs::create_dir_all(path.parent().unwrap_or(root)).and_then(|()| fs::write(&path, text))
@@ -94,21 +100,82 @@ fn write_repository(root: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn against_builds(scratch: &Path) -> Result<()> {
-    let root = scratch.join("repository");
-    write_repository(&root)?;
-    let root = root.display().to_string();
-    let shell = |script: &str| Job::new(&["sh", "-c", script, BINARY, &root]);
-    let jobs = [
-        shell(r#"for top in "$1"/*/*-*; do kustomize build "$top" || exit; done"#),
-        shell(r#""$0" audit "$1" 2>&1; test $? = 1"#),
-    ];
-    let said = String::from_utf8(jobs[1].run(&[], Stdio::piped())?.stdout)?;
-    ensure!(said.ends_with("in 200 kustomizations: 1 error, 0 warnings, 0 advice.\n"), "audit said: {said}");
+/// 300 resources, 40 strategic patches, and 20 JSON Patches that select by label. Ten resources have one of each.
+fn write_wide_layer(root: &Path) -> Result<()> {
+    let (mut resources, mut entries) = (Vec::new(), Vec::new());
+    fs::create_dir_all(root)?;
+    for number in 0..WIDE_APPS {
+        let name = format!("app-{number}");
+        resources
+            .push(WORKLOAD.replacen("{name: NAME}", "{name: NAME, labels: {app: NAME}}", 1).replace("NAME", &name));
+        if number % 5 == 0 || number % 15 == 1 {
+            fs::write(
+                root.join(format!("{name}.yaml")),
+                STORAGE.replace("NAME", &name).replace("NULL", "emptyDir: null, "),
+            )?;
+            entries.push(format!("- path: {name}.yaml\n"));
+        }
+        if number % 15 == 0 || number % 15 == 2 {
+            let patch = "'- {op: add, path: /spec/replicas, value: 3}'";
+            entries.push(format!("- {{target: {{labelSelector: app={name}}}, patch: {patch}}}\n"));
+        }
+    }
+    fs::write(root.join("all.yaml"), resources.join("---\n"))?;
+    Ok(fs::write(root.join("kustomization.yaml"), format!("resources: [all.yaml]\npatches:\n{}", entries.concat()))?)
+}
 
-    let [builds, audit] = measure(&jobs)?;
-    heading("200 kustomizations in three layers", "builds");
-    row("`kustomize build` of the 120 top-level ones, in turn", &builds, &builds);
-    row("`krm-patch audit`", &audit, &builds);
+/// A script that runs in `root`, with the binary as `$0`.
+fn shell(root: &Path, script: &str) -> Job {
+    Job::new(&["sh", "-c", &format!(r#"cd "$1" && {script}"#), BINARY, &root.display().to_string()])
+}
+
+/// The median CPU seconds of a job and all its children. What it prints must end with `ending`.
+fn cpu_seconds(job: &Job, ending: &str) -> Result<f64> {
+    let mut times = Vec::new();
+    for _ in 0..ROUNDS {
+        let output = job.run(&["time", "--format=%U %S"], Stdio::piped())?;
+        let [said, timing] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        ensure!(said.ends_with(ending), "it said: {said}");
+        let (user, system) = timing.lines().last().and_then(|line| line.split_once(' ')).context("no timing")?;
+        times.push(user.parse::<f64>()? + system.parse::<f64>()?);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[ROUNDS / 2])
+}
+
+fn table(title: &str, rows: &[(&str, f64)]) {
+    println!("\n| {title} | CPU seconds | time / builds |\n|---|--:|--:|");
+    for (name, seconds) in rows {
+        println!("| {name} | {seconds:.2} | {:.2} |", seconds / rows[0].1);
+    }
+}
+
+pub(crate) fn against_builds(scratch: &Path) -> Result<()> {
+    let root = &scratch.join("repository");
+    write_repository(root)?;
+    let commit = "git init -q && git add -A && git -c user.name=b -c user.email=b@example.com commit -qm all";
+    let change = "sed -i 's/value: 3/value: 4/' 0/prod-east/kustomization.yaml";
+    shell(root, &format!("{commit} && {change}")).run(&[], Stdio::null())?;
+    let builds = shell(root, r#"for top in */*-*; do kustomize build "$top" || exit; done"#);
+    let whole = shell(root, r#"{ "$0" audit 2>&1; test $? = 1; }"#);
+    let since = shell(root, r#""$0" audit --since HEAD 2>&1"#);
+    let rows = [
+        ("`kustomize build` of the 120 top-level ones", cpu_seconds(&builds, "")?),
+        ("`krm-patch audit`", cpu_seconds(&whole, "in 200 kustomizations: 1 error, 0 warnings, 0 advice.\n")?),
+        (
+            "`krm-patch audit --since`, after a change to one",
+            cpu_seconds(&since, "in 3 kustomizations: nothing found.\n")?,
+        ),
+    ];
+    table("200 kustomizations in three layers", &rows);
+
+    let root = &scratch.join("wide");
+    write_wide_layer(root)?;
+    let summary = "60 patches in 1 kustomization: nothing found.\n";
+    let rows = [
+        ("`kustomize build`", cpu_seconds(&shell(root, "kustomize build"), "")?),
+        ("`krm-patch audit`", cpu_seconds(&shell(root, r#""$0" audit 2>&1"#), summary)?),
+    ];
+    table("One layer of 300 resources and 60 patches", &rows);
     Ok(())
 }

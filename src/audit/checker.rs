@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::post_renderers;
 use crate::check;
 use crate::diagnostics::{Finding, Report, ResourceRef, Severity};
 use crate::function::{Declarations, Schemas};
@@ -32,7 +33,7 @@ impl CheckedBuild {
     }
 
     pub(super) fn has_findings(&self) -> bool {
-        !self.findings.is_empty()
+        !self.findings.is_empty() || self.resources.iter().any(|(_, it)| !post_renderers::findings(it).is_empty())
     }
 
     /// With `None`, the findings that are about no resource.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::checker::ResourceChecker;
+use super::configs::ConfigEdit;
 use super::fix::{Fix, PatchEdit};
 use super::replay::PatchStep;
 use super::values::{self, at, elements, parent_of};
@@ -46,6 +47,11 @@ impl CulpritSearch<'_> {
             _ => self.faulty_field(step)?,
         };
         Some(Culprit { step, patch, location: patch.document.location_of(&path_in_patch) })
+    }
+
+    /// The last edit of a config that brought the fault in.
+    pub(super) fn among_config_edits<'a>(&self, edits: &'a [ConfigEdit]) -> Option<&'a ConfigEdit> {
+        edits.iter().rfind(|edit| self.count_in(&edit.after) > self.count_in(&edit.before))
     }
 
     /// How often a value of the resource has the fault. Positions in lists are ignored, as patches shift them.

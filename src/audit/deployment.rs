@@ -4,96 +4,170 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::checker::CheckedBuild;
+use super::drift::PatchedList;
 use super::fault::Fault;
 use super::locator::FaultLocator;
 use super::replay::Replay;
+use super::secrecy::Secrecy;
+use super::setup::Audit;
 use super::usage::PatchUsage;
-use crate::diagnostics::{Finding, Location, Message, Rule, Severity};
-use crate::function::Declarations;
+use super::{bootstrap, configs};
+use crate::diagnostics::{Finding, Location, Message, ResourceRef, Rule, Severity};
 use crate::krm::{Resource, Resources};
 use crate::kustomize::capture::{CapturePlan, CapturedLayer, Detail, Recording, StockEntry};
-use crate::kustomize::{Deployment, Repository, Session, Workspace, resources_in};
+use crate::kustomize::{Build, BuildLayer, Deployment, Disk, Session, compiled, resources_in};
 
-#[derive(Default)]
+/// The rules that say a field is missing, which a patch that we cannot read may well add.
+const RULES_OF_ABSENCE: [Rule; 3] = [Rule::Required, Rule::MissingImage, Rule::DanglingMount];
+
+#[derive(Clone, Default)]
 pub(super) struct DeploymentAudit {
     /// What stock kustomize builds, unless it fails.
     pub(super) output: Option<String>,
     pub(super) faults: Vec<Fault>,
     pub(super) usages: Vec<PatchUsage>,
-    /// The real paths of the files that the deployment's patches are written in.
+    pub(super) patched_lists: Vec<PatchedList>,
+    /// The real paths of the folders of its kustomizations.
+    pub(super) kustomizations: Vec<PathBuf>,
+    /// The real paths of the files that its patches are written in.
     pub(super) patch_files: HashSet<PathBuf>,
-    /// Whether the capture points saw all that each entry did.
-    is_fully_recorded: bool,
+    /// The real paths of its compiled files.
+    pub(super) compiled_files: Vec<PathBuf>,
+    /// The real paths of the files that list its patches and configs, unless we saw all that each entry did.
+    pub(super) unjudged_lists: HashSet<PathBuf>,
 }
 
 impl DeploymentAudit {
-    pub(super) fn of_each(
-        deployments: &[&Deployment],
-        repository: &Repository,
-        session: Session<'_>,
-    ) -> Result<Vec<Self>, Finding> {
-        let audits = session.each("Judging", deployments, |deployment| Self::of(deployment, repository, session));
-        audits.into_iter().collect()
+    pub(super) fn of_each(deployments: &[&Deployment], audit: Audit<'_>) -> Result<Vec<Self>, Finding> {
+        audit.session.each("Judging", deployments, |deployment| Self::of(deployment, audit)).into_iter().collect()
     }
 
-    fn of(deployment: &Deployment, repository: &Repository, session: Session<'_>) -> Result<Self, Finding> {
-        let workspace = session.workspace(deployment)?;
-        let build = workspace.build()?;
-        let built = resources_in(build.output.as_deref().unwrap_or_default()).unwrap_or_default();
-        let plan = CapturePlan::new(workspace.layers(), Detail::Patches(&built), session.disk);
-        let entries = || plan.layers().iter().flat_map(CapturedLayer::entries);
+    fn of(deployment: &Deployment, audit: Audit<'_>) -> Result<Self, Finding> {
+        let (session, disk) = (audit.session, audit.session.disk);
+        let build = session.build(deployment)?;
+        let resources = resources_in(build.output.as_deref().unwrap_or_default());
+        let unparsed = resources.as_ref().err().cloned();
+        let built = CheckedBuild::new(resources.unwrap_or_default(), audit.declarations.clone());
 
-        let mut audit =
-            Self { patch_files: entries().map(|entry| entry.source.file.clone()).collect(), ..Self::default() };
-        audit.faults.extend(session.not_built(deployment, &build).map(Fault::from));
-        if let Ok(output) = build.output {
-            if let Err(error) = audit.judge(&output, &plan, &workspace, &deployment.location) {
-                audit.faults.push(not_all_judged(&error, deployment.location.clone()).into());
-            }
-            for error in plan.layers().iter().filter_map(|layer| layer.unreadable.as_ref()) {
-                let location = error.location.clone().unwrap_or_else(|| deployment.location.clone());
-                audit.faults.push(not_all_judged(error, location).into());
-            }
-            audit.output = Some(output);
-        }
-        audit.faults.extend(entries().flat_map(unread_parts).map(Fault::from));
+        // A compiled file does what its config does, and the config has the entries that people edit.
+        let sources = compiled::uncompile(deployment.graph(disk).all(), disk);
+        let uncompiled = sources.over(disk);
+        let workspace = session.reading(&uncompiled).workspace(deployment)?;
+        let layers = workspace.layers();
+        let lacks_patches = layers.iter().any(|layer| !layer.encrypted_patches.is_empty());
+        let unjudged_lists = layers.iter().flat_map(listing_files).collect();
+        let plan = CapturePlan::new(layers, Detail::Patches(&built.resources), disk);
+        let mut result = Self { unjudged_lists, ..Self::of_layers(plan.layers(), disk) };
 
-        // A Component's entry is dead only if it is in all its users, and one outside the scope may have users unseen.
-        for layer in plan.layers().iter().filter(|layer| layer.built.is_component()) {
-            if !audit.is_fully_recorded || !repository.covers(&layer.built.folder) {
-                audit.usages.extend(layer.entries().map(PatchUsage::needed));
+        if let Some(failure) = session.not_built(deployment, &build) {
+            let recording = is_refused_by_config(&build).then(|| plan.record_as_far_as_possible(&workspace));
+            let refusals = recording.transpose()?.map(|(recording, _)| refusals(&recording, deployment, session));
+            match refusals.filter(|refusals| !refusals.is_empty()) {
+                Some(refusals) => result.add(refusals),
+                None if lacks_patches => result.add([without_encrypted_patch(&failure, deployment)]),
+                None => result.add([failure]),
             }
+            return Ok(result);
         }
-        Ok(audit)
+        result.output = build.output.ok();
+
+        let mut obstacles: Vec<_> = plan.layers().iter().filter_map(|layer| layer.unreadable.clone()).collect();
+        if let Some(error) = unparsed {
+            obstacles.push(error.at(deployment.location.clone()));
+        } else if built.has_findings() || plan.layers().iter().any(CapturedLayer::has_steps) {
+            let (recording, failure) = plan.record_as_far_as_possible(&workspace)?;
+            // Check's findings are reported even if the second build fails, though not at their own lines.
+            let finished = failure.is_none().then_some(&recording);
+            obstacles.extend(result.judge(&built, finished, plan.layers(), deployment, disk).err());
+            // Only a compiled config can refuse here what the plain build took.
+            let refused = failure.as_ref().map(|_| refusals(&recording, deployment, session)).unwrap_or_default();
+            obstacles.extend(failure.filter(|_| refused.is_empty()));
+            result.add(refused);
+        }
+        result.add(obstacles.iter().map(|obstacle| not_all_judged(obstacle, &deployment.location)));
+        result.faults.retain(|fault| !(lacks_patches && RULES_OF_ABSENCE.contains(&fault.finding.rule)));
+        Ok(result)
     }
 
-    /// `fallback` is where a fault stands that has no file of its own.
+    /// What is known without a build.
+    fn of_layers(layers: &[CapturedLayer], disk: &dyn Disk) -> Self {
+        let entries = || layers.iter().flat_map(CapturedLayer::entries);
+        let written = || layers.iter().filter_map(|layer| layer.written.as_ref());
+        let pending = layers.iter().filter_map(|layer| bootstrap::pending_in(layer, disk));
+        Self {
+            faults: entries().flat_map(unread_parts).chain(pending).map(Fault::from).collect(),
+            kustomizations: written().map(|kustomization| kustomization.folder.clone()).collect(),
+            patch_files: entries().map(|entry| entry.source.file.clone()).collect(),
+            compiled_files: written().flat_map(|layer| configs::compiled_files(layer, disk)).collect(),
+            ..Self::default()
+        }
+    }
+
+    fn add(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.faults.extend(findings.into_iter().map(Fault::from));
+    }
+
     fn judge(
         &mut self,
-        output: &str,
-        plan: &CapturePlan,
-        workspace: &Workspace<'_>,
-        fallback: &Location,
+        built: &CheckedBuild,
+        recording: Option<&Recording<'_>>,
+        layers: &[CapturedLayer],
+        deployment: &Deployment,
+        disk: &dyn Disk,
     ) -> Result<(), Finding> {
-        let built = CheckedBuild::new(resources_in(output)?, Declarations::default());
-        let has_patches = plan.layers().iter().any(|layer| layer.entries().next().is_some());
-        if !has_patches && !built.has_findings() {
-            return Ok(());
+        let replay = recording.map(|recording| Replay::of(recording, disk)).transpose()?.unwrap_or_default();
+        let secrecy = Secrecy::new(layers, recording, &built.resources);
+        let locator = FaultLocator { built, recording, replay: &replay, fallback: &deployment.location };
+        for (_, resource) in built.resources.iter() {
+            let trace = recording.and_then(|recording| recording.trace_of(resource.identity()));
+            let (faults, patches) = (locator.faults_of(resource)?, replay.patches_of(trace));
+            if faults.is_empty() && patches.is_empty() {
+                continue;
+            }
+            let hidden = secrecy.hidden_in(resource, trace, patches.iter().map(|patch| patch.document));
+            let withheld = |fault: Fault| Fault { finding: hidden.withhold_from(fault.finding), ..fault };
+            self.faults.extend(faults.into_iter().map(withheld));
+            let finished = resource.value()?;
+            self.patched_lists.extend(patches.iter().flat_map(|patch| patch.lists(&finished, &hidden)));
         }
+        self.add(built.findings_about(None).iter().map(|finding| finding.clone().at(deployment.location.clone())));
 
-        // Check's findings are reported even if the second build fails, though not at their own lines.
-        let recording = plan.record(workspace);
-        let replay = recording.as_ref().ok().map(Replay::of).transpose()?.unwrap_or_default();
-        let locator = FaultLocator { built: &built, recording: recording.as_ref().ok(), replay: &replay, fallback };
-        self.faults.extend(locator.faults()?);
-
-        let recording = recording.as_ref().map_err(Finding::clone)?;
-        self.is_fully_recorded = has_seen_all(recording, &built.resources);
-        if self.is_fully_recorded {
+        if recording.is_some_and(|recording| has_seen_all(recording, &built.resources)) {
             self.usages = replay.usages;
+            self.unjudged_lists.clear();
         }
         Ok(())
     }
+}
+
+fn listing_files(layer: &BuildLayer) -> impl Iterator<Item = PathBuf> {
+    layer.added_patches.iter().map(|patch| patch.file.clone()).chain([layer.built.absolute_file()])
+}
+
+fn is_refused_by_config(build: &Build) -> bool {
+    build.findings.iter().any(|finding| finding.severity == Severity::Error)
+}
+
+/// The errors of the config that ended a recording, at their own lines.
+fn refusals(recording: &Recording<'_>, deployment: &Deployment, session: Session<'_>) -> Vec<Finding> {
+    let Some(input) = recording.snapshots.last() else { return Vec::new() };
+    let secrecy = Secrecy::new(recording.layers(), Some(recording), &input.resources);
+    let withheld = |error: Finding| {
+        let is_subject = |resource: &Resource| error.resource.as_ref() == Some(&ResourceRef::from(resource));
+        match input.iter().find(|(_, resource)| is_subject(resource)) {
+            Some((trace, resource)) => secrecy.hidden_in(resource, Some(trace), []).withhold_from(error),
+            None => error,
+        }
+    };
+    let note = format!("with this config, the build of {} fails", deployment.name);
+    let errors = configs::errors_after(input, session.disk).into_iter();
+    errors.map(|error| withheld(error).note(&note).or_at(deployment.location.clone())).collect()
+}
+
+fn without_encrypted_patch(failure: &Finding, deployment: &Deployment) -> Finding {
+    let warning = Finding::new(Severity::Warning, Rule::NotBuilt, failure.message.clone());
+    let location = failure.location.as_ref().unwrap_or(&deployment.location);
+    warning.note("the build went without an encrypted patch, and may pass with it").at(location.clone())
 }
 
 /// Before kustomize 5.1 a Component runs ahead of its parent's generators, so a patch that we move into one misses what
@@ -110,9 +184,10 @@ fn has_seen_all(recording: &Recording<'_>, built: &Resources) -> bool {
     built.iter().all(|(_, resource)| is_as_recorded(resource))
 }
 
-fn not_all_judged(cause: &Finding, location: Location) -> Finding {
+fn not_all_judged(cause: &Finding, fallback: &Location) -> Finding {
     let warning = Finding::new(Severity::Warning, Rule::NotBuilt, cause.message.clone());
-    warning.context("this builds, but not all its patches were judged").at(location)
+    let location = cause.location.as_ref().unwrap_or(fallback);
+    warning.context("this builds, but not all its patches were judged").at(location.clone())
 }
 
 /// The parts of a patch's text that kustomize reads past without a word.

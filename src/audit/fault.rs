@@ -29,9 +29,14 @@ pub(super) struct PatchFix {
 }
 
 impl PatchFix {
-    /// `None` for a patch that SOPS encrypted, as any change to it breaks its checksum.
+    /// `None` for a patch that SOPS encrypted, as any change to it breaks its checksum, and for one that
+    /// is no node of its file.
     pub(super) fn new(patch: StockPatch<'_>, fix: Fix) -> Option<Self> {
         let is_encrypted = patch.document.get("sops").is_some();
-        (!is_encrypted).then(|| Self { source: patch.entry.source.clone(), document: patch.document.clone(), fix })
+        (patch.entry.source.is_editable && !is_encrypted).then(|| Self {
+            source: patch.entry.source.clone(),
+            document: patch.document.clone(),
+            fix,
+        })
     }
 }

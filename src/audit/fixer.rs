@@ -1,18 +1,18 @@
 //! `--fix`: builds each fix in a private copy, and keeps those that change nothing but the faulty fields.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use serde_json::Value;
 
 use super::deployment::DeploymentAudit;
 use super::fault::{Fault, PatchFix};
 use super::results::AuditResults;
+use super::setup::Audit;
 use super::skip_comments::SkipComments;
 use super::{rewrite, values};
 use crate::diagnostics::{Finding, Report, Severity};
 use crate::krm::Identity;
-use crate::kustomize::{ChangeSet, Session, resources_in};
+use crate::kustomize::{ChangeSet, resources_in};
 
 #[derive(Clone, Copy)]
 struct FixableFault<'a> {
@@ -27,8 +27,7 @@ type Candidate<'a> = Vec<FixableFault<'a>>;
 
 pub(super) struct Fixer<'a> {
     pub(super) results: &'a AuditResults,
-    pub(super) paths: &'a [PathBuf],
-    pub(super) session: Session<'a>,
+    pub(super) audit: Audit<'a>,
 }
 
 impl<'a> Fixer<'a> {
@@ -53,15 +52,18 @@ impl<'a> Fixer<'a> {
         Ok((findings, changes_for(&kept).unwrap_or_default()))
     }
 
-    /// Leaves out skipped findings, and files outside the scope, which may serve builds that we cannot see.
+    /// Leaves out skipped findings, and files that may serve builds that we cannot see.
     fn candidates(&self, report: &Report) -> Vec<Candidate<'a>> {
-        let mut comments = SkipComments::new(self.session.disk);
+        let disk = self.audit.session.disk;
+        let mut comments = SkipComments::new(disk);
         let mut by_line = indexmap::IndexMap::<_, Candidate<'a>>::new();
         for (deployment, audit) in self.results.deployments.iter().enumerate() {
             for fault in &audit.faults {
                 let (Some(fix), finding) = (&fault.fix, &fault.finding) else { continue };
-                let is_skipped = report.skips(finding.rule) || comments.silences(finding);
-                if !is_skipped && self.results.repository.covers(&fix.source.file) {
+                let is_skipped = report.skips(finding.rule)
+                    || comments.silences(finding)
+                    || self.audit.excludes_file(&fix.source.file.to_string_lossy());
+                if !is_skipped && !self.results.has_unseen_users(&fix.source.file, disk) {
                     by_line.entry(&finding.location).or_default().push(FixableFault { deployment, fault, fix });
                 }
             }
@@ -72,19 +74,19 @@ impl<'a> Fixer<'a> {
     /// With `all` applied, audits again each deployment that uses the file of one of the `new` candidates.
     fn are_safe(&self, all: &[&Candidate<'a>], new: &[Candidate<'a>]) -> Result<bool, Finding> {
         let Some(changes) = changes_for(all) else { return Ok(false) };
-        let disk = changes.over(self.session.disk);
-        let session = self.session.reading(&disk);
+        let disk = changes.over(self.audit.session.disk);
+        let audit = self.audit.reading(&disk);
 
         let files: HashSet<_> = new.iter().flatten().map(|fixable| &fixable.fix.source.file).collect();
         let uses_one = |audit: &DeploymentAudit| audit.patch_files.iter().any(|file| files.contains(file));
         let affected: Vec<_> =
             self.results.deployments.iter().enumerate().filter(|(_, audit)| uses_one(audit)).collect();
         // A deployment holds the patches of Flux or Argo CD, so it is read again. No fix adds or removes one.
-        let repository = session.find(self.paths)?;
+        let repository = AuditResults::new(audit.session.find(audit.paths)?, audit).repository;
         let deployments = affected.iter().map(|(position, _)| repository.deployments.get(*position));
         let Some(deployments) = deployments.collect::<Option<Vec<_>>>() else { return Ok(false) };
 
-        let audits = DeploymentAudit::of_each(&deployments, &repository, session)?;
+        let audits = DeploymentAudit::of_each(&deployments, audit)?;
         for ((position, before), after) in affected.into_iter().zip(audits) {
             let fixed = all.iter().copied().flatten().filter(|fixable| fixable.deployment == position);
             if !is_only_fixed(before, &after, &fixed.copied().collect::<Vec<_>>())? {

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use super::checker::CheckedBuild;
+use super::configs::ConfigEdit;
 use super::culprit::CulpritSearch;
 use super::fault::{Fault, PatchFix};
-use super::merge::{self, KEEP_THE_ENTRIES, MergeFault};
+use super::merge::{self, MergeFault};
 use super::replay::{PatchStep, Replay};
-use super::signature::FaultSignature;
-use super::values::{are_alike, at, parent_of};
-use crate::diagnostics::{Finding, Help, Location, Rule, Severity};
+use super::values::{at, parent_of};
+use super::{advice, post_renderers};
+use crate::diagnostics::{Finding, Location, Rule};
 use crate::krm::Resource;
 use crate::kustomize::capture::{Recording, StockPatch, TraceId};
 use crate::value::{FieldPath, Segment};
@@ -27,18 +26,13 @@ pub(super) struct FaultLocator<'a> {
 }
 
 impl FaultLocator<'_> {
-    pub(super) fn faults(&self) -> Result<Vec<Fault>, Finding> {
-        let mut faults = Vec::new();
-        for (_, resource) in self.built.resources.iter() {
-            let merge_faults = self.merge_faults(resource)?;
-            let findings = self.built.findings_about(Some(resource));
-            for finding in findings.iter().filter(|finding| !is_side_effect(finding, findings, &merge_faults)) {
-                faults.push(self.locate_check_finding(finding, resource));
-            }
-            faults.extend(merge_faults.into_iter().filter(|fault| !resource.skips(fault.finding.rule)));
-        }
-        let about_no_resource = self.built.findings_about(None).iter().cloned();
-        faults.extend(about_no_resource.map(|finding| finding.at(self.fallback.clone()).into()));
+    pub(super) fn faults_of(&self, resource: &Resource) -> Result<Vec<Fault>, Finding> {
+        let mut others = self.merge_faults(resource)?;
+        let findings = self.built.findings_about(Some(resource));
+        let causes = findings.iter().filter(|finding| !is_side_effect(finding, findings, &others));
+        let mut faults: Vec<_> = causes.filter_map(|finding| self.locate_check_finding(finding, resource)).collect();
+        others.extend(post_renderers::findings(resource).into_iter().map(|it| self.at_writer(it, resource).into()));
+        faults.extend(others.into_iter().filter(|fault| !resource.skips(fault.finding.rule)));
         Ok(faults)
     }
 
@@ -50,18 +44,38 @@ impl FaultLocator<'_> {
         self.trace_of(resource).map_or(&[], |trace| self.replay.steps_of(trace))
     }
 
-    fn locate_check_finding(&self, finding: &Finding, resource: &Resource) -> Fault {
-        let (steps, identity) = (self.steps_of(resource), resource.identity().clone());
-        let search = || CulpritSearch { finding, checker: self.built.checker_for(resource) }.among(steps);
-        let Some(culprit) = (!steps.is_empty()).then(search).flatten() else {
-            return Fault { finding: self.at_origin(finding.clone(), resource), resource: identity, fix: None };
+    fn config_edits_of(&self, resource: &Resource) -> &[ConfigEdit] {
+        self.trace_of(resource).map_or(&[], |trace| self.replay.config_edits_of(trace))
+    }
+
+    /// `None` if a config caused the fault, and skips its rule.
+    fn locate_check_finding(&self, finding: &Finding, resource: &Resource) -> Option<Fault> {
+        let search = CulpritSearch { finding, checker: self.built.checker_for(resource) };
+        let (located, fix) = if let Some(culprit) = search.among(self.steps_of(resource)) {
+            let (help, fix) = culprit.remedy(finding);
+            let finding = help.map_or_else(|| finding.clone(), |help| finding.clone().without_helps().help(help));
+            let fix = fix.and_then(|fix| PatchFix::new(culprit.patch, fix));
+            (finding.at(culprit.location).about(&culprit.step.identity), fix)
+        } else if let Some(edit) = search.among_config_edits(self.config_edits_of(resource)) {
+            if edit.policy.skip.contains(finding.rule) {
+                return None;
+            }
+            (finding.clone().at(edit.by.location_of(&finding.path)).about(&edit.identity), None)
+        } else {
+            (self.at_origin(finding.clone(), resource), None)
         };
-        let (help, fix) = culprit.remedy(finding);
-        let finding = help.map_or_else(|| finding.clone(), |help| with_other_helps(finding, [help]));
-        Fault {
-            finding: finding.at(culprit.location).about(&culprit.step.identity),
-            resource: identity,
-            fix: fix.and_then(|fix| PatchFix::new(culprit.patch, fix)),
+        Some(Fault { finding: located, resource: resource.identity().clone(), fix })
+    }
+
+    /// Puts a finding in the last patch that changed its field, or else at the resource's origin.
+    fn at_writer(&self, finding: Finding, resource: &Resource) -> Finding {
+        let patches = self.replay.patches_of(self.trace_of(resource));
+        match patches.iter().rfind(|patch| at(patch.before, &finding.path) != at(patch.after, &finding.path)) {
+            Some(patch) => {
+                let location = patch.document.location_of(&finding.path);
+                finding.at(location).about(patch.identity)
+            }
+            None => self.at_origin(finding, resource),
         }
     }
 
@@ -95,7 +109,7 @@ impl FaultLocator<'_> {
                 };
                 add(finding, fault.fix.and_then(|fix| PatchFix::new(patch, fix)));
             }
-            for advice in step.remarks.iter().filter_map(|remark| advice_from(remark, step, &finished)) {
+            for advice in step.remarks.iter().filter_map(|remark| advice::from_remark(remark, step, &finished)) {
                 add(advice, None);
             }
         }
@@ -118,26 +132,6 @@ fn merge_faults_of<'a>(step: &PatchStep<'a>) -> Vec<(StockPatch<'a>, MergeFault)
         }
     }
     found
-}
-
-/// Passes on our engine's advice about a patch, if it also holds for kustomize's result and for the finished resource.
-fn advice_from(remark: &Finding, step: &PatchStep<'_>, finished: &Value) -> Option<Finding> {
-    if remark.severity != Severity::Advice {
-        return None;
-    }
-    let made = at(&step.after, &remark.path);
-    let engines_agree = step.meant.as_ref().is_some_and(|meant| are_alike(at(meant, &remark.path), made));
-    let is_still_there = || FaultSignature::Fields(vec![(remark.path.clone(), made.clone())]).shows_in(finished);
-    match remark.rule {
-        Rule::NearMiss if made.is_null() || !at(finished, &remark.path).is_null() => Some(remark.clone()),
-        // The engine's own help names options and directives that kustomize does not have.
-        Rule::ListReplaced if engines_agree && is_still_there() => Some(with_other_helps(remark, KEEP_THE_ENTRIES)),
-        _ => None,
-    }
-}
-
-fn with_other_helps(finding: &Finding, helps: impl IntoIterator<Item = impl Into<Help>>) -> Finding {
-    helps.into_iter().fold(finding.clone().without_helps(), Finding::help)
 }
 
 /// Whether one of Check's findings only follows from another fault, which is reported in its place.

@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::usage::PatchUsage;
+use super::bootstrap;
+use super::configs::{ConfigEdit, ConfigReplay};
+use super::drift::AppliedPatch;
+use super::usage::{Effect, PatchUsage};
 use super::values::are_alike;
 use crate::diagnostics::{Finding, Report, ResourceRef, Rule, Severity};
 use crate::function::Folder;
 use crate::krm::{API_VERSION, Identity, Resource, ResourceId, Resources};
+use crate::kustomize::Disk;
 use crate::kustomize::capture::{RecordedStep, Recording, Stage, StockEntry, StockPatch, TraceId};
 use crate::pipeline::Pipeline;
 use crate::value::changes::{self, ChangeKind};
@@ -35,7 +39,7 @@ impl<'a> PatchStep<'a> {
         let is_about_it = |finding: &&Finding| finding.resource.as_ref().is_none_or(|resource| *resource == about);
         let remarks = applied.iter().flat_map(|(_, report)| report.findings());
         let remarks: Vec<_> = remarks.filter(is_about_it).cloned().collect();
-        let is_refused = remarks.iter().any(|remark| remark.severity == Severity::Error);
+        let is_refused = remarks.iter().any(|remark| remark.severity == Severity::Error && !remark.is_waivable);
         Ok(Self {
             patches: applied.iter().map(|(patch, _)| *patch).collect(),
             identity: stock.identity().clone(),
@@ -59,15 +63,26 @@ impl<'a> PatchStep<'a> {
 pub(super) struct Replay<'a> {
     /// Each resource's steps, in the order of the build.
     steps: HashMap<TraceId, Vec<PatchStep<'a>>>,
+    /// What krm-patch's own configs did to each resource.
+    config_edits: HashMap<TraceId, Vec<ConfigEdit>>,
     pub(super) usages: Vec<PatchUsage>,
 }
 
 impl<'a> Replay<'a> {
-    pub(super) fn of(recording: &'a Recording<'a>) -> Result<Self, Finding> {
+    pub(super) fn of(recording: &'a Recording<'a>, disk: &dyn Disk) -> Result<Self, Finding> {
         let mut replay = Self::default();
         for step in recording.steps() {
-            if let Stage::Patches(entries) = step.stage {
-                replay.add_stage(entries, step)?;
+            match step.stage {
+                Stage::Patches(_) if bootstrap::pending_in(step.after.layer, disk).is_some() => {}
+                Stage::Patches(entries) => replay.add_stage(entries, step, recording)?,
+                Stage::Transformer(transformer) => {
+                    let ConfigReplay { edits, usages } = ConfigReplay::of(transformer, step.before, disk);
+                    edits
+                        .into_iter()
+                        .for_each(|(trace, edit)| replay.config_edits.entry(trace).or_default().push(edit));
+                    replay.usages.extend(usages);
+                }
+                _ => {}
             }
         }
         Ok(replay)
@@ -77,7 +92,34 @@ impl<'a> Replay<'a> {
         self.steps.get(resource).map_or(&[], Vec::as_slice)
     }
 
-    fn add_stage(&mut self, entries: &'a [StockEntry], recorded: RecordedStep<'a>) -> Result<(), Finding> {
+    pub(super) fn config_edits_of(&self, resource: &TraceId) -> &[ConfigEdit] {
+        self.config_edits.get(resource).map_or(&[], Vec::as_slice)
+    }
+
+    /// Each patch that a resource got, from a kustomization or from a config.
+    pub(super) fn patches_of(&self, resource: Option<&TraceId>) -> Vec<AppliedPatch<'_>> {
+        let Some(trace) = resource else { return Vec::new() };
+        let mut applied = Vec::new();
+        for PatchStep { patches, identity, before, after, .. } in self.steps_of(trace) {
+            applied.extend(patches.iter().map(|patch| AppliedPatch {
+                document: patch.document,
+                identity,
+                before,
+                after,
+            }));
+        }
+        for ConfigEdit { by, identity, before, after, .. } in self.config_edits_of(trace) {
+            applied.push(AppliedPatch { document: by, identity, before, after });
+        }
+        applied
+    }
+
+    fn add_stage(
+        &mut self,
+        entries: &'a [StockEntry],
+        recorded: RecordedStep<'a>,
+        recording: &Recording<'_>,
+    ) -> Result<(), Finding> {
         let RecordedStep { before, after, .. } = recorded;
         let selections: Vec<_> = entries.iter().map(|entry| entry.select(&before.resources)).collect();
 
@@ -113,13 +155,21 @@ impl<'a> Replay<'a> {
             let is_dead = entry.documents.is_some()
                 && selected.iter().all(|(id, _)| unchanged.contains(id))
                 && *is_selection_right.get_or_insert_with(|| before.resources.iter().all(is_accounted_for));
-            self.usages.push(match &entry.target {
-                _ if !is_dead => PatchUsage::needed(entry),
+            let effect = match &entry.target {
+                _ if !is_dead => Effect::Some,
                 Some(target) if before.resources.select(target).is_empty() => {
-                    PatchUsage::unmatched(entry, target, &before.resources)
+                    let fits_later =
+                        recording.snapshots.last().is_some_and(|it| !it.resources.select(target).is_empty());
+                    if fits_later {
+                        Effect::TooEarly(target, &before.resources)
+                    } else {
+                        Effect::NoMatch(Some(target), &before.resources)
+                    }
                 }
-                _ => PatchUsage::without_effect(entry),
-            });
+                _ => Effect::None,
+            };
+            let component = || after.layer.built.is_component().then(|| after.layer.built.absolute_file());
+            self.usages.push(PatchUsage::new(&entry.written, entry.added_in.clone().or_else(component), effect));
         }
         Ok(())
     }

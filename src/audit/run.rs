@@ -1,19 +1,13 @@
 //! An audit from start to end.
 
-use std::path::PathBuf;
-
 use super::fixer::Fixer;
 use super::results::AuditResults;
-use crate::diagnostics::{Finding, Report, Rule};
-use crate::kustomize::{ChangeSet, Disk, Session};
+use super::setup::Audit;
+use crate::diagnostics::{Finding, Report};
+use crate::kustomize::ChangeSet;
 
 /// `--fix` audits again after each pass, since one fault can hide another.
 const MOST_FIX_PASSES: usize = 5;
-
-pub(crate) struct Audit<'a> {
-    pub(crate) paths: &'a [PathBuf],
-    pub(crate) session: Session<'a>,
-}
 
 /// What `--fix` would write.
 #[derive(Default)]
@@ -24,44 +18,32 @@ pub(crate) struct Fixed {
 }
 
 impl Audit<'_> {
-    pub(crate) fn report(&self, report: &mut Report) -> Result<(), Finding> {
-        self.add_to_report(&AuditResults::of(self.paths, self.session)?, self.session.disk, report)
+    pub(crate) fn report(self, report: &mut Report) -> Result<(), Finding> {
+        self.report_all(&AuditResults::of_all(self)?, report);
+        Ok(())
     }
 
     /// Works out the fixes, and reports the findings that would remain after them.
-    pub(crate) fn fix(&self, report: &mut Report) -> Result<Fixed, Finding> {
+    pub(crate) fn fix(self, report: &mut Report) -> Result<Fixed, Finding> {
         let mut fixed = Fixed::default();
-        let mut results = AuditResults::of(self.paths, self.session)?;
+        let mut results = AuditResults::of_all(self)?;
         for _ in 0..MOST_FIX_PASSES {
             let disk = fixed.changes.over(self.session.disk);
-            let fixer = Fixer { results: &results, paths: self.paths, session: self.session.reading(&disk) };
-            let (findings, changes) = fixer.safe_fixes(report)?;
+            let (findings, changes) = Fixer { results: &results, audit: self.reading(&disk) }.safe_fixes(report)?;
             if findings.is_empty() {
                 break;
             }
             fixed.findings.extend(findings);
             fixed.changes.extend(changes);
-            results = AuditResults::of(self.paths, self.session.reading(&fixed.changes.over(self.session.disk)))?;
+            results = AuditResults::of_all(self.reading(&fixed.changes.over(self.session.disk)))?;
         }
-        self.add_to_report(&results, &fixed.changes.over(self.session.disk), report)?;
+        self.reading(&fixed.changes.over(self.session.disk)).report_all(&results, report);
         Ok(fixed)
     }
 
-    fn add_to_report(&self, results: &AuditResults, disk: &dyn Disk, report: &mut Report) -> Result<(), Finding> {
-        let kustomizations = results.repository.kustomization_count();
-        if kustomizations == 0 && results.deployments.is_empty() {
-            let paths: Vec<_> = self.paths.iter().map(|path| path.to_string_lossy()).collect();
-            let error = Finding::error(Rule::Usage, format!("there is no kustomization in {}", paths.join(", ")));
-            return Err(error.help("for plain manifests, use krm-patch check"));
-        }
-        report.note_looked_at("patch", results.entry_count());
-        report.note_looked_at("kustomization", kustomizations);
-        for finding in results.findings(disk) {
-            // `--skip` silences errors too, as it does for Check.
-            if !report.skips(finding.rule) {
-                report.add(finding);
-            }
-        }
-        Ok(())
+    fn report_all(self, results: &AuditResults, report: &mut Report) {
+        let mut findings = results.findings(self);
+        findings.extend(results.stale_files(self, report));
+        results.add_to_report(findings, self, report);
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::flags::Flag;
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::value::{FieldPath, Segment, scalar_text};
 
@@ -40,6 +41,11 @@ pub(super) fn keys(map: &Value) -> impl Iterator<Item = &str> {
 
 pub(super) fn elements(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The name of the flag that a word of a command line is, if it is one.
+pub(super) fn flag_name(word: &Value) -> Option<String> {
+    Some(Flag::parse(word.as_str()?)?.name)
 }
 
 /// The value at a path, or null if there is none.

@@ -4,13 +4,29 @@ use anyhow::Result;
 
 use super::arguments::LoadRestrictor;
 use super::machine::Machine;
-use super::{arguments, in_place, terminal};
-use crate::audit::{Audit, Fixed};
+use super::merge_base::MergeBase;
+use super::{arguments, check, in_place, terminal};
+use crate::audit::{Audit, Exclusions, Fixed};
+use crate::compile;
 use crate::diagnostics::{Escaped, Report, Severity};
 
 pub(super) fn audit(arguments: &arguments::Audit, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let machine = Machine::new(&arguments.build_flags, restrictor)?;
-    let audit = Audit { paths: &arguments.paths, session: machine.session() };
+    let declarations = check::declarations_of(&arguments.cluster, report);
+    if report.has_errors() {
+        return Ok(());
+    }
+    let audit = Audit {
+        paths: &arguments.paths,
+        exclusions: &Exclusions::new(&arguments.exclude, &arguments.paths, &machine.disk)?,
+        declarations: &declarations,
+        stale_files: compile::stale_files,
+        session: machine.session(),
+    };
+    if let Some(reference) = &arguments.since {
+        let merge_base = MergeBase::of(reference, &arguments.paths, &machine.disk)?;
+        return Ok(audit.report_since(merge_base.files(), report)?);
+    }
     if !arguments.fix {
         return Ok(audit.report(report)?);
     }

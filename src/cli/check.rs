@@ -13,12 +13,7 @@ use crate::function::Declarations;
 use crate::pipeline::Pipeline;
 
 pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result<()> {
-    let mut declarations = Declarations::default();
-    declarations.releases = arguments.kubernetes_version.unwrap_or_default();
-    for path in &arguments.schemas {
-        read_schemas(path, &mut declarations, report);
-    }
-
+    let declarations = declarations_of(&arguments.cluster, report);
     let outcomes = read_input(arguments, report);
     let is_all_read = outcomes.iter().all(Option::is_some);
     let (kustomizations, manifests): (Vec<_>, Vec<_>) =
@@ -39,6 +34,15 @@ pub(super) fn check(arguments: &arguments::Check, report: &mut Report) -> Result
     }
     Pipeline::of_check_by(declarations).apply(&mut resources, report);
     Ok(())
+}
+
+pub(super) fn declarations_of(cluster: &arguments::Cluster, report: &mut Report) -> Declarations {
+    let mut declarations = Declarations::default();
+    declarations.releases = cluster.kubernetes_version.unwrap_or_default();
+    for path in &cluster.schemas {
+        read_schemas(path, &mut declarations, report);
+    }
+    declarations
 }
 
 /// A folder of CRDs may well hold other files too.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use crate::diagnostics::{Escaped, Finding, Location, Report, Severity, counted, plural};
+use crate::diagnostics::{Coverage, Escaped, Finding, Location, Report, Severity, counted, plural};
 
 /// One line for each finding, as the log has them.
 pub(super) fn lines(report: &Report) -> String {
@@ -26,16 +26,25 @@ fn found(report: &Report) -> [usize; 3] {
     [Severity::Error, Severity::Warning, Severity::Advice].map(count)
 }
 
-/// What was looked at and found, in one sentence.
+/// What was looked at and found, and what was not judged.
 pub(super) fn count(report: &Report) -> String {
     let looked_at: Vec<String> = report.looked_at().iter().map(|(noun, count)| counted(*count, noun)).collect();
+    let gaps = report.coverage().and_then(not_judged);
     let outcome = match found(report) {
-        [0, 0, 0] => "nothing found".to_owned(),
+        [0, 0, 0] if gaps.is_none() => "nothing found".to_owned(),
         [errors, warnings, advice] => {
             format!("{}, {}, {advice} advice", counted(errors, "error"), counted(warnings, "warning"))
         }
     };
-    format!("Checked {}: {outcome}.\n", looked_at.join(" in "))
+    format!("Checked {}: {outcome}.\n{}", looked_at.join(" in "), gaps.unwrap_or_default())
+}
+
+fn not_judged(Coverage { judged_deployments, unjudged_deployments, unjudged_parts }: Coverage) -> Option<String> {
+    let all = counted(judged_deployments + unjudged_deployments, "deployment");
+    let deployments = (unjudged_deployments > 0).then(|| format!("{unjudged_deployments} of {all}"));
+    let parts = (unjudged_parts > 0).then(|| counted(unjudged_parts, "part") + " of the repository");
+    let gaps: Vec<_> = deployments.into_iter().chain(parts).collect();
+    (!gaps.is_empty()).then(|| format!("Not judged: {}.\n", gaps.join(", and ")))
 }
 
 pub(super) fn json(report: &Report) -> String {
@@ -54,7 +63,12 @@ pub(super) fn json(report: &Report) -> String {
     };
     let looked_at = report.looked_at().iter().map(|(noun, count)| (plural(noun), *count));
     let found = ["errors", "warnings", "advice"].map(str::to_owned).into_iter().zip(found(report));
-    let summary: Map<String, Value> = looked_at.chain(found).map(|(key, count)| (key, count.into())).collect();
+    let mut summary: Map<String, Value> = looked_at.chain(found).map(|(key, count)| (key, count.into())).collect();
+    if let Some(coverage) = report.coverage() {
+        summary.insert("judgedDeployments".into(), coverage.judged_deployments.into());
+        summary.insert("unjudgedDeployments".into(), coverage.unjudged_deployments.into());
+        summary.insert("unjudgedParts".into(), coverage.unjudged_parts.into());
+    }
     printed(&json!({"findings": report.findings().into_iter().map(finding).collect::<Value>(), "summary": summary}))
 }
 

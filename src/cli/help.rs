@@ -63,9 +63,10 @@ Examples:
 pub(super) const AUDIT_EXAMPLES: &str = "\
 Examples:
   krm-patch audit                            every kustomization below this folder
+  krm-patch audit --since origin/main        only what this branch brings
   krm-patch audit --fix apps
   krm-patch audit --strict --format github   in GitHub Actions
-  krm-patch audit -- --enable-exec           for builds that need flags
+  krm-patch audit -- --enable-helm           for builds that need flags
 
 A comment `# krm-patch: skip RULE,...` on a finding's line, or the one above, silences it.";
 

@@ -27,6 +27,9 @@ const WANTED_CONTAINER: &str = "wanted-container";
 /// Stands in for docker. A remote base may name a container, and we see no config of such a base before it runs.
 const NO_DOCKER: &str = "#!/bin/sh\n: >\"$KRM_PATCH_CAPTURE/wanted-container\"\nexit 1\n";
 
+/// How far kustomize's heap may grow between collections, in percent. Go's own 100 makes a build a quarter slower.
+const GO_HEAP_GROWTH: &str = "400";
+
 /// The first that is installed builds.
 const BUILDERS: [[&str; 2]; 2] = [["kustomize", "build"], ["kubectl", "kustomize"]];
 
@@ -74,6 +77,7 @@ impl TemporaryFolder {
                 .env(install::KUSTOMIZE_VARIABLE, &self.plugins)
                 .env(CAPTURE_VARIABLE, &captures)
                 .env_remove(variables::LOG)
+                .env("GOGC", env::var_os("GOGC").unwrap_or_else(|| GO_HEAP_GROWTH.into()))
                 .envs(flags.is_unrestricted().then_some((variables::LOAD_RESTRICTOR, "none")))
                 // When a plugin fails, kustomize leaves its copy of the config behind.
                 .env("TMPDIR", &own_path)

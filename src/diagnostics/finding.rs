@@ -23,6 +23,8 @@ pub(crate) struct Details {
     pub(crate) path: FieldPath,
     /// Whether it is an error only because the run is strict.
     pub(crate) is_by_strictness: bool,
+    /// Whether it is an error about the result, which `skip` would have waived.
+    pub(crate) is_waivable: bool,
     /// Where its reader writes options. The report fills it in, if nothing else has.
     option_place: Option<OptionPlace>,
 }
@@ -69,6 +71,7 @@ impl Finding {
             resource: None,
             path,
             is_by_strictness: false,
+            is_waivable: false,
             option_place: None,
         }))
     }
@@ -137,6 +140,7 @@ impl Finding {
     pub(super) fn unwaived(mut self) -> Self {
         if self.severity == Severity::WrongResult {
             self.0.severity = Severity::Error;
+            self.0.is_waivable = true;
         }
         self
     }

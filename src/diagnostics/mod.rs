@@ -16,6 +16,6 @@ pub(crate) use location::{Lines, Location, SourceLine, SourceText};
 pub(crate) use message::Message;
 pub(crate) use policy::{Policy, RuleSet, Severity, Strictness};
 pub(crate) use remark::{Remark, Remarks};
-pub(crate) use report::Report;
+pub(crate) use report::{Coverage, Report};
 pub(crate) use rule::Rule;
 pub(crate) use words::{counted, listed, nearest, plural, type_name};

@@ -85,7 +85,7 @@ pub(crate) struct RuleSet(u128);
 const _: () = assert!(Rule::COUNT <= u128::BITS as usize);
 
 impl RuleSet {
-    pub(super) fn contains(self, rule: Rule) -> bool {
+    pub(crate) fn contains(self, rule: Rule) -> bool {
         self.0 & (1 << rule as u32) != 0
     }
 }

@@ -15,6 +15,16 @@ pub(crate) struct Report {
     option_place: OptionPlace,
     /// How many things of each sort were judged, from the smallest sort to the largest.
     looked_at: Vec<(&'static str, usize)>,
+    coverage: Option<Coverage>,
+}
+
+/// How much of what a repository deploys was judged.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Coverage {
+    pub(crate) judged_deployments: usize,
+    pub(crate) unjudged_deployments: usize,
+    /// Such as an encrypted patch, or a Component that nothing uses.
+    pub(crate) unjudged_parts: usize,
 }
 
 impl Report {
@@ -82,6 +92,14 @@ impl Report {
 
     pub(crate) fn looked_at(&self) -> &[(&'static str, usize)] {
         &self.looked_at
+    }
+
+    pub(crate) fn note_coverage(&mut self, coverage: Coverage) {
+        self.coverage = Some(coverage);
+    }
+
+    pub(crate) fn coverage(&self) -> Option<Coverage> {
+        self.coverage
     }
 
     pub(crate) fn record_changes(&mut self) {

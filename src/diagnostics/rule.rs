@@ -105,6 +105,7 @@ rules! {
         IgnoredDirective "ignored-directive",
         LostElement "lost-element",
         Reordered "reordered",
+        PatchDrift "patch-drift",
     }
     "Check" {
         Required "required",

@@ -54,6 +54,14 @@ impl Session<'_> {
     }
 }
 
+impl Deployment {
+    /// Whether the build may read one of these real paths, or takes a patch from it.
+    pub(crate) fn reads_any(&self, files: &[PathBuf], disk: &dyn Disk) -> bool {
+        self.added_patches().iter().any(|patch| files.contains(&patch.file))
+            || BuildPlan::of(self, disk).reads_any(files.iter())
+    }
+}
+
 /// A kustomization that gains its first user, or loses its last, has neither come nor gone. It is compared with itself.
 fn still_there(deployment: Option<&Deployment>, other_side: &dyn Disk) -> Option<Deployment> {
     let plain = deployment.filter(|deployment| deployment.deployer.is_none())?;

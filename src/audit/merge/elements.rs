@@ -30,6 +30,10 @@ struct Group<'a> {
     meant: Vec<&'a Value>,
 }
 
+fn only_one_states(key: &str) -> String {
+    format!("kustomize ignores this element of the patch, as only one of patch and base states the {key}")
+}
+
 impl<'a> KeyedList<'a> {
     pub(super) fn new(list: &'a MergedField<'a>, keys: &'a ListKeys<'a>) -> Self {
         type Side<'a> = for<'g> fn(&'g mut Group<'a>) -> &'g mut Vec<&'a Value>;
@@ -141,6 +145,9 @@ impl<'a> KeyedList<'a> {
         {
             return self.is_ignored(addition, group).then(|| self.delete_then_add(group, signature()));
         }
+        if let Some(fault) = self.ignored_for_second_key(group, signature) {
+            return Some(fault);
+        }
         let message = self.ignored_element(group).or_else(|| self.lost_element(group))?;
         let fault = MergeFault::new(Rule::LostElement, self.path_of(group), message, signature());
         Some(MergeFault { is_caused_by_base: group.patch.is_empty(), ..fault })
@@ -156,6 +163,31 @@ impl<'a> KeyedList<'a> {
         MergeFault::new(Rule::IgnoredDirective, path, message, signature).with_fix(fix)
     }
 
+    /// kustomize ignores a port whose protocol only one of patch and base states. If it is clear which port is meant,
+    /// the fix is to spell the patch's as the base does.
+    fn ignored_for_second_key(&self, group: &Group<'a>, signature: impl Fn() -> FaultSignature) -> Option<MergeFault> {
+        let (&[old], &[new], second) = (&group.base[..], &group.patch[..], *self.keys.names.get(1)?) else {
+            return None;
+        };
+        if !self.is_ignored(new, group) || !self.may_mean(new, old) {
+            return None;
+        }
+        let path = self.path_of(group);
+        let field = path.join(Segment::key(second));
+        let (edit, help) = match (scalar_text(&old[second]), scalar_text(&new[second])) {
+            (Some(stated), None) => {
+                (PatchEdit::Ensure(field, old[second].clone()), format!("write `{second}: {stated}` in the patch too"))
+            }
+            (None, Some(stated)) => {
+                (PatchEdit::RemoveField(field), format!("remove `{second}: {stated}` from the patch"))
+            }
+            _ => return None,
+        };
+        let message = Message::new(only_one_states(second), help);
+        let fix = Fix { edits: vec![edit], changed_fields: vec![path.clone()] };
+        Some(MergeFault::new(Rule::LostElement, path, message, signature()).with_fix(fix))
+    }
+
     /// Explains the first element of the patch that had no effect.
     fn ignored_element(&self, group: &Group<'a>) -> Option<Message> {
         let ignored = group.patch.iter().find(|element| self.is_ignored(element, group))?;
@@ -165,8 +197,7 @@ impl<'a> KeyedList<'a> {
         if self.has_repeat(&group.patch) {
             Some(Message::new(format!("{start}, which lists its {key} twice"), "join the two"))
         } else if let Some(second) = self.keys.names.get(1).filter(on_one_side) {
-            let text = format!("{start}, as only one of patch and base states the {second}");
-            Some(Message::new(text, format!("write the {second} in both")))
+            Some(Message::new(only_one_states(second), format!("write the {second} in both")))
         } else if self.has_repeat(&group.base) {
             Some(Message::new(format!("{start}, as the base has its {key} twice"), "remove one from the base"))
         } else {

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::shared::{Format, Judging};
-use crate::schema::Releases;
+use super::shared::{Cluster, Format, Judging};
 
 #[derive(Args)]
 pub(crate) struct Check {
@@ -13,13 +12,8 @@ pub(crate) struct Check {
     #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
 
-    /// A file or folder of CRDs, or a cluster's own /openapi/v2 document; repeat it for several
-    #[arg(long, value_name = "PATH")]
-    pub(crate) schemas: Vec<PathBuf>,
-
-    /// The release to hold built-in kinds to, such as 1.35; without it, what any release knows is known
-    #[arg(long, value_name = "VERSION")]
-    pub(crate) kubernetes_version: Option<Releases>,
+    #[command(flatten)]
+    pub(crate) cluster: Cluster,
 
     /// Pass input that has no resource, which is what a failed build leaves
     #[arg(long)]

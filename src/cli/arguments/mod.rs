@@ -20,7 +20,7 @@ pub(super) use self::compile::Compile;
 pub(super) use self::export::Export;
 pub(super) use self::migrate::Migrate;
 pub(super) use self::run::{PatchFlags, Run};
-pub(super) use self::shared::{Format, LoadRestrictor};
+pub(super) use self::shared::{Cluster, Format, LoadRestrictor};
 use super::help;
 use crate::diagnostics::{Policy, Rule};
 

@@ -1,8 +1,23 @@
 //! The arguments that several commands take.
 
+use std::path::PathBuf;
+
 use clap::{Args, ValueEnum};
 
 use crate::diagnostics::{Policy, Rule, Strictness};
+use crate::schema::Releases;
+
+/// What Check knows of the cluster.
+#[derive(Args)]
+pub(crate) struct Cluster {
+    /// A file or folder of CRDs, or a cluster's own /openapi/v2 document; repeat it for several
+    #[arg(long, value_name = "PATH")]
+    pub(crate) schemas: Vec<PathBuf>,
+
+    /// The release to hold built-in kinds to, such as 1.35; without it, what any release knows is known
+    #[arg(long, value_name = "VERSION")]
+    pub(crate) kubernetes_version: Option<Releases>,
+}
 
 /// Which findings fail a command, and which it leaves out.
 #[derive(Args, Default)]

@@ -17,6 +17,8 @@ pub(crate) struct PatchSource {
     pub(crate) file: PathBuf,
     /// The string that holds an inline patch.
     pub(crate) inline: Option<Document>,
+    /// It is not if it stands inside another inline patch, or if a template made it.
+    pub(crate) is_editable: bool,
 }
 
 /// An entry that stock kustomize applies. It stands in a kustomization, or in the Flux or Argo CD object that deploys one.
@@ -33,6 +35,8 @@ pub(crate) struct StockEntry {
     /// The same entry as a Patch config would have it.
     pub(crate) value: Value,
     pub(crate) source: PatchSource,
+    /// The real path of the file that lists the entry, if a Flux or Argo CD object adds it.
+    pub(crate) added_in: Option<PathBuf>,
     /// The shown name and the text of the patch's file, unless the patch is inline.
     pub(crate) file: Option<(String, String)>,
     pub(crate) target: Option<Target>,
@@ -84,8 +88,12 @@ impl StockEntry {
         for (list, parse) in PATCH_LISTS {
             entries.extend(own(list, parse)?);
         }
+        let encrypted: Vec<_> = layer.encrypted_patches.iter().map(Document::value).collect();
+        entries.retain(|entry| !encrypted.contains(&entry.written.value()));
         for added in &layer.added_patches {
-            entries.push(Self::read("patches", PatchEntry::of_map(&added.written)?, &added.file, folder, disk));
+            let mut entry = Self::read("patches", PatchEntry::of_map(&added.written)?, &added.file, folder, disk);
+            entry.source.is_editable = added.is_editable;
+            entries.push(Self { added_in: Some(added.file.clone()), ..entry });
         }
         entries.extend(own(JSON_6902, PatchEntry::of_map)?);
         Ok(entries)
@@ -117,8 +125,8 @@ impl StockEntry {
         let is_understood = target.is_some() || value["target"].is_null();
         let input = input.filter(|_| is_understood);
         let documents = input.map(|input| input.documents().flat_map(Document::flatten).collect());
-        let source = PatchSource { file: real.unwrap_or_else(|| listed_in.to_owned()), inline };
-        Self { list, written, value, source, file, target, documents }
+        let source = PatchSource { file: real.unwrap_or_else(|| listed_in.to_owned()), inline, is_editable: true };
+        Self { list, written, value, source, added_in: None, file, target, documents }
     }
 
     pub(crate) fn patches(&self) -> impl Iterator<Item = StockPatch<'_>> {

@@ -46,6 +46,13 @@ pub(crate) enum Stage {
     Other,
 }
 
+impl Stage {
+    /// Whether the point before this stage's is sure to be in the same layer, with nothing else between the two.
+    pub(super) fn is_a_step(&self) -> bool {
+        !matches!(self, Self::Sources | Self::Other)
+    }
+}
+
 /// Where a point goes in the kustomization.
 pub(super) enum Placement {
     /// In a new Component, before the layer's own.
@@ -95,6 +102,11 @@ impl CapturedLayer {
             Stage::Patches(entries) => entries.as_slice(),
             _ => &[],
         })
+    }
+
+    /// Whether any of its patches, keys or transformers is recorded.
+    pub(crate) fn has_steps(&self) -> bool {
+        self.points.iter().any(|point| point.stage.is_a_step())
     }
 
     /// The stage that follows one of this layer's.

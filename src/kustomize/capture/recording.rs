@@ -38,7 +38,7 @@ impl<'a> Snapshot<'a> {
         }
 
         // A strategic patch can remove all annotations. The resource then gets a new id, and is known by its name.
-        if let Some(previous) = earlier.last().filter(|_| is_a_step(stage)) {
+        if let Some(previous) = earlier.last().filter(|_| stage.is_a_step()) {
             let present: HashSet<_> = traces.values().cloned().collect();
             let gone = previous.iter().filter(|(trace, _)| !present.contains(trace));
             let gone: HashMap<_, _> = gone.map(|(trace, resource)| (resource.identity(), trace)).collect();
@@ -70,11 +70,6 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-/// Whether the point before this stage's is sure to be in the same layer, with nothing else between the two.
-fn is_a_step(stage: &Stage) -> bool {
-    !matches!(stage, Stage::Sources | Stage::Other)
-}
-
 /// One run of a stage. A layer that a build uses twice has two steps for each stage.
 #[derive(Clone, Copy)]
 pub(crate) struct RecordedStep<'a> {
@@ -98,11 +93,15 @@ impl<'a> Recording<'a> {
         Self { layers, snapshots, finished }
     }
 
+    pub(crate) fn layers(&self) -> &'a [CapturedLayer] {
+        self.layers
+    }
+
     /// The patches, keys and transformers, in the order of the build.
     pub(crate) fn steps(&self) -> impl Iterator<Item = RecordedStep<'_>> {
         let pairs = self.snapshots.iter().zip(self.snapshots.iter().skip(1));
         let steps = pairs.map(|(before, after)| RecordedStep { stage: after.stage, before, after });
-        steps.filter(|step| is_a_step(step.stage))
+        steps.filter(|step| step.stage.is_a_step())
     }
 
     /// Finds a resource of the plain build, whose name may have gained a generator's hash after the last point.

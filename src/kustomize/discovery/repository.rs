@@ -122,11 +122,6 @@ impl Repository {
     pub(crate) fn covers(&self, real: &Path) -> bool {
         self.scope.iter().any(|top| real.starts_with(top))
     }
-
-    /// Counts the unreadable ones too.
-    pub(crate) fn kustomization_count(&self) -> usize {
-        self.graph.folders().count()
-    }
 }
 
 impl Scope<'_> {

@@ -135,21 +135,29 @@ fn a_comment_silences_its_rules_on_its_line_and_the_next() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn no_value_of_a_secret_is_shown() {
-    let secret =
-        |data: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: login}}\nstringData: {{{data}}}\n");
-    let broken = "secretGenerator: [{name: token, literals: [token=hidden-3, unfinished]}]\n";
-    let folder = repository(&[
-        ("base/app.yaml", &secret("password: hidden-1")),
-        ("broken/kustomization.yaml", &format!("{COMPONENT}{broken}")),
-        ("top/kustomization.yaml", "components: [../broken]\n"),
-        ("whole/kustomization.yaml", broken),
-    ]);
-    overlay(&folder, "prod", &secret("pasword: hidden-2"));
-    let found = ["error not-built broken/kustomization.yaml:1", "error not-built whole/kustomization.yaml:1"];
-    assert_eq!(audit(&folder, &[]), [&found[..], &["advice near-miss prod/patch.yaml:4"]].concat());
-    for format in ["text", "json", "sarif", "github"] {
-        let ran = folder.krm_patch(&["audit", "--format", format]);
-        assert!(!format!("{ran:?}").contains("hidden"), "{ran:?}");
-    }
+fn entries_that_share_a_capture_point_keep_their_order_for_each_resource() {
+    let add = |target: &str, path: &str, value: &str| {
+        format!("- {{target: {{{target}}}, patch: '- {{op: add, path: {path}, value: {value}}}'}}\n")
+    };
+    let entries = [
+        add("kind: Deployment", "/spec/replicas", "2"),
+        add("kind: Deployment", "/spec/replicas", "2"),
+        add("kind: Service", "/metadata/labels", "{tier: edge}"),
+        add("labelSelector: tier=edge", "/spec/type", "NodePort"),
+        add("kind: S.*", "/spec/type", "Sideways"),
+        add("kind: Deployment, name: a.*", "/spec/replicas", "many"),
+    ];
+    let kustomization = format!("resources: [../base]\npatches:\n{}", entries.concat());
+    let found = [("error invalid-value", 7), ("error wrong-type", 8), ("advice no-effect", 4)];
+    let found = found.map(|(verdict, line)| format!("{verdict} prod/kustomization.yaml:{line}"));
+    assert_eq!(audit(&repository(&[("prod/kustomization.yaml", &kustomization)]), &[]), found);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_target_with_the_layers_own_prefix_is_told_that_it_comes_too_early() {
+    let entry = "{target: {name: p-app}, patch: '- {op: add, path: /spec/paused, value: true}'}";
+    let kustomization = format!("resources: [../base]\nnamePrefix: p-\npatches: [{entry}]\n");
+    let folder = repository(&[("prod/kustomization.yaml", &kustomization)]);
+    folder.krm_patch_line("audit --strict").refusal(&["[no-match]", "it fits the finished build"]);
 }

@@ -77,3 +77,22 @@ fn a_fix_that_would_change_another_build_is_not_kept() {
     let is_mended = |name| folder.read(&format!("{name}/patch.yaml")).contains("emptyDir: null");
     assert_eq!(["common", "own", "skipped"].map(is_mended), [false, true, false]);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn an_ignored_port_is_spelled_as_the_base_has_it() {
+    let service =
+        |port: &str| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: app}}\nspec:\n  ports:\n  - {port}\n");
+    let folder = repository(&[
+        ("bare/kustomization.yaml", "resources: [service.yaml]\npatches: [{path: patch.yaml}]\n"),
+        ("bare/service.yaml", &service("port: 80")),
+        ("bare/patch.yaml", &service("port: 80\n    protocol: TCP\n    targetPort: 90")),
+    ]);
+    overlay(&folder, "stated", &service("port: 80\n    targetPort: 90"));
+    assert_eq!(audit(&folder, &["--fix"]), [""; 0]);
+    assert_eq!(folder.read("bare/patch.yaml"), service("port: 80\n    targetPort: 90"));
+    assert_eq!(folder.read("stated/patch.yaml"), service("port: 80\n    targetPort: 90\n    protocol: TCP"));
+    for name in ["bare", "stated"] {
+        assert!(folder.run("kustomize", &["build", name]).success().contains("targetPort: 90"));
+    }
+}

@@ -1,7 +1,11 @@
 //! `krm-patch audit` on repositories that the real kustomize builds.
 
+mod configs;
 mod findings;
 mod fixes;
+mod scope;
+mod secrets;
+mod since;
 mod table;
 mod untidy;
 
@@ -52,6 +56,11 @@ fn app_patch(spec: &str) -> String {
 /// A patch for the Deployment, in which `pod` starts on line 7.
 fn pod_patch(pod: &str) -> String {
     app_patch(&format!("template:\n  spec:\n{}", indented(pod, 4)))
+}
+
+/// A Patch config, in which `entries` start on line 5.
+fn config(entries: &str) -> String {
+    format!("apiVersion: krm-patch.dev/v1\nkind: Patch\nmetadata: {{name: own}}\npatches:\n{entries}\n")
 }
 
 /// These files, and a base.

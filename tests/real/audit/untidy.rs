@@ -24,7 +24,7 @@ fn what_cannot_be_built_is_one_finding_and_the_rest_is_judged() {
     let folders: Vec<_> = found.iter().map(|finding| finding.split_once('/').unwrap().0).collect();
     let errors =
         ["not-built broken", "not-built circle", "not-built garbled", "one-of prod"].map(|it| format!("error {it}"));
-    assert_eq!(folders, [&errors[..], &["warning not-built spare".to_owned()]].concat());
+    assert_eq!(folders, [&errors[..], &["advice not-judged spare".to_owned()]].concat());
     folder.krm_patch_line("audit east").refusal(&["absent.yaml"]);
     folder.krm_patch_line("audit notes").refusal(&["there is no kustomization in notes"]);
 }
@@ -86,9 +86,9 @@ fn the_patches_of_flux_and_argo_cd_are_judged_and_mended() {
     ]);
     let found =
         ["discriminator clusters/argo.yaml:16", "one-of clusters/flux.yaml:15", "one-of clusters/plain.yaml:15"];
-    assert_eq!(audit(&folder, &[]), found.map(|finding| format!("error {finding}")));
+    assert_eq!(audit(&folder, &["--skip", "not-judged"]), found.map(|finding| format!("error {finding}")));
 
-    assert_eq!(audit(&folder, &["--fix"]), [""; 0]);
+    assert_eq!(audit(&folder, &["--fix"]), ["advice not-judged clusters/elsewhere.yaml:5"]);
     let mended = pod_patch(&format!("{CLAIM}\n  emptyDir: null"));
     assert_eq!(folder.read("clusters/flux.yaml"), flux("./base", &mended));
     assert!(!folder.path().join("plain/kustomization.yaml").exists());
