@@ -106,6 +106,8 @@ fn merging_changes_an_entry_by_its_identity_and_keeps_the_others() {
     for (base, patch, expected) in [
         ("{drop: [A, B]}", "{drop: [C, A]}", "{drop: [C, A, B]}"),
         ("{l: [a]}", "{l: []}", "{l: []}"),
+        ("{l: [a, b]}", "{l: [b, c, a]}", "{l: [b, c, a]}"),
+        ("{l: [a, b]}", "{l: [{$patch: merge}, b, a]}", "{l: [a, b]}"),
         ("{syncOptions: [A=true, B=true]}", "{syncOptions: [A=false]}", "{syncOptions: [A=false, B=true]}"),
         ("{command: [sh, -c, old script]}", "{command: [sh, -c, new script]}", "{command: [sh, -c, new script]}"),
         ("{l: [{to: [a]}, {to: [z]}]}", "{l: [{to: [a, b]}]}", "{l: [{to: [a, b]}, {to: [z]}]}"),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::directives::{self, ListPatch, deletes_itself};
+use super::directives::{self, ListPatch, PatchDirective, deletes_itself};
 use super::losses::{MOST_CANDIDATES, holds};
 use super::merged_list::MergedList;
 use super::near_miss::Unlisted;
@@ -83,7 +83,11 @@ impl Merge {
         if !is_ambiguous {
             MergedList { name: patch.name, identity, entries: &merged, slots: &slots, step: &step }.review(remarks);
         }
-        order::collect(merged.into_iter().map(Some).collect(), &slots.arrange(Order::Keep))
+        // The order of an unknown list may matter, as a pipeline's does, so a patch that lists all of it decides.
+        let is_restated = identity.is_unknown() && slots.listed.len() == merged.len();
+        let is_directed = PatchDirective::of_list(patch.elements).is_some();
+        let order = if is_restated && !is_directed { Order::Kustomize } else { Order::Keep };
+        order::collect(merged.into_iter().map(Some).collect(), &slots.arrange(order))
     }
 }
 
