@@ -7,6 +7,7 @@ mod check;
 mod cli;
 mod compile;
 mod diagnostics;
+mod diff;
 mod flags;
 mod formats;
 mod function;

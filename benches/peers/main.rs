@@ -4,6 +4,7 @@
 
 mod audit;
 mod check;
+mod diff;
 mod embedded;
 mod end_to_end;
 mod hard;
@@ -140,7 +141,7 @@ fn scaling(scratch: &Path) -> Result<()> {
 
 type Part = fn(&Path) -> Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("peers", |scratch| against_peers(1000, 200, scratch)),
     ("small", |scratch| against_peers(30, 5, scratch)),
     ("check", check::against_yq),
@@ -150,6 +151,7 @@ const PARTS: [(&str, Part); 9] = [
     ("memory", hard::memory),
     ("builds", end_to_end::against_patches),
     ("audit", audit::against_builds),
+    ("diff", diff::against_builds),
 ];
 
 /// Runs the parts that the arguments name, or all of them.

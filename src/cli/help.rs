@@ -77,6 +77,14 @@ Examples:
   krm-patch blame prod Deployment/web spec.replicas   every value that the field had
   krm-patch blame prod -- --enable-helm               for a build that needs flags";
 
+pub(super) const DIFF_EXAMPLES: &str = "\
+Examples:
+  krm-patch diff HEAD                            what is not yet committed
+  krm-patch diff origin/main apps                what this branch does to the deployments of a folder
+  krm-patch diff origin/main --format markdown   a comment for a pull request
+  krm-patch diff HEAD --exit-code                exit 3 unless the builds stay the same
+  krm-patch diff HEAD -- --enable-helm           for builds that need flags";
+
 pub(super) const INSTALL_EXAMPLES: &str = "\
 Examples:
   krm-patch install kustomize && kustomize build --enable-alpha-plugins overlay

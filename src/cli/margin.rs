@@ -1,8 +1,10 @@
 //! Rows of text with a file and a line in an aligned margin.
 
 use anstyle::{AnsiColor, Style};
+use serde_json::{Value, json};
 
 use crate::diagnostics::{Escaped, Location};
+use crate::yaml;
 
 const UNKNOWN: &str = "(not known)";
 /// The least room between the margin and the text.
@@ -74,6 +76,13 @@ pub(super) fn draw(rows: &[Row], is_coloured: bool) -> String {
         text.push('\n');
     }
     text
+}
+
+/// A value for a row. It is spelled as the value of a key, so that the later lines of a long text are indented.
+pub(super) fn yaml_text(value: &Value) -> String {
+    let entry = yaml::to_text(&json!({"k": value})).ok();
+    let spelt = entry.as_deref().and_then(|entry| entry.strip_prefix("k: ")?.strip_suffix('\n'));
+    spelt.map_or_else(|| value.to_string(), str::to_owned)
 }
 
 impl Margin {

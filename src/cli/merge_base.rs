@@ -179,10 +179,11 @@ impl Disk for MergeBase<'_> {
     }
 
     fn storage(&self, real: &Path) -> Storage {
-        // A restored folder holds only the files that changed.
-        Storage::At(
-            self.stored(real).filter(|stored| stored.is_file() || !real.exists()).unwrap_or_else(|| real.to_owned()),
-        )
+        let mut from_here = self.changed.range(real.to_owned()..);
+        if self.is_folder(real) && from_here.next().is_some_and(|changed| changed.starts_with(real)) {
+            return Storage::Scattered;
+        }
+        Storage::At(self.stored(real).unwrap_or_else(|| real.to_owned()))
     }
 }
 

@@ -6,6 +6,7 @@ mod blame;
 mod check;
 mod compile;
 mod configs;
+mod diff;
 mod disk;
 mod errors;
 mod export;
@@ -129,6 +130,7 @@ fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &
         Some(Command::Check(arguments)) => check::check(&arguments, report)?,
         Some(Command::Audit(arguments)) => audit::audit(&arguments, load_restrictor, report)?,
         Some(Command::Blame(arguments)) => blame::blame(&arguments, load_restrictor)?,
+        Some(Command::Diff(arguments)) => return diff::diff(&arguments, load_restrictor, report),
         Some(Command::Install { tool, dir }) => install::install(tool, dir)?,
         Some(Command::Compile(arguments)) => return compile::compile(&arguments, load_restrictor, report),
         Some(Command::Migrate(arguments)) => migrate::migrate(&arguments, load_restrictor, report)?,

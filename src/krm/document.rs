@@ -40,6 +40,13 @@ impl Input {
         self
     }
 
+    /// A text that we made of what is written at `location`. All its parts stand there.
+    pub(crate) fn made_from(location: &Location, text: String) -> Result<Self, Finding> {
+        let input = Self::parse(&location.file, text, Lines::On(location.line.unwrap_or(1)))?;
+        input.text.set_host(location.clone(), 0);
+        Ok(input)
+    }
+
     /// Marks a file that kpt might have passed as items, but for a selector.
     pub(crate) fn unselected(self) -> Self {
         Self { is_unselected: true, ..self }

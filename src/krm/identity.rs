@@ -12,6 +12,12 @@ use crate::value::scalar_text;
 /// kustomize's word for the namespace of a cluster-scoped resource.
 pub(crate) const NO_NAMESPACE: &str = "_non_namespaceable_";
 
+/// The length of the hash that kustomize appends to a generated name.
+const HASH_LENGTH: usize = 10;
+
+/// Its digits are hexadecimal, with letters in the place of those that could spell a word.
+const HASH_DIGITS: &str = "2456789bcdfghkmt";
+
 /// A part that the resource lacks is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Identity {
@@ -55,6 +61,13 @@ impl Identity {
     /// Whether the object has a `metadata.name`.
     pub(crate) fn has_own_name(&self) -> bool {
         !self.name.is_empty() && !self.has_stand_in_name
+    }
+
+    /// `None` unless the name ends in what looks like a generator's hash.
+    pub(crate) fn without_hash(&self) -> Option<Self> {
+        let (stem, hash) = self.name.rsplit_once('-')?;
+        let is_hash = hash.len() == HASH_LENGTH && hash.chars().all(|digit| HASH_DIGITS.contains(digit));
+        is_hash.then(|| Self { name: stem.to_owned(), ..self.clone() })
     }
 
     pub(crate) fn group(&self) -> &str {

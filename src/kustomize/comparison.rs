@@ -6,9 +6,6 @@ use super::build::parse_output;
 use crate::diagnostics::Finding;
 use crate::krm::Identity;
 
-/// The length of the hash that kustomize appends to a generated name.
-const HASH_LENGTH: usize = 10;
-
 /// A resource's name and then its apiVersion.
 type Key = (String, String);
 
@@ -41,7 +38,8 @@ impl Comparison {
             return Ok(Self::Identical);
         }
         let (old, mut new) = (resources(before)?, resources(after)?);
-        pair_rehashed(&old, &mut new);
+        pair_loosely(&old, &mut new, key_without_hash);
+        pair_loosely(&old, &mut new, key_without_version);
         let mut differences = Vec::new();
         for key in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let [before, after] = [&old, &new].map(|build| build.get(key).map_or("", |resource| resource.text));
@@ -70,23 +68,26 @@ fn resources(build: &str) -> Result<ByName<'_>, Finding> {
     Ok(found)
 }
 
-/// Gives each generated resource its old key, since the hash in its name changes with its content.
-fn pair_rehashed<'a>(old: &ByName<'a>, new: &mut ByName<'a>) {
-    let (gone, come) = (unpaired_by_stem(old, new), unpaired_by_stem(new, old));
-    for (stem, old_key) in gone {
-        if let Some(resource) = come.get(&stem).and_then(|new_key| new.remove(new_key)) {
+/// Gives a new resource the key of an old one that is otherwise without a counterpart, if both have the same `loose` key.
+fn pair_loosely<'a>(old: &ByName<'a>, new: &mut ByName<'a>, loose: fn(&Identity) -> Option<Key>) {
+    let unpaired = |build: &ByName<'_>, other: &ByName<'_>| -> BTreeMap<Key, Key> {
+        let unpaired = build.iter().filter(|(key, _)| !other.contains_key(key));
+        unpaired.filter_map(|(key, resource)| Some((loose(&resource.identity)?, key.clone()))).collect()
+    };
+    let (gone, come) = (unpaired(old, new), unpaired(new, old));
+    for (loose_key, old_key) in gone {
+        if let Some(resource) = come.get(&loose_key).and_then(|new_key| new.remove(new_key)) {
             new.insert(old_key, resource);
         }
     }
 }
 
-/// The keys of the resources that have a hash and that `other` lacks, looked up by their keys without the hash.
-fn unpaired_by_stem(build: &ByName<'_>, other: &ByName<'_>) -> BTreeMap<Key, Key> {
-    let unpaired = build.iter().filter(|(key, _)| !other.contains_key(key));
-    unpaired.filter_map(|(key, resource)| Some((unhashed(&resource.identity)?, key.clone()))).collect()
+/// The hash in a generated resource's name changes with its content.
+fn key_without_hash(identity: &Identity) -> Option<Key> {
+    Some(key(&identity.without_hash()?))
 }
 
-fn unhashed(identity: &Identity) -> Option<Key> {
-    let (stem, hash) = identity.name.rsplit_once('-')?;
-    (hash.len() == HASH_LENGTH).then(|| key(&Identity { name: stem.to_owned(), ..identity.clone() }))
+/// To the API server, all versions of a group have the same resources.
+fn key_without_version(identity: &Identity) -> Option<Key> {
+    Some((identity.to_string(), identity.group().to_owned()))
 }

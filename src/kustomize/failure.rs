@@ -34,8 +34,9 @@ pub(super) fn lowest_layer(stderr: &str) -> Option<(PathBuf, String)> {
 /// kustomize's error, up to where it starts to quote a patch or a generator's literals, which may be a Secret's.
 fn without_quotations(line: &str) -> String {
     /// These errors go on with names alone.
-    const HARMLESS: [&str; 7] = [
+    const HARMLESS: [&str; 8] = [
         "doc is missing path: ",
+        "loader.New ",
         "json: unknown field ",
         "fieldPath ",
         "unable to find field ",

@@ -71,6 +71,8 @@ pub(crate) enum Storage {
     At(PathBuf),
     /// Only in memory, as a change that is not yet written.
     Pending(File),
+    /// It is a folder whose children are kept in different places.
+    Scattered,
 }
 
 /// A private, temporary folder, the user's kustomize with this program and the capture script as its plugins, and git.

@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::plan::BuildPlan;
-use super::{Deployment, Disk, Kustomization, Repository, Session};
+use super::{Deployment, Disk, NotJudged, Repository, Session, holds_kustomization};
 use crate::diagnostics::Finding;
 use crate::parallel;
+
+const AFTER_BUILD_SETTINGS: [&str; 2] = ["postBuild", "commonMetadata"];
 
 /// The user's files as they were at an earlier commit. They have the same paths as they have now.
 #[derive(Clone, Copy)]
@@ -62,10 +64,28 @@ impl Deployment {
     }
 }
 
-/// A kustomization that gains its first user, or loses its last, has neither come nor gone. It is compared with itself.
+impl ChangedDeployments {
+    /// The changed settings that act on a finished build, of the Flux objects that are themselves in no build.
+    pub(crate) fn changed_after_build(&self, disk: &dyn Disk) -> Vec<NotJudged> {
+        let mut changed = Vec::new();
+        for pair in paired(&self.before.deployments, &self.after.deployments) {
+            let Some((before, after)) = pair.before.zip(pair.after) else { continue };
+            let Some((old, new)) = before.deployer.as_ref().zip(after.deployer.as_ref()) else { continue };
+            let is_unseen =
+                |key: &&str| old.settings[key] != new.settings[key] && after.holders.iter().all(|it| disk.is_file(it));
+            changed.extend(
+                AFTER_BUILD_SETTINGS.into_iter().filter(is_unseen).map(|key| NotJudged::after_build(&after, key)),
+            );
+        }
+        changed
+    }
+}
+
+/// A kustomization that gains its first user, or loses its last, has neither come nor gone, and nor has one that can no longer
+/// be read. It is compared with itself.
 fn still_there(deployment: Option<&Deployment>, other_side: &dyn Disk) -> Option<Deployment> {
     let plain = deployment.filter(|deployment| deployment.deployer.is_none())?;
-    Kustomization::read(&other_side.shown(&plain.folder), other_side).ok().map(|_| plain.clone())
+    holds_kustomization(&plain.folder, other_side).then(|| plain.clone())
 }
 
 /// Pairs the most alike first, so that an object whose path or name was changed is still compared with its former self.
@@ -100,6 +120,7 @@ fn is_reached(pair: &DeploymentPair, earlier: EarlierFiles<'_>, disk: &dyn Disk)
         |plan: &BuildPlan| plan.changes.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>();
     before.folder != after.folder
         || before.is_under_flux != after.is_under_flux
+        || before.deployer.is_some() != after.deployer.is_some()
         || settings(&old) != settings(&new)
         || [old, new].iter().any(|plan| plan.reads_any(earlier.changed.iter()))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::deployment::encrypted_patches;
+use super::graph::is_git_data;
 use super::layout::Layout;
 use super::plan::BuildPlan;
 use super::plugins::DisabledPlugin;
@@ -65,7 +66,7 @@ impl<'a> Workspace<'a> {
 
     fn fill(&self, disk: &dyn Disk) -> Result<(), Finding> {
         // Listed first, since the scratch folder may be among them.
-        let linked = self.layout.linked(disk);
+        let mut linked = self.layout.linked(disk);
         for folder in &self.layout.folders {
             self.scratch.make_folder(&self.copy_of(folder))?;
         }
@@ -73,14 +74,20 @@ impl<'a> Workspace<'a> {
             match disk.storage(file) {
                 Storage::At(original) => self.scratch.copy(&original, &self.copy_of(file))?,
                 Storage::Pending(pending) => self.scratch.write(&self.copy_of(file), &pending)?,
+                Storage::Scattered => {}
             }
         }
-        for path in linked {
+        while let Some(path) = linked.pop() {
             let Some(real) = disk.real_path(&path) else { continue };
             match disk.storage(&real) {
                 _ if self.layout.holds(&real) => self.scratch.link(&self.copy_of(&real), &self.copy_of(&path))?,
                 Storage::At(original) => self.scratch.link(&original, &self.copy_of(&path))?,
                 Storage::Pending(pending) => self.scratch.write(&self.copy_of(&path), &pending)?,
+                Storage::Scattered if real == path => {
+                    self.scratch.make_folder(&self.copy_of(&path))?;
+                    linked.extend(disk.children(&path).into_iter().filter(|child| !is_git_data(child)));
+                }
+                Storage::Scattered => self.scratch.link(&real, &self.copy_of(&path))?,
             }
         }
         Ok(())

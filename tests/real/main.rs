@@ -10,6 +10,8 @@ mod check;
 mod compile;
 mod container;
 mod custom_groups;
+mod deployments;
+mod diff;
 mod differential;
 mod findings;
 mod installed;

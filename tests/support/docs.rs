@@ -70,7 +70,8 @@ impl Block {
 
     pub(crate) fn needs_real_tools(&self) -> bool {
         const TOOLS: [&str; 7] = ["kustomize", "kubectl", "kubeadm", "kpt", "helm", "helm3", "flux"];
-        const BUILDING: [&str; 4] = ["krm-patch audit", "krm-patch blame", "krm-patch compile", "krm-patch migrate"];
+        const BUILDING: [&str; 5] =
+            ["krm-patch audit", "krm-patch blame", "krm-patch compile", "krm-patch diff", "krm-patch migrate"];
         self.steps().iter().flat_map(|step| step.command.split(['|', '&', '('])).any(|command| {
             let program = command.split_whitespace().find(|word| !word.contains('=') && *word != "!");
             program.is_some_and(|program| TOOLS.contains(&program)) || BUILDING.iter().any(|it| command.contains(it))

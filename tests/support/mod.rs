@@ -70,6 +70,12 @@ impl Folder {
         files_in(self.path())
     }
 
+    /// Commits all its files, to a new git repository if it is none yet.
+    pub(crate) fn commit(&self) {
+        let commit = "git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m test";
+        self.run("sh", &["-c", &format!("git init -q && git add --all && {commit}")]).success();
+    }
+
     /// A program run in this folder, with our binary first on its PATH.
     pub(crate) fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let inherited = std::env::var_os("PATH").unwrap_or_default();

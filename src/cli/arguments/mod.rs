@@ -4,6 +4,7 @@ mod audit;
 mod blame;
 mod check;
 mod compile;
+mod diff;
 mod export;
 mod migrate;
 mod run;
@@ -17,6 +18,7 @@ pub(super) use self::audit::Audit;
 pub(super) use self::blame::{Blame, BlameFormat};
 pub(super) use self::check::Check;
 pub(super) use self::compile::Compile;
+pub(super) use self::diff::{Diff, DiffFormat};
 pub(super) use self::export::Export;
 pub(super) use self::migrate::Migrate;
 pub(super) use self::run::{PatchFlags, Run};
@@ -76,6 +78,9 @@ pub(super) enum Command {
     /// Say which line gave each field of a kustomize build its value
     #[command(after_help = help::BLAME_EXAMPLES)]
     Blame(Blame),
+    /// Say what a change does to each deployment, and which line causes it
+    #[command(after_help = help::DIFF_EXAMPLES)]
+    Diff(Diff),
     /// Set up the plugin for kustomize or Helm 4
     #[command(after_help = help::INSTALL_EXAMPLES)]
     Install {

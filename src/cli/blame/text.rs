@@ -3,10 +3,9 @@
 use serde_json::Value;
 
 use crate::blame::{BlamedResource, Field, is_leaf};
-use crate::cli::margin::Row;
+use crate::cli::margin::{Row, yaml_text};
 use crate::diagnostics::Location;
 use crate::krm::secrets::WITHHELD;
-use crate::yaml;
 
 const REMOVED: &str = "(removed)";
 
@@ -65,11 +64,4 @@ fn add_value(rows: &mut Vec<Row>, location: Option<Location>, lead: &str, indent
 
 fn spelling(value: &Value, field: &Field<'_>) -> String {
     if field.is_withheld() { WITHHELD.to_owned() } else { yaml_text(value) }
-}
-
-/// As the value of a key, so that the later lines of a long text are indented.
-fn yaml_text(value: &Value) -> String {
-    let entry = yaml::to_text(&serde_json::json!({"k": value})).ok();
-    let spelt = entry.as_deref().and_then(|entry| entry.strip_prefix("k: ")?.strip_suffix('\n'));
-    spelt.map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -1,8 +1,10 @@
 //! Keeps a Secret's values out of everything that is shown to people.
 
 mod masked;
+mod values;
 
 pub(crate) use self::masked::{masked_texts, may_be_among};
+pub(crate) use self::values::withhold_in;
 use super::{Document, Identity, Resource};
 use crate::diagnostics::{Finding, Remark};
 use crate::value::{FieldPath, Segment};

@@ -1,8 +1,10 @@
 //! What a repository deploys that no build of ours can show.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostics::{Finding, Location, Rule, Severity};
+use crate::kustomize::Deployment;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct NotJudged {
@@ -10,6 +12,8 @@ pub(crate) struct NotJudged {
     /// What was not judged, such as `Kustomization/shop`.
     pub(super) subject: String,
     pub(super) reason: NotJudgedReason,
+    /// The real paths of the files and folders here that it is made from.
+    pub(super) inputs: Vec<PathBuf>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -24,15 +28,24 @@ pub(super) enum NotJudgedReason {
     ArgoPlugin,
     /// With the key of a setting that we do not apply.
     Setting(&'static str),
+    /// A setting that Flux applies to the finished build.
+    AfterBuild,
     /// With the real path of its file.
     EncryptedPatch(PathBuf),
     UnusedComponent,
 }
 
 impl NotJudged {
+    /// `key` is that of a setting of the deployment's Flux object.
+    pub(in crate::kustomize) fn after_build(deployment: &Deployment, key: &str) -> Self {
+        let subject = format!("the {key} of {}", deployment.name);
+        Self { location: deployment.location.clone(), subject, reason: NotJudgedReason::AfterBuild, inputs: Vec::new() }
+    }
+
     /// Whether it stands for a whole deployment, rather than for a part of one.
     pub(crate) fn is_deployment(&self) -> bool {
-        !matches!(self.reason, NotJudgedReason::EncryptedPatch(_) | NotJudgedReason::UnusedComponent)
+        use NotJudgedReason::{AfterBuild, EncryptedPatch, UnusedComponent};
+        !matches!(self.reason, AfterBuild | EncryptedPatch(_) | UnusedComponent)
     }
 
     /// The real path of the file, if it stands for an encrypted patch.
@@ -41,6 +54,12 @@ impl NotJudged {
             NotJudgedReason::EncryptedPatch(file) => Some(file),
             _ => None,
         }
+    }
+
+    /// Whether a change brings it, or may change what it deploys. `before` is all that was not judged until then.
+    pub(crate) fn is_reached(&self, changed: &BTreeSet<PathBuf>, before: &[Self]) -> bool {
+        let is_new = !before.iter().any(|old| (&old.subject, &old.reason) == (&self.subject, &self.reason));
+        is_new || changed.iter().any(|file| self.inputs.iter().any(|input| file.starts_with(input)))
     }
 
     pub(crate) fn finding(&self) -> Finding {
@@ -61,6 +80,7 @@ impl NotJudged {
             }
             NotJudgedReason::ArgoPlugin => ("a plugin of Argo CD builds it".to_owned(), None),
             NotJudgedReason::Setting(key) => (format!("krm-patch does not apply its {key}"), None),
+            NotJudgedReason::AfterBuild => ("Flux applies it after the build".to_owned(), None),
             NotJudgedReason::EncryptedPatch(_) => ("it is encrypted, so the build went without it".to_owned(), None),
             NotJudgedReason::UnusedComponent => (
                 "no deployment uses it".to_owned(),

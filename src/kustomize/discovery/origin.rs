@@ -43,7 +43,7 @@ impl WrittenNode {
     fn find(&self, key: &str, value: &Value) -> Option<Self> {
         let mut waiting = vec![(self.document.clone(), false)];
         while let Some((document, is_under_key)) = waiting.pop() {
-            if is_under_key && document.value().is_ok_and(|found| found == *value) {
+            if is_under_key && document.value().is_ok_and(|found| are_alike(&found, value)) {
                 return Some(Self { document, ..self.clone() });
             }
             let is_operation_on_key = document.text(&["path"]).is_some_and(|path| path.split('/').any(|it| it == key));
@@ -104,6 +104,18 @@ impl ObjectOrigins {
     }
 }
 
+/// kustomize trims a patch's text, so a text that ends an inline patch loses its last line break.
+fn are_alike(written: &Value, built: &Value) -> bool {
+    match (written, built) {
+        (Value::String(written), Value::String(built)) => written.trim_end() == built.trim_end(),
+        (Value::Object(written), Value::Object(built)) => {
+            written.len() == built.len()
+                && written.iter().all(|(key, it)| built.get(key).is_some_and(|own| are_alike(it, own)))
+        }
+        _ => written == built,
+    }
+}
+
 fn documents_in(file: &Path, disk: &dyn Disk) -> Vec<WrittenNode> {
     let input =
         disk.read(file).and_then(|read| Input::parse(&disk.shown(file).to_string_lossy(), read.text, Lines::OWN));
@@ -112,5 +124,5 @@ fn documents_in(file: &Path, disk: &dyn Disk) -> Vec<WrittenNode> {
 
 /// A document for a value that is written nowhere as it is. All its parts stand on the line of `location`.
 pub(super) fn standing_at(value: &Value, location: &Location) -> Option<Document> {
-    Input::parse(&location.file, value.to_string(), Lines::On(location.line.unwrap_or(1))).ok()?.documents().next()
+    Input::made_from(location, value.to_string()).ok()?.documents().next()
 }

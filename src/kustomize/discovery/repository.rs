@@ -122,6 +122,10 @@ impl Repository {
     pub(crate) fn covers(&self, real: &Path) -> bool {
         self.scope.iter().any(|top| real.starts_with(top))
     }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.graph.folders().next().is_none() && self.deployments.is_empty() && self.not_judged.is_empty()
+    }
 }
 
 impl Scope<'_> {
@@ -233,7 +237,8 @@ fn encrypted_in(deployment: &Deployment, graph: &Graph, disk: &dyn Disk) -> Vec<
     let not_judged = |layer: &Kustomization, entry: Document| {
         let file = disk.real_path(&layer.folder.join(field(&entry, "path")?.text(&[])?))?;
         let subject = format!("the patch {}", disk.shown(&file).display());
-        Some(NotJudged { location: entry.location(), subject, reason: NotJudgedReason::EncryptedPatch(file) })
+        let reason = NotJudgedReason::EncryptedPatch(file.clone());
+        Some(NotJudged { location: entry.location(), subject, reason, inputs: vec![file] })
     };
     let in_layer =
         |layer| encrypted_patches(&layer, disk).into_iter().filter_map(move |entry| not_judged(&layer, entry));
@@ -241,8 +246,8 @@ fn encrypted_in(deployment: &Deployment, graph: &Graph, disk: &dyn Disk) -> Vec<
 }
 
 fn unused(component: &Kustomization) -> NotJudged {
-    let subject = "this Component".to_owned();
-    NotJudged { location: component.root.location(), subject, reason: NotJudgedReason::UnusedComponent }
+    let (subject, inputs) = ("this Component".to_owned(), vec![component.folder.clone()]);
+    NotJudged { location: component.root.location(), subject, reason: NotJudgedReason::UnusedComponent, inputs }
 }
 
 /// Clusters often name their objects alike: `apps (apps/staging)` and `apps (apps/production)`.

@@ -127,20 +127,18 @@ impl BuildRequest<'_> {
     ) -> Result<Deployment, Box<NotJudged>> {
         let identity = Identity::of_value(&self.object.value);
         let trace = SettingTrace::new(self, &identity);
-        let not_judged = |reason| {
-            Box::new(NotJudged {
-                location: trace.location.clone(),
-                subject: format!("{}/{}", identity.kind, identity.name),
-                reason,
-            })
+        let not_judged = |reason, folder: Option<PathBuf>| {
+            let subject = format!("{}/{}", identity.kind, identity.name);
+            let inputs = folder.into_iter().chain([trace.file.clone()]).collect();
+            Box::new(NotJudged { location: trace.location.clone(), subject, reason, inputs })
         };
-        let (root, folder) = self.folder_here(root, source_match, disk).map_err(not_judged)?;
+        let (root, folder) = self.folder_here(root, source_match, disk).map_err(|reason| not_judged(reason, None))?;
         let settings = match self.tool {
             Tool::Flux => self.settings.clone(),
             Tool::Argo => with_source_files(self.settings.clone(), &self.name, &folder, disk),
         };
         if let Some(reason) = self.obstacle(&settings, &folder, disk) {
-            return Err(not_judged(reason));
+            return Err(not_judged(reason, Some(folder)));
         }
         let options = self.tool.options(&settings);
         let has_options = self.tool == Tool::Flux || holds_kustomization(&folder, disk);
