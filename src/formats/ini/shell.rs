@@ -1,8 +1,9 @@
 //! Quoting the values of a `.env` file, so that a shell reads them back.
 
-/// Whether a shell would split, run or drop a part of the value if it had no quotes.
+/// Whether a shell would split, run, expand or drop a part of the value if it had no quotes.
 pub(super) fn needs_quotes(value: &str) -> bool {
-    without_references(value).contains(|it: char| it.is_whitespace() || "\"'`\\$;&|<>()".contains(it))
+    value.split(':').any(|part| part.starts_with('~'))
+        || without_references(value).contains(|it: char| it.is_whitespace() || "\"'`\\$;&|<>()".contains(it))
 }
 
 /// The quote in which a shell reads the value as it is: `preferred`, if that can hold it.

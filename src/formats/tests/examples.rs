@@ -102,7 +102,8 @@ fn an_ini_value_in_quotes_goes_with_all_its_lines() {
 }
 
 /// A text, a value for `A` in YAML, the line that comes of it, and what a shell reads from that.
-const SHELL_VALUES: [(&str, &str, &str, &str); 9] = [
+const SHELL_VALUES: [(&str, &str, &str, &str); 10] = [
+    ("export A=x\n", "~/a", "export A=\"~/a\"\n", "~/a"),
     ("export A=x\n", "corner shop", "export A=\"corner shop\"\n", "corner shop"),
     ("export A=x\n", "http://a/?b=1&c=2", "export A=\"http://a/?b=1&c=2\"\n", "http://a/?b=1&c=2"),
     ("export A=x\n", "it's", "export A=\"it's\"\n", "it's"),

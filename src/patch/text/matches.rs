@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use memchr::memmem::rfind;
-
 use crate::value::is_misspelling;
 
 /// The longest unit that may follow a number: the `MiB` of `512MiB`.
@@ -18,19 +16,19 @@ pub(super) enum Accident {
     InComment,
 }
 
-/// Judges the occurrence at `place` of one piece of an edit. `other` is the edit's other piece. An end at which the
-/// two agree only anchors the edit, and may stand anywhere.
+/// Judges the occurrence at `place` of one piece of an edit. `other` is the edit's other piece. A first or last
+/// word on which the two agree only anchors the edit, and may be cut.
 pub(super) fn accident(text: &str, place: Range<usize>, other: &str) -> Option<Accident> {
     let (before, piece, after) = (text.get(..place.start)?, text.get(place.clone())?, text.get(place.end..)?);
-    let first_word = |piece: &str| piece.split(|it| !is_word_character(it)).next().map(str::to_owned);
-    let last_word = |piece: &str| piece.rsplit(|it| !is_word_character(it)).next().map(str::to_owned);
-    let cuts_at_start = starts_inside_word(before, piece) && first_word(piece) != first_word(other);
-    let cuts_at_end = ends_inside_word(piece, after) && last_word(piece) != last_word(other);
+    let (words, other_words) = (|| piece.split(char::is_whitespace), || other.split(char::is_whitespace));
+    let cuts_at_start = starts_inside_word(before, piece) && words().next() != other_words().next();
+    let cuts_at_end = ends_inside_word(piece, after) && words().next_back() != other_words().next_back();
     if cuts_at_start || cuts_at_end {
         return Some(Accident::CutsWord);
     }
     let changes_first_line = piece.lines().next() != other.lines().next();
-    (changes_first_line && !piece.starts_with(['\r', '\n']) && ends_in_comment(before)).then_some(Accident::InComment)
+    (changes_first_line && !piece.starts_with(['\r', '\n']) && is_in_comment(before, after))
+        .then_some(Accident::InComment)
 }
 
 /// Scripts without case, such as Chinese, put no blanks between words, so their letters do not count.
@@ -63,7 +61,7 @@ fn ends_inside_word(piece: &str, after: &str) -> bool {
 }
 
 /// The text's format is unknown, so this knows the comments that most formats share.
-fn ends_in_comment(before: &str) -> bool {
+fn is_in_comment(before: &str, after: &str) -> bool {
     let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches(['\u{feff}', ' ', '\t']);
     let is_whole_line = !line.starts_with("#!") && ["#", ";", "//", "-- "].iter().any(|sign| line.starts_with(sign));
     let is_trailing = [" # ", "\t# ", " // "].iter().any(|sign| {
@@ -71,12 +69,14 @@ fn ends_in_comment(before: &str) -> bool {
         line.split_once(sign).is_some_and(|(code, _)| is_outside_quotes(code))
     });
     let is_in_block = |opening: &str, closing: &str| {
-        rfind(before.as_bytes(), opening.as_bytes())
-            .and_then(|start| before.get(start..))
-            .is_some_and(|rest| !rest.contains(closing))
+        // A `/*` that follows a word is a glob, as in `conf.d/*.conf`.
+        let is_opening = |(earlier, _): &(&str, &str)| {
+            opening != "/*" || earlier.is_empty() || earlier.ends_with(char::is_whitespace)
+        };
+        before.rsplit_once(opening).filter(is_opening).is_some_and(|(_, rest)| !rest.contains(closing))
+            && after.contains(closing)
     };
-    // A bare `/*` is as often a glob, as in `conf.d/*.conf`.
-    is_whole_line || is_trailing || is_in_block("<!--", "-->") || line.starts_with("/*") && !line.contains("*/")
+    is_whole_line || is_trailing || is_in_block("<!--", "-->") || is_in_block("/*", "*/")
 }
 
 /// Whether whole lines of the text are `piece` but for their blanks, or but for a slip of the hand.
