@@ -17,11 +17,22 @@ pub(crate) struct Remark {
     pub(crate) operation: Option<usize>,
     /// The list that a patch replaced, so that its losses can be judged again on the run's final result.
     pub(crate) replaced: Option<Arc<Replacement>>,
+    /// The flag, value or item that an edit narrowly missed. The fault is mended if a later edit takes it away.
+    pub(crate) missed: Option<Box<str>>,
 }
 
 impl Remark {
     pub(crate) fn new(severity: Severity, rule: Rule, path: FieldPath, message: impl Into<Message>) -> Self {
-        Self { rule, severity, path, message: message.into(), quote: None, operation: None, replaced: None }
+        Self {
+            rule,
+            severity,
+            path,
+            message: message.into(),
+            quote: None,
+            operation: None,
+            replaced: None,
+            missed: None,
+        }
     }
 
     /// Adds a remedy.
@@ -51,6 +62,11 @@ impl Remark {
     /// Places the remark at a field of the map that is being looked at.
     pub(crate) fn at(&mut self, key: &str) -> &mut Self {
         self.path.0.push(Segment::key(key));
+        self
+    }
+
+    pub(crate) fn missing(&mut self, text: &str) -> &mut Self {
+        self.missed = Some(text.into());
         self
     }
 

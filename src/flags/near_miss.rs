@@ -26,11 +26,15 @@ pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program
             continue;
         }
         let respelt = unnamed.iter().find(|other| differs_in_spelling(flag, other));
-        let misspelt = || unnamed.iter().find(|other| !is_known && is_near(&flag.name, &other.name));
+        // A new flag may well be two letters from another, as `--confirm` is from `--config`.
+        let is_slip = |other: &str| !given.contains(flag.name.as_str()) || strsim::osa_distance(&flag.name, other) == 1;
+        let misspelt =
+            || unnamed.iter().find(|other| !is_known && is_near(&flag.name, &other.name) && is_slip(&other.name));
         let found = respelt.map(|near| (Rule::FlagSpelling, near)).or_else(|| Some((Rule::NearMiss, misspelt()?)));
         if let Some((rule, near)) = found {
             remarks
                 .wrong_result(rule, format!("{flag} is not there, but {near} is"))
+                .missing(&near.name)
                 .help(format!("if it is the same flag, write {near}"))
                 .help(Help::skip("if it is another", rule));
         }
@@ -39,9 +43,10 @@ pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program
         let of_name = |other: &&Flag| other.name == flag.name;
         let values = present.iter().copied().filter(of_name).filter_map(|other| other.value.as_deref()).collect();
         let stated = edit.entries().filter(of_name).filter_map(|other| other.value.as_deref()).collect();
-        if near_among(flag.value.as_deref().unwrap_or_default(), values, &stated).is_some() {
+        if let Some(near) = near_among(flag.value.as_deref().unwrap_or_default(), values, &stated) {
             remarks
                 .wrong_result(Rule::NearMiss, format!("{flag} does not have that value, but one very like it"))
+                .missing(near)
                 .help("correct the value in `remove`")
                 .help(Help::skip("if it is another", Rule::NearMiss));
         }
@@ -67,6 +72,7 @@ fn refuse_items<'a>(removal: &'a Flag, edit: &'a FlagEdit, present: &[&'a Flag],
         if let Some(near) = near_among(item, there.clone(), &stated).filter(|near| !is_opposite(item, near)) {
             remarks
                 .wrong_result(Rule::NearMiss, format!("{removal} has no item {item}, but one very like it"))
+                .missing(near)
                 .label(format!("did you mean {near}?"))
                 .help("correct the item in `removeItems`")
                 .help(Help::skip("if it is another", Rule::NearMiss));

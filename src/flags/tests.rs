@@ -262,6 +262,7 @@ fn a_slip_of_the_hand_is_refused() {
     );
     assert_results(&[
         ("| -p=1 -vv", "set -P=2 -vvv", "| -p=1 -vv -P=2 -vvv"),
+        ("| --config=a", "set --confirm", "| --config=a --confirm"),
         ("| --min-size=1", "set --max-size=2", "| --min-size=1 --max-size=2"),
         ("| --label=a", "set --label=a --labels=b", "| --label=a --labels=b"),
         ("| --s=ingres", "remove --s=ingres; add --s=ingress", "| --s=ingress"),

@@ -19,4 +19,5 @@ mod text;
 
 pub(crate) use self::config::{Options, PatchType};
 pub(crate) use self::document::{PatchDocument, Role, Subject};
+pub(crate) use self::embedded::is_restored_in_text;
 pub(crate) use self::function::KIND;

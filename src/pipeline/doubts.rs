@@ -6,6 +6,7 @@ use super::renames;
 use crate::diagnostics::{Finding, Remark, Remarks, Report, Rule, Severity};
 use crate::function::{Doubt, DoubtKind};
 use crate::krm::{Resource, Resources, sops};
+use crate::patch::is_restored_in_text;
 use crate::patch::json::is_still_lost;
 use crate::schema::Schema;
 use crate::value::{FieldPath, Segment, is_misspelling, scalar_text};
@@ -32,12 +33,12 @@ fn unmended(doubt: &Doubt, resource: &Resource) -> Option<Finding> {
     Some(finding.with_options_in(doubt.option_place))
 }
 
-/// A fault that `shows_in` cannot see in the edit's own result, such as one inside a text, is never taken as mended.
+/// A fault that `shows_in` cannot see in the edit's own result is never taken as mended, except for a loss inside a text.
 fn is_mended(remark: &Remark, result: &Value, resource: &Resource, schema: Schema<'_>) -> bool {
     let Some(last) = resource.value().ok().filter(|last| **last != *result) else { return false };
     let Ok(original) = resource.original_value() else { return false };
     let fault = Fault { remark, result, original: &original, schema };
-    fault.shows_in(result) && !fault.shows_in(&last)
+    is_restored_in_text(remark, &last) || (fault.shows_in(result) && !fault.shows_in(&last))
 }
 
 struct Fault<'a> {
@@ -51,7 +52,10 @@ struct Fault<'a> {
 
 impl Fault<'_> {
     fn shows_in(&self, resource: &Value) -> bool {
-        let Remark { rule, path, replaced, .. } = self.remark;
+        let Remark { rule, path, replaced, missed, .. } = self.remark;
+        if let Some(missed) = missed {
+            return path.find(resource).is_some_and(|flags| has_word(&flags.to_string(), missed));
+        }
         match (rule, replaced, path.0.split_last()) {
             (_, Some(_), _) => is_still_lost(self.remark, resource, self.schema),
             (Rule::NearMiss, _, Some((name, parent))) => {
@@ -71,6 +75,11 @@ impl Fault<'_> {
             _ => path.find(resource) != path.find(self.original),
         }
     }
+}
+
+/// Whether `word` is in the text, other than as the start of a longer name.
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(word).skip(1).any(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '-'))
 }
 
 /// Whether a map has a key, or a list an entry, that `name` is a misspelling of.

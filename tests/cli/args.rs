@@ -133,6 +133,18 @@ fn a_repeated_flag_is_reported_once_and_only_if_it_stays() {
 }
 
 #[test]
+fn a_later_edit_may_take_away_the_flag_that_an_earlier_one_missed() {
+    for (first, rule) in [("remove: [--debgu]", "near-miss"), ("set: [--Debug=2]", "flag-spelling")] {
+        let run = |second: &str| {
+            let edits = format!("edits: [{{target: {{name: web}}, {first}}}, {{target: {{name: web}}, {second}}}]\n");
+            Folder::with(&[("args.yaml", &config("Args", &edits))]).krm_patch_on(POD, &["run", "-c", "args.yaml"])
+        };
+        run("remove: [--debug]").success();
+        run("remove: [--peer]").reports(1, &[&format!("error {rule}")]);
+    }
+}
+
+#[test]
 fn a_new_variable_may_not_hide_one_that_is_imported() {
     let edits = "edits: [{target: {kind: Pod}, env: JAVA_OPTS, set: [-Xmx2g]}]\n";
     let folder = Folder::with(&[("args.yaml", &config("Args", edits))]);

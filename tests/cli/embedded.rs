@@ -153,3 +153,14 @@ fn a_list_in_a_text_loses_nothing_unasked() {
     );
     assert_eq!(text_in(&run("options: {lists: replace}").success(), "a.yaml"), "jobs:\n- {name: b, every: 2}\n");
 }
+
+#[test]
+fn a_later_entry_may_bring_back_what_a_list_in_a_text_lost() {
+    for (key, text) in
+        [("a.yaml", "hosts: [a, b]\n"), ("a.json", "{\"hosts\": [\"a\", \"b\"]}"), ("a.toml", "hosts = ['a', 'b']\n")]
+    {
+        let run = |second| run(&holder(key, text), &[entry(key, "hosts: [a]", ""), entry(key, second, "")], &[]);
+        run("hosts: [a, b, c]").success();
+        run("hosts: [a, c]").reports(1, &["error list-replaced"]);
+    }
+}

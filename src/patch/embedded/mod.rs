@@ -1,10 +1,12 @@
 //! An element of `patches` that applies to the text inside a string field.
 
 mod field;
+mod losses;
 mod open;
 mod patch;
 mod tagged_lists;
 
+pub(crate) use self::losses::is_restored_in_text;
 use self::open::EntryPatch;
 pub(super) use self::open::OpenTexts;
 use self::patch::{EmbeddedPatch, ReadMode};
