@@ -13,4 +13,8 @@ spec:
     - --service-account-issuer=https://kubernetes.default.svc.cluster.local
     - --service-account-key-file=/etc/kubernetes/pki/sa.pub
     - --service-account-signing-key-file=/etc/kubernetes/pki/sa.key
+    volumeMounts:
+    - {name: k8s-certs, mountPath: /etc/kubernetes/pki, readOnly: true}
   hostNetwork: true
+  volumes:
+  - {name: k8s-certs, hostPath: {path: /etc/kubernetes/pki}}

@@ -11,18 +11,22 @@ use super::configs::Configs;
 use super::in_place;
 use super::manifests::{Manifest, read_manifests, resources_of};
 use super::{arguments, disk, terminal};
-use crate::diagnostics::{Finding, Lines, Policy, Report, Rule, Strictness};
+use crate::diagnostics::{Finding, Lines, OptionPlace, Report, Rule};
 use crate::function::EditLog;
 use crate::krm::{Input, Resources};
-use crate::kubeadm::export::{self, EditSource, ExportMode, Exporter, FolderUpdate, OutputFolder, StoredFile};
+use crate::kubeadm::export::{
+    self, EditSource, ExportMode, Exporter, FolderUpdate, OutputFolder, SkippedFile, StoredFile,
+};
 use crate::kustomize::ChangeSet;
 
 pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
+    report.under(&arguments.judging.policy(), |report| export(arguments, restrictor, report))
+}
+
+fn export(arguments: &arguments::Export, restrictor: LoadRestrictor, report: &mut Report) -> Result<()> {
     let folder = arguments.output.as_path();
     check_folder(folder, arguments.manifests.iter().chain(&arguments.edited))?;
-    let output = OutputFolder { path: folder, files: read_folder(folder)? };
-    let strictness = if arguments.strict { Strictness::Warnings } else { Strictness::Lenient };
-    let policy = Policy { strictness, ..Policy::default() };
+    let output = read_folder(folder)?;
     let configs = Configs::read(&arguments.configs, restrictor, report);
     let mut skipped = configs.files.clone();
     skipped.extend(output.files.iter().flat_map(|file| folder.join(&file.path).canonicalize()));
@@ -39,8 +43,10 @@ pub(super) fn run(arguments: &arguments::Export, restrictor: LoadRestrictor, rep
     };
     let Some(edited) = edited else { return Ok(()) };
 
-    let compare = |report: &mut Report| exporter.export(&resources_of(&generated), &edited, report);
-    let update = configs.pipeline.finish(report, |report| report.under(&policy, compare));
+    let compare = |report: &mut Report| {
+        report.with_options_in(OptionPlace::Flags, |report| exporter.export(&resources_of(&generated), &edited, report))
+    };
+    let update = configs.pipeline.finish(report, compare);
     if report.has_errors() {
         return Ok(());
     }
@@ -91,7 +97,7 @@ fn check_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>
         let error = Finding::error(Rule::Usage, format!("{name} is not a folder"));
         return Err(error.help("give -o a folder, or a name that is free"));
     }
-    if real.ends_with("kubernetes/manifests") {
+    if real.ends_with(export::KUBELET_MANIFESTS) {
         let message = format!("the kubelet takes each file in {name} for a Pod");
         return Err(folder_error(message, "export to another folder, such as /etc/kubernetes/patches"));
     }
@@ -103,16 +109,22 @@ fn check_folder<'a>(folder: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>
     Ok(())
 }
 
-/// Reads the files of the output folder that kubeadm would take for patches.
-fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
-    let mut files = Vec::new();
+/// Reads the files of the output folder, each as kubeadm would take it.
+fn read_folder(folder: &Path) -> Result<OutputFolder<'_>> {
+    let mut output = OutputFolder { path: folder, files: Vec::new(), skipped: Vec::new() };
     if !folder.exists() {
-        return Ok(files);
+        return Ok(output);
     }
     for found in WalkDir::new(folder).sort_by_file_name() {
         let found = found?;
         let path = found.path().strip_prefix(folder)?.display().to_string();
-        if found.file_type().is_dir() || !export::is_read_by_kubeadm(&path) {
+        if found.file_type().is_dir() {
+            continue;
+        }
+        if !export::is_read_by_kubeadm(&path) {
+            let input = found.path().is_file().then(|| disk::parse_file(found.path()).ok()).flatten();
+            let content = input.and_then(|input| input.documents().next()?.value().ok()).unwrap_or_default();
+            output.skipped.push(SkippedFile { path: found.path().display().to_string(), content });
             continue;
         }
         if !found.path().is_file() {
@@ -123,9 +135,9 @@ fn read_folder(folder: &Path) -> Result<Vec<StoredFile>> {
         if found.path_is_symlink() {
             text.push_str("\n#");
         }
-        files.push(StoredFile { path, text });
+        output.files.push(StoredFile { path, text });
     }
-    Ok(files)
+    Ok(output)
 }
 
 fn write(FolderUpdate { files, stale }: &FolderUpdate, output: &OutputFolder<'_>) -> Result<()> {

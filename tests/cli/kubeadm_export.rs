@@ -167,27 +167,95 @@ fn each_edited_target_needs_one_generated_counterpart() {
 }
 
 #[test]
-fn an_object_that_only_one_side_has_warns() {
+fn a_target_that_the_edited_files_lack_warns() {
     let folder = node();
     std::fs::remove_file(folder.path().join("edited/etcd.yaml")).unwrap();
-    folder.write("edited/kube-vip.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: kube-vip}\n");
-    let ran = export(&folder);
-    assert!(ran.stderr.contains("Pod/kube-vip: kubeadm does not patch it"), "{}", ran.stderr);
+    let ran = export(&folder).reports(0, &["warning not-exportable"]);
     assert!(ran.stderr.contains("Pod/etcd in kube-system: it is not among the edited files"), "{}", ran.stderr);
-    assert!(ran.success().contains("nothing to patch"));
+    assert!(ran.stdout.contains("nothing to patch"));
+}
+
+#[test]
+fn a_further_pod_is_refused_unless_it_runs_on_the_node_already() {
+    let folder = node();
+    folder.write("edited/kube-vip.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: kube-vip}\n");
+    assert_refused(&folder, export, &["Pod/kube-vip: kubeadm does not patch it", "--skip not-exportable"]);
+    folder.write("kubernetes/admin.conf", "");
+    std::fs::rename(folder.path().join("edited"), folder.path().join("kubernetes/manifests")).unwrap();
+    let from_node = folder.krm_patch_line("kubeadm export generated --edited kubernetes/manifests -o patches");
+    from_node.reports(0, &["warning not-exportable"]);
+}
+
+#[test]
+fn an_edit_that_would_break_the_node_is_refused_unless_it_is_skipped() {
+    let secret = "  volumes:\n  - {name: key, secret: {secretName: key}}\n";
+    let privileged = "--allow-privileged=true";
+    for (file, old, new, rule) in [
+        (API_SERVER, privileged, "--profilling=false", "unknown-flag"),
+        (API_SERVER, privileged, "--profiling=no", "flag-value"),
+        (API_SERVER, privileged, "--audit-policy-file=/etc/audit.yaml", "unmounted-path"),
+        (API_SERVER, privileged, "--disable-admission-plugins=NodeRestriction", "flag-conflict"),
+        (API_SERVER, "--secure-port=6443", "--secure-port=443", "probe-mismatch"),
+        (ETCD, "127.0.0.1:2381", "127.0.0.1:2382", "probe-mismatch"),
+        (ETCD, "  volumes:\n", secret, "kubeadm-patch"),
+        (ETCD, "etcd:3.6.5-0", "etcd:3.6.6-0", "not-exportable"),
+        (KUBELET, "memorySwap: {}", "maxPodz: 3", "unknown-field"),
+    ] {
+        let folder = edited(file, old, new);
+        assert_refused(&folder, export, &[&format!("[{rule}]")]);
+        let waived =
+            folder.krm_patch_line(&format!("kubeadm export generated --edited edited -o patches --skip {rule}"));
+        assert!(waived.reports(0, &[]).stdout.starts_with("wrote "), "{new}");
+    }
+}
+
+#[test]
+fn skip_and_strict_reach_the_configs() {
+    let folder = node();
+    let export_with = |flag: &str, more: &str| {
+        folder.write(
+            "edit.yaml",
+            config("Args", &format!("edits: [{{target: {{name: kube-apiserver}}, set: [{flag}]}}]")),
+        );
+        folder.krm_patch_line(&format!("kubeadm export generated -c edit.yaml -o patches --replace{more}"))
+    };
+    export_with("--profilling=false", "").reports(1, &["error unknown-flag"]);
+    assert!(!folder.path().join("patches").exists());
+    export_with("--profilling=false", " --skip unknown-flag").reports(0, &[]);
+    export_with("--widget-polish-interval=5s", "").reports(0, &["warning unknown-flag"]);
+    export_with("--widget-polish-interval=5s", " --strict").reports(1, &["error unknown-flag"]);
+}
+
+#[test]
+fn a_flag_that_gets_no_patch_as_the_manifest_has_it_already_warns() {
+    let folder = node();
+    let edit = "edits: [{target: {name: etcd}, set: [--quota-backend-bytes=8, --client-cert-auth=true]}]";
+    folder.write("edit.yaml", config("Args", edit));
+    folder.krm_patch_line("run -c edit.yaml --in-place generated").success();
+    let ran = export_config(&folder, "edit.yaml").reports(0, &["warning not-exportable"]);
+    assert!(ran.stderr.contains("no patch sets --quota-backend-bytes, which"), "{}", ran.stderr);
+}
+
+#[test]
+fn an_export_for_one_pod_does_not_drop_the_patch_of_another() {
+    let folder = node();
+    let variable = "spec: {containers: [{name: etcd, env: [{name: GOMEMLIMIT, value: 1GiB}]}]}";
+    folder
+        .write("memory.yaml", config("Patch", &format!("patches: [{{target: {{name: etcd}}, patch: '{variable}'}}]")));
+    export_config(&folder, "memory.yaml").success();
+    assert_refused(&folder, |folder| export_config(folder, "audit.yaml"), &["GOMEMLIMIT", "--keep", "--replace"]);
+    let with = |flag: &str| folder.krm_patch_line(&format!("kubeadm export generated -c audit.yaml -o patches {flag}"));
+    assert!(with("--keep").success().contains("kept patches/etcd0+strategic.yaml"));
+    assert!(with("--replace").success().contains("removed patches/etcd0+strategic.yaml"));
 }
 
 #[test]
 fn a_doubtful_edit_warns_and_is_refused_when_strict() {
-    let secret = "  volumes:\n  - {name: key, secret: {secretName: key}}\n";
     for (file, old, new, warning) in [
         (ETCD, "127.0.0.1:2381", "127.0.0.1:2381,http://192.0.2.10:2381", "192.0.2.10 belongs to one node"),
         (API_SERVER, "--allow-privileged=true", "--audit-log-path=/log/node-a.log", "node-a belongs to one node"),
         (KUBELET, "memorySwap: {}", "providerID: cloud://1", "belongs to one node"),
         (KUBELET, "BindAddress: 127.0.0.1", "BindAddress: 2001:db8::1", "2001:db8::1 belongs to one node"),
-        (ETCD, "127.0.0.1:2381", "127.0.0.1:2382", "the probes do not follow --listen-metrics-urls"),
-        (API_SERVER, "--secure-port=6443", "--secure-port=443", "the probes do not follow --secure-port"),
-        (ETCD, "  volumes:\n", secret, "a static Pod cannot use"),
     ] {
         let folder = edited(file, old, new);
         let strict = ["kubeadm", "export", "generated", "--edited", "edited", "-o", "patches", "--strict"];
@@ -254,7 +322,12 @@ fn a_file_that_it_did_not_write_is_never_overwritten() {
 #[test]
 fn another_file_that_would_spoil_the_export_is_refused() {
     for (name, text, cause) in [
-        ("kube-apiserver9.yaml", "spec: {containers: [{name: kube-apiserver, command: [kube-apiserver]}]}", "spoil"),
+        (
+            "kube-apiserver9.yaml",
+            "spec: {containers: [{name: kube-apiserver, command: [kube-apiserver]}]}",
+            "would lose",
+        ),
+        ("10-etcd.yml", "spec: {priority: 1}", "name it etcd10.yaml"),
         ("kube-apiserver9.yaml", "spec: {volumes: [{name: audit-log, hostPath: {path: /other}}]}", "spoil"),
         ("kube-apiserver00.yaml", "spec: {containers: [{name: sidecar, image: sidecar}]}", "would fail"),
         ("kube-apiserver9.yaml", "kind: Service", "would fail"),

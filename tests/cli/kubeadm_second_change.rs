@@ -150,14 +150,14 @@ fn an_essential_flag_goes_only_if_the_edit_names_it() {
     };
     let restated = "command: [etcd, --quota-backend-bytes=4000000000]";
     export(&node(), &patch(restated, ""), &[]).refusal(&["lists: merge", "[list-replaced]"]);
-    export(&node(), &patch(restated, "lists: replace"), &[]).refusal(&["--data-dir", "args: merge", "[lost-flags]"]);
+    export(&node(), &patch(restated, "lists: replace"), &[]).refusal(&["--data-dir", "Args edit", "[lost-flags]"]);
     export(&node(), &patch(restated, "args: merge"), &[]).success();
     export(&node(), &patch("$deleteFromPrimitiveList/command: [--data-dir=/var/lib/etcd]", ""), &[]).success();
     export(&node(), &edit_of("etcd", "remove: [--data-dir]"), &[]).success();
 }
 
 #[test]
-fn an_edit_that_would_stop_the_program_is_one_warning_and_fails_a_strict_export() {
+fn an_edit_that_would_stop_the_program_is_refused_once() {
     for (edit, rule) in [
         ("set: [--profilling=false]", "unknown-flag"),
         ("set: [--profiling=no]", "flag-value"),
@@ -166,9 +166,9 @@ fn an_edit_that_would_stop_the_program_is_one_warning_and_fails_a_strict_export(
         ("set: [--secure-port=8443]", "probe-mismatch"),
     ] {
         let folder = node();
-        export_edit(&folder, edit, &["--strict"]).reports(1, &[&format!("error {rule}")]);
+        export_edit(&folder, edit, &[]).reports(1, &[&format!("error {rule}")]);
         assert!(!folder.path().join("patches").exists());
-        export_edit(&folder, edit, &[]).reports(0, &[&format!("warning {rule}")]);
+        export_edit(&folder, edit, &["--skip", rule]).reports(0, &[]);
     }
 }
 
@@ -202,11 +202,11 @@ fn sync_keeps_what_the_patches_add_and_then_rests() {
 }
 
 #[test]
-fn sync_without_patches_that_it_can_read_warns_of_what_it_removes() {
+fn sync_without_patches_that_it_can_read_refuses_to_remove_what_they_may_add() {
     for init in ["", "patches: {directory: /nonexistent/patches}"] {
         let folder = node_to_sync(init);
-        sync(&folder, "strict: true", "--in-place").refusal(&["AlwaysPullImages", "[lost-flags]"]);
-        sync(&folder, "", "--in-place").reports(0, &["warning lost-flags"]);
+        sync(&folder, "", "--in-place").refusal(&["AlwaysPullImages", "[lost-flags]"]);
+        sync(&folder, "skip: [lost-flags]", "--in-place").reports(0, &[]);
     }
 }
 
@@ -214,9 +214,10 @@ fn sync_without_patches_that_it_can_read_warns_of_what_it_removes() {
 fn a_difference_that_sync_only_warns_of_is_drift() {
     let folder = node_to_sync("");
     sync(&folder, "patches: patches", "--in-place").success();
+    folder.write("old.yaml", folder.read("cluster.yaml"));
     folder.write(
         "cluster.yaml",
-        folder.read("cluster.yaml").replace("apiServer:", "certificatesDir: /srv/pki\napiServer:"),
+        folder.read("old.yaml").replace("apiServer:", "apiServer:\n  certSANs: [api.example.com]"),
     );
-    sync(&folder, "patches: patches", "--exit-code").reports(3, &["warning not-synced"]);
+    sync(&folder, "patches: patches\nprevious: old.yaml", "--exit-code").reports(3, &["warning not-synced"]);
 }

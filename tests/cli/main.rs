@@ -13,6 +13,7 @@ mod formats;
 mod kubeadm_export;
 mod kubeadm_patches;
 mod kubeadm_second_change;
+mod kubeadm_sync;
 mod layers;
 mod limits;
 mod lists;

@@ -88,7 +88,7 @@ edits:
   removeItems: [--kubelet-preferred-address-types=Hostname]
   set: [--allow-privileged=false, --tls-sni-cert-key=b.crt, --tls-sni-cert-key=a.crt, "--oidc-username-prefix=oidc: #1"]
   prepend: [--service-account-issuer=https://z.example.com]
-  add: [--service-account-key-file=/a.pub, --service-account-issuer=https://a.example.com]
+  add: [--service-account-key-file=/etc/kubernetes/pki/a.pub, --service-account-issuer=https://a.example.com]
   addItems: [--enable-admission-plugins=AlwaysPullImages, --authorization-mode=Webhook, --feature-gates=A=true]
 - target: {name: kube-controller-manager}
   addItems: [--controllers=-ttl]
@@ -147,6 +147,7 @@ patches:
       - {name: ahead, image: sidecar}
       - {name: kube-scheduler, command: [kube-scheduler, --v=2], args: [--profiling=false]}
 - target: {name: coredns}
+  options: {lists: replace}
   patch: "spec: {replicas: 3, template: {spec: {tolerations: [{operator: Exists}]}}}"
 - target: {kind: KubeletConfiguration}
   patch: |

@@ -1,5 +1,7 @@
 //! One node through several changes and releases, with real kubeadm at each step.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::kubeadm_node::{IPV4, dry_run_with, flags_of, kubeadm_config, pods_in};
@@ -179,6 +181,54 @@ fn a_flag_of_the_kubelet_cannot_be_removed_exactly_where_its_release_generates_i
             node.work.write("edit.yaml", config("Args", &edit));
             let ran = node.work.krm_patch(&["run", "-c", "edit.yaml", "cluster.yaml"]);
             assert_eq!(ran.stderr.contains("[kubeadm-default]"), generated.contains(flag), "{flag} in {}", kubeadm.1);
+        }
+    }
+}
+
+/// The patch that is often posted to give etcd more space and a further address for metrics.
+const POSTED_PATCH: &str = "\
+apiVersion: v1
+kind: Pod
+metadata: {name: etcd}
+spec:
+  containers:
+  - name: etcd
+    command: [/usr/local/bin/etcd]
+    args: [--quota-backend-bytes=4294967296, '--listen-metrics-urls=http://192.0.2.10:2381']
+";
+
+#[test]
+#[ignore = "needs kubeadm in two versions"]
+fn the_help_for_the_posted_etcd_patch_adds_its_flags_for_good() {
+    for name in ["patches/etcd0+strategic.yaml", "patches/etcd0+merge.yaml"] {
+        let node = Node::new(json!({}));
+        let etcd = |kubeadm, is_patched| {
+            pods_in(&node.generate(kubeadm, &STATIC_PODS[1..], is_patched)).remove("etcd").unwrap()
+        };
+        let work = &node.work;
+        work.write("manifests/etcd.yaml", serde_yaml::to_string(&etcd(OLDER, false)).unwrap());
+        work.write(name, POSTED_PATCH);
+        assert!(values(&etcd(OLDER, true), "data-dir").is_empty());
+
+        work.write("node.yaml", config("KubeadmPatches", "directory: patches\n"));
+        let refusal = work.krm_patch_line("run -c node.yaml --in-place manifests").refusal(&["[lost-flags]"]);
+        let after = |words: &str| refusal.split_once(words).unwrap().1;
+        let quoted = |words: &str| after(words).split('`').nth(1).unwrap();
+        work.write(after("save this as ").split(':').next().unwrap(), quoted("save this as "));
+        std::fs::remove_file(work.path().join(after("then delete ").split(',').next().unwrap())).unwrap();
+        for command in [quoted("then delete "), quoted("to make it now")] {
+            work.run("sh", &["-c", command]).success();
+        }
+
+        let now = documents(&work.read("manifests/etcd.yaml")).remove(0);
+        for (pod, kubeadm) in [(now, OLDER), (etcd(OLDER, true), OLDER), (etcd(NEWER, true), NEWER)] {
+            let plain = etcd(kubeadm, false);
+            let mut wanted = flags_of(&plain);
+            wanted.retain(|(name, _)| *name != "listen-metrics-urls");
+            wanted.push(("listen-metrics-urls", "http://127.0.0.1:2381,http://192.0.2.10:2381"));
+            wanted.push(("quota-backend-bytes", "4294967296"));
+            assert_eq!(BTreeSet::from_iter(flags_of(&pod)), BTreeSet::from_iter(wanted), "{name}, {}", kubeadm.1);
+            assert_eq!(pod["spec"]["containers"][0]["image"], plain["spec"]["containers"][0]["image"]);
         }
     }
 }

@@ -44,8 +44,11 @@ pub(crate) fn objects_in(folder: &Folder) -> BTreeMap<String, Value> {
     files.map(|(name, text)| (name, settled(&documents(&text)[0]))).collect()
 }
 
+/// The config waives the results that are refused by default, so that they can be compared with kubeadm's.
 fn patches_folder(files: &[(String, String)]) -> Folder {
-    let folder = Folder::with(&[("config.yaml", &config("KubeadmPatches", "directory: patches\n"))]);
+    let waived = "identity, kubeadm-patch, list-replaced, lost-flags, near-miss, patch-file-name";
+    let keys = format!("directory: patches\nskip: [{waived}]\n");
+    let folder = Folder::with(&[("config.yaml", &config("KubeadmPatches", &keys))]);
     files.iter().for_each(|(name, text)| folder.write(&format!("patches/{name}"), text));
     folder
 }

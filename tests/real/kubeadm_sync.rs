@@ -18,10 +18,13 @@ impl Generated {
         Self { pods: static_pods(&config), config }
     }
 
-    /// `keys` are those of the KubeadmSync.
+    /// `keys` are those of the KubeadmSync. From some fixtures kubeadm itself makes Pods that would not work.
     #[track_caller]
     fn assert_syncs_to(&self, wanted: &Self, keys: &str) {
-        let sync = config("KubeadmSync", keys);
+        let sync = config(
+            "KubeadmSync",
+            &format!("{keys}skip: [flag-order, probe-mismatch, repeated-flag, unmounted-path]\n"),
+        );
         let configs = Folder::with(&[("sync.yaml", &sync), ("old.yaml", &self.config), ("new.yaml", &wanted.config)]);
         let run = |pods: &Folder, mode: &str| {
             configs.krm_patch(&["run", "-c", "sync.yaml", mode, pods.path().to_str().unwrap()]).success();

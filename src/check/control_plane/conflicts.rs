@@ -55,7 +55,7 @@ impl Clash {
                 (format!("{item} twice in --{name}"), "give it once, as `addItems` does".to_owned())
             }
         };
-        Some(Fault::warning(Rule::FlagConflict, format!("{} refuses {what}", invocation.program.name()), hint))
+        Some(Fault::error(Rule::FlagConflict, format!("{} refuses {what}", invocation.program.name()), hint))
     }
 }
 

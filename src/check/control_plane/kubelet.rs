@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::values::{DURATION_HINT, is_duration};
 use super::{Fault, is_open};
 use crate::check::cursor::Cursor;
-use crate::diagnostics::{Rule, Severity, nearest, type_name};
+use crate::diagnostics::{Rule, nearest, type_name};
+use crate::value::is_misspelling;
 
 /// Each field's type by its path, as `kubelet.txt` writes them.
 static FIELDS: LazyLock<BTreeMap<&str, &str>> = LazyLock::new(|| {
@@ -54,7 +55,7 @@ fn check_value(place: &Cursor<'_>, path: &str, kind: &str, tell: Listener<'_>) {
     let (outer, inner) = kind.split_once(" of ").unwrap_or((kind, ""));
     if let Some((wanted, hint)) = unmet(outer, value) {
         let text = format!("found {} where {wanted} belongs, which the kubelet cannot read", type_name(value));
-        return tell(place, Fault { severity: Severity::Error, ..Fault::warning(Rule::WrongType, text, hint) });
+        return tell(place, Fault::error(Rule::WrongType, text, hint));
     }
     match outer {
         "object" => check_fields(place, &format!("{path}."), tell),
@@ -84,13 +85,22 @@ fn unmet(kind: &str, value: &Value) -> Option<(&'static str, &'static str)> {
     (!fits).then_some((wanted, hint))
 }
 
+/// A misspelt or misplaced field is an error. Any other may be one of a newer kubelet.
 fn unknown(key: &str, prefix: &str) -> Fault {
     const LONGEST_NAME: usize = 63;
-    let siblings = FIELDS.keys().filter_map(|path| path.strip_prefix(prefix)).filter(|name| !name.contains('.'));
-    let hint = match (key.len() <= LONGEST_NAME).then(|| nearest(key, siblings)).flatten() {
+    let text = "KubeletConfiguration has no such field, so the kubelet would ignore it".to_owned();
+    let siblings = || FIELDS.keys().filter_map(|path| path.strip_prefix(prefix)).filter(|name| !name.contains('.'));
+    if let Some(name) = siblings().find(|name| name.eq_ignore_ascii_case(key) || is_misspelling(key, name)) {
+        return Fault::error(Rule::UnknownField, text, format!("did you mean {name}?"));
+    }
+    let parent = prefix.trim_end_matches('.').rsplit_once('.').map_or(String::new(), |(outer, _)| format!("{outer}."));
+    let mut elsewhere = siblings().map(|sibling| format!("{prefix}{sibling}.{key}")).chain([format!("{parent}{key}")]);
+    if let Some(path) = elsewhere.find(|path| !key.contains('.') && FIELDS.contains_key(path.as_str())) {
+        return Fault::error(Rule::UnknownField, text, format!("it belongs at {path}, so check its indentation"));
+    }
+    let help = match (key.len() <= LONGEST_NAME).then(|| nearest(key, siblings())).flatten() {
         Some(name) => format!("did you mean {name}?"),
         None => "check its spelling and indentation".to_owned(),
     };
-    let text = "KubeletConfiguration has no such field, so the kubelet would ignore it";
-    Fault::warning(Rule::UnknownField, text.to_owned(), hint)
+    Fault::warning(Rule::UnknownField, text, help)
 }

@@ -1,5 +1,6 @@
 //! What the programs of the control plane and the kubelet would exit at. The API server accepts all of it.
 
+mod choices;
 mod conflicts;
 mod documents;
 mod kubelet;
@@ -16,7 +17,7 @@ pub(super) use self::documents::check_documents;
 pub(super) use self::values::is_duration;
 use super::cursor::Cursor;
 use super::violations::Violations;
-use crate::diagnostics::{Rule, Severity};
+use crate::diagnostics::{Message, Rule, Severity};
 use crate::flags::{Flag, Program, Release, known_program_of};
 use crate::schema::placeholders::is_unresolved_text;
 use serde_json::Value;
@@ -45,7 +46,8 @@ impl Invocation {
     fn faults(&self) -> Vec<Fault> {
         let mut faults = Vec::new();
         for flag in &self.flags {
-            faults.extend(names::check(self, flag).or_else(|| values::check(self.program, flag)));
+            let of_value = || values::check(self.program, flag).or_else(|| choices::check(self.program, flag));
+            faults.extend(names::check(self, flag).or_else(of_value));
         }
         faults.extend(conflicts::check(self));
         faults
@@ -57,29 +59,35 @@ fn is_open(text: &str) -> bool {
     is_unresolved_text(text) || text.contains("{{")
 }
 
+/// A violation that has no place yet.
 struct Fault {
     severity: Severity,
     rule: Rule,
-    text: String,
-    hint: String,
+    message: Message,
 }
 
 impl Fault {
-    fn warning(rule: Rule, text: String, hint: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, rule, text, hint: hint.into() }
+    /// The program would exit, or never get ready.
+    fn error(rule: Rule, text: String, help: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, rule, message: Message::new(text, help.into()) }
     }
 
-    fn advice(rule: Rule, text: String, hint: impl Into<String>) -> Self {
-        Self { severity: Severity::Advice, ..Self::warning(rule, text, hint) }
+    /// Another release, another image or a patch may make it right.
+    fn warning(rule: Rule, text: String, help: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(rule, text, help) }
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        Self { message: self.message.help(help.into()), ..self }
     }
 }
 
 /// A flag that is given twice has its fault once.
 fn report(faults: Vec<Fault>, place: &Cursor<'_>, violations: &mut Violations<'_>) {
     let mut seen = HashSet::new();
-    for Fault { severity, rule, text, hint } in faults {
-        if seen.insert(text.clone()) {
-            violations.add_as(severity, rule, place, text, &hint);
+    for Fault { severity, rule, message } in faults {
+        if seen.insert(message.headline()) {
+            violations.add_message(severity, rule, place, message);
         }
     }
 }
@@ -89,7 +97,7 @@ pub(super) fn check_container(container: &Cursor<'_>, violations: &mut Violation
     let invocation = Invocation { program, release: container.text("image").and_then(Release::of_image), flags };
     let mut faults = invocation.faults();
     if Program::of_pod(container.resource().value) == Some(program) {
-        faults.extend(paths::check(&invocation, container.value));
+        faults.extend(paths::check_container(&invocation, container.value));
         faults.extend(probes::check(&invocation, container.value));
     }
     report(faults, container, violations);

@@ -22,13 +22,13 @@ pub(super) fn check(invocation: &Invocation, flag: &Flag) -> Option<Fault> {
         // Kubernetes' programs read `-profiling` as the letters p, r, o and so on.
         let is_misread = program != Program::Etcd && flag.has_one_dash() && flag.name.len() > 1;
         let text = format!("{name} does not read {flag} with one dash");
-        return is_misread.then(|| Fault::warning(Rule::UnknownFlag, text, format!("write -{flag}")));
+        return is_misread.then(|| Fault::error(Rule::UnknownFlag, text, format!("write -{flag}")));
     }
     Some(match near_miss(program, &flag.name) {
         Some(near) => {
-            Fault::warning(Rule::UnknownFlag, format!("{name} has no flag {flag}"), format!("did you mean --{near}?"))
+            Fault::error(Rule::UnknownFlag, format!("{name} has no flag {flag}"), format!("did you mean --{near}?"))
         }
-        None => Fault::advice(
+        None => Fault::warning(
             Rule::UnknownFlag,
             format!("{flag} is not among the known flags of {name}"),
             format!("see that `{name} --help` of your release lists it"),
@@ -45,10 +45,10 @@ fn is_verbosity(program: Program, flag: &Flag) -> bool {
 fn removed(invocation: &Invocation, flag: &Flag, gone: Release) -> Option<Fault> {
     let text = format!("{flag} was removed from {}, and {gone} and later exit at it", invocation.program.name());
     if invocation.release.unwrap_or(OLDEST_IN_USE) >= gone {
-        return Some(Fault::warning(Rule::UnknownFlag, text, "remove the flag"));
+        return Some(Fault::error(Rule::UnknownFlag, text, "remove the flag"));
     }
     let may_be_gone = invocation.release.is_none() && invocation.program.flag_kind(&flag.name).is_none();
-    may_be_gone.then(|| Fault::advice(Rule::UnknownFlag, text, "remove the flag, unless your release is older"))
+    may_be_gone.then(|| Fault::warning(Rule::UnknownFlag, text, "remove the flag, unless your release is older"))
 }
 
 /// The known flag that is one slip of the hand away, or two in a long name.

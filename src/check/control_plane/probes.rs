@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::values::boolean;
 use super::{Fault, Invocation, elements};
-use crate::diagnostics::Rule;
+use crate::diagnostics::{Rule, Severity};
 use crate::flags::Program;
 use crate::schema::PROBES;
 
@@ -18,6 +18,8 @@ struct Request<'a> {
     /// None for the Pod's own address, which is the node's.
     host: Option<&'a str>,
     port: u64,
+    /// The name by which it refers to one of the container's ports.
+    port_name: Option<&'a str>,
     is_https: bool,
     has_credentials: bool,
 }
@@ -37,6 +39,18 @@ pub(super) fn check(invocation: &Invocation, container: &Value) -> Vec<Fault> {
     faults
 }
 
+/// For `extraArgs`. kubeadm's probes follow neither of these flags, but a patch may mend them, so this only warns.
+pub(super) fn check_config(invocation: &Invocation) -> Option<Fault> {
+    let request = |port| Request { host: None, port, port_name: None, is_https: true, has_credentials: false };
+    let fault = match invocation.program {
+        Program::ApiServer => unauthorized(invocation, &request(0)),
+        Program::ControllerManager => wrong_port(invocation, &request(10257)),
+        Program::Scheduler => wrong_port(invocation, &request(10259)),
+        Program::Etcd | Program::Kubelet => None,
+    };
+    fault.map(|fault| Fault { severity: Severity::Warning, ..fault })
+}
+
 impl<'a> Request<'a> {
     fn of(http_get: &'a Value, container: &Value) -> Option<Self> {
         let port = &http_get["port"];
@@ -45,6 +59,7 @@ impl<'a> Request<'a> {
         Some(Self {
             host: http_get["host"].as_str().filter(|host| !host.is_empty()),
             port: named.map_or(port, |named| &named["containerPort"]).as_u64()?,
+            port_name: port.as_str(),
             is_https: http_get["scheme"] == "HTTPS",
             has_credentials: headers.any(|name| name.eq_ignore_ascii_case("authorization")),
         })
@@ -79,19 +94,23 @@ fn address(host: &str) -> Option<IpAddr> {
 
 fn mismatch(flag: &str, asked: &str, hint: String) -> Fault {
     let text = format!("the probes do not follow --{flag}: they ask {asked}, and would fail");
-    Fault::warning(Rule::ProbeMismatch, text, hint)
+    Fault::error(Rule::ProbeMismatch, text, hint)
 }
 
 fn wrong_port(invocation: &Invocation, request: &Request<'_>) -> Option<Fault> {
     let port: u64 = invocation.last_value("secure-port")?.parse().ok()?;
-    let hint = format!("patch their port to {port}, or that of the container if they name one");
+    let hint = match request.port_name {
+        Some(name) => format!("patch the containerPort of the port {name} to {port}"),
+        None => format!("patch their port to {port}"),
+    };
     (port != request.port).then(|| mismatch("secure-port", &format!("port {}", request.port), hint))
 }
 
 fn wrong_address(invocation: &Invocation, request: &Request<'_>) -> Option<Fault> {
     let listening = invocation.last_value("bind-address")?;
-    let hint = format!("patch their host to {listening}, or bind to 0.0.0.0");
-    (!request.may_reach(listening)).then(|| mismatch("bind-address", request.host_in_words(), hint))
+    let hint = format!("patch their host to {listening}");
+    (!request.may_reach(listening))
+        .then(|| mismatch("bind-address", request.host_in_words(), hint).help("or bind to 0.0.0.0"))
 }
 
 fn unauthorized(invocation: &Invocation, request: &Request<'_>) -> Option<Fault> {
@@ -109,6 +128,6 @@ fn unserved_by_etcd(invocation: &Invocation, request: &Request<'_>) -> Option<Fa
     }
     let scheme = if request.is_https { "HTTPS" } else { "HTTP" };
     let asked = format!("port {} of {} over {scheme}", request.port, request.host_in_words());
-    let hint = "keep that URL in --listen-metrics-urls, as `addItems` does, or patch the probes".to_owned();
-    Some(mismatch(flag, &asked, hint))
+    let hint = "keep that URL in --listen-metrics-urls, as `addItems` does".to_owned();
+    Some(mismatch(flag, &asked, hint).help("or patch the probes"))
 }

@@ -57,9 +57,9 @@ fn right_command_lines_are_quiet() {
 }
 
 #[test]
-fn a_misspelt_or_removed_flag_warns_and_any_other_is_advice() {
+fn a_misspelt_or_removed_flag_is_an_error_and_any_other_warns() {
     assert_each_gives(
-        &["warning unknown-flag"],
+        &["error unknown-flag"],
         &[
             "kube-apiserver --profilling=false --profilling=true",
             "kube-apiserver --Profiling=false",
@@ -70,13 +70,13 @@ fn a_misspelt_or_removed_flag_warns_and_any_other_is_advice() {
             "etcd:3.6.5-0@sha256:00 --enable-v2=true",
         ],
     );
-    assert_each_gives(&["advice unknown-flag"], &["kube-scheduler --w=1", "kube-apiserver --cloud-provider=external"]);
+    assert_each_gives(&["warning unknown-flag"], &["kube-scheduler --w=1", "kube-apiserver --cloud-provider=external"]);
 }
 
 #[test]
 fn a_value_must_have_its_flags_type() {
     assert_each_gives(
-        &["warning flag-value"],
+        &["error flag-value"],
         &[
             "kube-apiserver --profiling=",
             "kube-apiserver --profiling false",
@@ -86,8 +86,13 @@ fn a_value_must_have_its_flags_type() {
             "kube-apiserver --feature-gates=A=true,B",
             "kube-controller-manager --cluster-signing-duration=365d",
             "etcd --heartbeat-interval=100ms",
+            "kube-apiserver --authorization-mode=Node,RBCA",
+            "kube-apiserver --enable-admission-plugins=OfADistribution,noderestriction",
+            "kube-apiserver --tls-min-version=1.2",
+            "kube-scheduler --bind-address=0.0.0.0:10259",
         ],
     );
+    assert_each_gives(&["warning flag-value"], &["kube-apiserver --enable-admission-plugins=OfADistribution"]);
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn a_file_must_be_under_a_mount_of_a_static_pod() {
         "kube-scheduler --tls-sni-cert-key=/pki/a.crt,/a.key",
         "etcd --peer-cert-file /peer.crt",
     ];
-    assert_each_gives(&["warning unmounted-path"], &lines);
+    assert_each_gives(&["error unmounted-path"], &lines);
     let mut other = static_pod(lines[0]);
     other["metadata"]["name"] = json!("tenant");
     assert!(findings(&other).is_empty());
@@ -108,7 +113,7 @@ fn a_file_must_be_under_a_mount_of_a_static_pod() {
 #[test]
 fn each_probe_must_reach_the_program() {
     assert_each_gives(
-        &["warning probe-mismatch"],
+        &["error probe-mismatch"],
         &[
             "kube-apiserver --secure-port=8443",
             "kube-apiserver --anonymous-auth=0",
@@ -141,17 +146,20 @@ fn extra_args_are_judged_wherever_they_stand() {
     let api_server = |flags: Value| json!({"apiVersion": "kubeadm.k8s.io/v1beta3", "kind": "ClusterConfiguration", "apiServer": {"extraArgs": flags}});
     let cases = [
         (control_plane("v1.34.3"), vec![]),
-        (control_plane("v1.35.0"), vec!["warning unknown-flag"]),
-        (api_server(json!({"authorization-config": "/anywhere.yaml"})), vec![]),
-        (api_server(json!({"--profiling": "false"})), vec!["warning unknown-flag"]),
-        (api_server(json!({"disable-admission-plugins": "NodeRestriction"})), vec!["warning flag-conflict"]),
+        (control_plane("v1.35.0"), vec!["error unknown-flag"]),
+        (api_server(json!({"authorization-config": "/etc/kubernetes/pki/a.yaml"})), vec![]),
+        (api_server(json!({"authorization-config": "/anywhere.yaml"})), vec!["warning unmounted-path"]),
+        (api_server(json!({"anonymous-auth": "false"})), vec!["warning probe-mismatch"]),
+        (api_server(json!([{"name": "profiling"}])), vec!["error flag-value"]),
+        (api_server(json!({"--profiling": "false"})), vec!["error unknown-flag"]),
+        (api_server(json!({"disable-admission-plugins": "NodeRestriction"})), vec!["error flag-conflict"]),
         (
             json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"ClusterConfiguration": text}}),
-            vec!["warning flag-value"],
+            vec!["error flag-value"],
         ),
         (
             json!({"apiVersion": "kind.x-k8s.io/v1alpha4", "kind": "Cluster", "nodes": [{"kubeadmConfigPatches": [text]}]}),
-            vec!["warning flag-value"],
+            vec!["error flag-value"],
         ),
     ];
     for (resource, expected) in cases {
@@ -171,11 +179,17 @@ fn the_kubelets_config_is_judged_at_every_depth() {
     assert!(with(right).is_empty());
     let data = json!({"kubelet": "kind: KubeletConfiguration\nmaxPodz: 1\nmaxPods: 1\n"});
     let stored = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "kubelet-config"}, "data": data});
-    assert_eq!(findings(&stored), ["warning unknown-field"]);
+    assert_eq!(findings(&stored), ["error unknown-field"]);
     for wrong in [json!({"syncFrequency": "1d"}), json!({"kubeReserved": {"cpu": 1}}), json!({"clusterDNS": "a"})] {
         assert_eq!(with(wrong.clone()), ["error wrong-type"], "{wrong}");
     }
-    for unknown in [json!({"registerWithTaints": [{"efect": "x"}]}), json!({"logging.format": "json"})] {
+    let misplaced = [json!({"verbosity": 2}), json!({"logging": {"maxPods": 1}})];
+    for slip in
+        misplaced.into_iter().chain([json!({"registerWithTaints": [{"efect": "x"}]}), json!({"clusterDns": []})])
+    {
+        assert_eq!(with(slip.clone()), ["error unknown-field"], "{slip}");
+    }
+    for unknown in [json!({"fieldOfALaterRelease": 1}), json!({"logging.format": "json"})] {
         assert_eq!(with(unknown.clone()), ["warning unknown-field"], "{unknown}");
     }
 }

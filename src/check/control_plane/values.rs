@@ -19,7 +19,7 @@ pub(super) fn check(program: Program, flag: &Flag) -> Option<Fault> {
     if kind == ValueKind::Boolean && !flag.has_equals() {
         let text = format!("{name} does not take the word after the switch {flag} as its value");
         let hint = format!("write {flag}=true or {flag}=false as one word");
-        return (!value.is_empty()).then(|| Fault::warning(Rule::FlagValue, text, hint));
+        return (!value.is_empty()).then(|| Fault::error(Rule::FlagValue, text, hint));
     }
     let (fits, wanted, hint) = match kind {
         ValueKind::Boolean => (boolean(value).is_some(), "a boolean", "write true or false"),
@@ -29,7 +29,7 @@ pub(super) fn check(program: Program, flag: &Flag) -> Option<Fault> {
         ValueKind::Gates => (are_gates(value), "a boolean for each gate", "write Name=true or Name=false"),
         ValueKind::File => return None,
     };
-    (!fits).then(|| Fault::warning(Rule::FlagValue, format!("{name} needs {wanted} as the value of {flag}"), hint))
+    (!fits).then(|| Fault::error(Rule::FlagValue, format!("{name} needs {wanted} as the value of {flag}"), hint))
 }
 
 pub(super) const DURATION_HINT: &str = "write a number and a unit no larger than hours, such as 30s, 5m or 24h";

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::shared::Judging;
+
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("edits").required(true))]
 pub(crate) struct Export {
@@ -31,7 +33,6 @@ pub(crate) struct Export {
     #[arg(long, conflicts_with = "keep")]
     pub(crate) replace: bool,
 
-    /// Make the export's warnings errors
-    #[arg(long)]
-    pub(crate) strict: bool,
+    #[command(flatten)]
+    pub(crate) judging: Judging,
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::arg_entries::last_value;
 use super::version::KubeadmVersion;
-use super::{given, lookup};
+use super::{dotted, given};
 use crate::flags::Program;
 use crate::flags::Program::{ApiServer, ControllerManager, Etcd, Kubelet, Scheduler};
 use crate::value::scalar_text;
@@ -255,7 +255,7 @@ impl KubeadmDefaults<'_> {
 
     /// The setting with this dotted name, or null.
     pub(crate) fn field(&self, path: &str) -> &Value {
-        lookup(self.document, &path.split('.').collect::<Vec<_>>())
+        dotted(self.document, path)
     }
 
     fn holds(self, when: When, component: Program) -> bool {
@@ -329,4 +329,15 @@ impl KubeadmDefaults<'_> {
 /// The value that kubeadm assumes for an absent setting, such as `networking.dnsDomain`.
 pub(crate) fn assumed(setting: &str) -> Option<&'static str> {
     SETTINGS.iter().find(|(name, _)| *name == setting).map(|(_, value)| *value)
+}
+
+/// Whether only some releases generate this flag. The kubeadm that wrote a Pod may not be the config's release.
+pub(crate) fn varies_by_release(component: Program, flag: &str) -> bool {
+    let is_by_release = |when: &When| matches!(when, EtcdSince(_) | EtcdBefore(_) | Before(_));
+    FLAGS.iter().any(|(owner, name, _, when)| *owner == component && *name == flag && is_by_release(when))
+}
+
+/// Whether any release generates a volume of this name for the API server, the controller manager or the scheduler.
+pub(crate) fn is_default_volume(name: &str) -> bool {
+    VOLUMES.iter().any(|volume| volume.name == name) || name.starts_with(ETCD_CERTIFICATES.name)
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::repeated_key;
 use crate::diagnostics::{Remarks, Rule, type_name};
 use crate::formats;
 use crate::formats::LAYOUT_LOST;
@@ -20,6 +21,9 @@ fn edit(field: &mut Value, remarks: &mut Remarks, change: impl FnOnce(&mut [Valu
     };
     let rewritten = Source::parse(text.clone()).and_then(|source| {
         let mut documents = source.documents().map(|root| root.to_value(dialect)).collect::<Result<Vec<_>, _>>()?;
+        if let Some(repeat) = source.documents().find_map(|root| root.refuse_duplicate_keys().err()) {
+            remarks.wrong_result(Rule::RepeatedKey, repeated_key(repeat));
+        }
         change(&mut documents, remarks);
         let edits: Vec<_> =
             source.documents().zip(&documents).map(|(root, value)| (root.id(), Edit::Replace(value))).collect();

@@ -130,12 +130,12 @@ pub(super) fn edit_document(
             edit.refuse_ignored_values(&edited, component, remarks);
         }
         if named.contains(ISSUER) && !release.keeps_order() {
-            warn_of_issuer_order(edited.flags(), remarks);
+            refuse_issuer_order(edited.flags(), remarks);
         }
         let new = write(&old, &edited, &named, shape);
         for name in not_strings(&new) {
             remarks
-                .warn(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
+                .wrong_result(Rule::KubeadmConfig, format!("the value of {name} is no string, which kubeadm refuses"))
                 .help("put it in quotes");
         }
         if entries(&new) != entries(&old) {
@@ -226,7 +226,8 @@ fn refuse_repeats(
 /// The flag whose first value signs service account tokens.
 pub(crate) const ISSUER: &str = "service-account-issuer";
 
-pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, remarks: &mut Remarks) {
+/// Refuses issuers whose first one would no longer be first once kubeadm has sorted them.
+pub(crate) fn refuse_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, remarks: &mut Remarks) {
     let issuers: Vec<&str> =
         flags.filter(|flag| flag.name == ISSUER).filter_map(|flag| flag.value.as_deref()).collect();
     if let (Some(first), Some(least)) = (issuers.first(), issuers.iter().min())
@@ -234,7 +235,7 @@ pub(crate) fn warn_of_issuer_order<'a>(flags: impl Iterator<Item = &'a Flag>, re
     {
         let message =
             format!("kubeadm sorts the values of --{ISSUER}, so {least} would come first and sign tokens, not {first}");
-        remarks.warn(Rule::FlagOrder, message).help("to fix the order, write patches with `krm-patch kubeadm export`");
+        remarks.wrong_result(Rule::FlagOrder, message).help("to keep the order, edit the Pod with `krm-patch kubeadm export`").help("if the node's kubeadm is 1.32.12, 1.33.8, 1.34.4, 1.35.1 or a later release, say so in `kubernetesVersion`");
     }
 }
 

@@ -106,10 +106,10 @@ fn the_kubelet_is_edited_where_cluster_api_configures_it() {
 }
 
 #[test]
-fn an_edited_value_becomes_a_string_and_another_is_pointed_out() {
+fn an_edited_value_becomes_a_string_and_another_is_refused() {
     assert_edit(V3, "apiServer: {extraArgs: {v: 2}}", ApiServer, "set --v=2", "apiServer: {extraArgs: {v: '2'}}");
     let remarks = remarks_on(V3, "apiServer: {extraArgs: {v: 2}}", ApiServer, "set --profiling");
-    assert_only(&remarks, Severity::Warning, "put it in quotes");
+    assert_only(&remarks, Severity::WrongResult, "put it in quotes");
 }
 
 #[test]
@@ -134,6 +134,6 @@ fn what_kubeadm_or_cluster_api_would_refuse_is_refused() {
 #[test]
 fn an_issuer_that_sorts_after_another_cannot_be_first() {
     let remarks = remarks_on(V4, "", ApiServer, "add --service-account-issuer=https://a.example.com");
-    assert_only(&remarks, Severity::Warning, "https://a.example.com would come first");
+    assert_only(&remarks, Severity::WrongResult, "https://a.example.com would come first");
     assert!(remarks_on(V4, "", ApiServer, "add --service-account-issuer=https://z.example.com").0.is_empty());
 }

@@ -5,20 +5,23 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::normalized::Normalized;
-use super::pairs::TargetPair;
+use super::pairs::{TargetPair, intent_of_hand_edit};
 use super::stored::StoredFile;
-use crate::diagnostics::{Finding, Lines, Remarks, Report, Rule, Severity};
+use crate::diagnostics::{Finding, Help, Lines, Remarks, Report, Rule, Severity, listed};
 use crate::krm::Input;
-use crate::kubeadm::patches::PatchTarget;
 use crate::kubeadm::patches::file_name::{self, FileRole};
 use crate::kubeadm::patches::folder::only_a_comment;
+use crate::kubeadm::patches::skipped::SkippedFile;
 use crate::kubeadm::patches::stock::StockPatch;
+use crate::kubeadm::patches::{PatchTarget, lost_flags, seal};
 
 /// The folder that `-o` names, as it is before the export.
 pub(crate) struct OutputFolder<'a> {
     pub(crate) path: &'a Path,
     /// The files in it that kubeadm reads.
     pub(crate) files: Vec<StoredFile>,
+    /// The files that it skips, with the folder in their paths.
+    pub(crate) skipped: Vec<SkippedFile>,
 }
 
 pub(crate) fn is_read_by_kubeadm(path: &str) -> bool {
@@ -73,11 +76,14 @@ impl OutputFolder<'_> {
     }
 
     /// Refuses a file with an unknown type or broken YAML, as one such file stops kubeadm for every target.
+    /// Also refuses a patch that kubeadm would skip for its name.
     pub(super) fn refuse_unreadable(&self, report: &mut Report) {
+        let exists = |path: &str| self.files.iter().any(|file| self.path.join(&file.path) == Path::new(path));
+        report.extend(self.skipped.iter().map(|file| file.finding(exists)));
         for file in &self.files {
             if file_name::role_of(&file.path) == FileRole::UnknownType {
                 report.add(Finding::error(Rule::PatchFileName, file_name::unknown_type(&self.list(&[file]))));
-            } else if !file.was_ours() {
+            } else if !seal::is_present(&file.text) {
                 report.ok(self.parse(file));
             }
         }
@@ -91,8 +97,11 @@ impl OutputFolder<'_> {
             return;
         }
         if let Some(taken) = foreign.iter().find(|old| new.iter().any(|new| new.path == old.path)) {
-            let cause =
-                if taken.was_ours() { "has been edited since it was exported" } else { "is not from an export" };
+            let cause = if seal::is_present(&taken.text) {
+                "has been edited since it was exported"
+            } else {
+                "is not from an export"
+            };
             let message = format!("{} {cause}, so it is not overwritten", self.list(&[taken]));
             return report.add(Finding::error(Rule::ExportFolder, message).help("rename or delete it"));
         }
@@ -103,6 +112,17 @@ impl OutputFolder<'_> {
         let Some(outcome) = report.ok(self.applied(&generated.value, foreign.iter().copied().chain(new))) else {
             return report.add(refusal(format!("the patches for {target} would fail beside {names}")));
         };
+        let intent = intent_of_hand_edit(pair.wanted(), &outcome, *target);
+        let lost = lost_flags::essential_losses(pair.wanted(), &outcome, *target, &intent);
+        if !lost.is_empty() {
+            let message = format!("kubeadm also applies {names}, and {target} would lose {}", listed(lost));
+            let refusal = Finding::new(Severity::WrongResult, Rule::LostFlags, message);
+            return report.add(
+                refusal
+                    .help("delete that patch, and make its changes with an Args edit")
+                    .help(Help::skip("if the loss is meant", Rule::LostFlags)),
+            );
+        }
         let [before, wanted, outcome] =
             [&generated.value, pair.wanted(), &outcome].map(|it| Normalized::of(it, *target));
         if let Some(path) = wanted.first_undone(&before, &outcome) {

@@ -18,13 +18,15 @@ use self::earlier::EarlierExports;
 pub(crate) use self::folder::{OutputFolder, is_read_by_kubeadm};
 pub(crate) use self::mode::ExportMode;
 use self::normalized::Normalized;
-pub(crate) use self::pairs::EditSource;
 use self::pairs::TargetPair;
+pub(crate) use self::pairs::{EditSource, KUBELET_MANIFESTS};
 use self::plan::{NodeIdentifiers, PatchPlan, check_edit};
 pub(crate) use self::stored::StoredFile;
+use super::config::defaults::{KubeadmDefaults, NodeContext};
 use super::patches::PatchTarget;
-use crate::diagnostics::{Finding, Remarks, Report, Rule, Severity};
-use crate::flags::FlagIntent;
+pub(crate) use super::patches::skipped::SkippedFile;
+use crate::diagnostics::{Finding, Remarks, Report, Rule, listed};
+use crate::flags::{Flag, FlagIntent};
 use crate::krm::Resources;
 
 /// The files that the output folder should hold after an export.
@@ -67,6 +69,9 @@ impl Exporter<'_> {
                 ExportMode::Restate | ExportMode::Replace => self.whole_files(&pair, &earlier, &intent, &node, report),
             };
             let Some(files) = files else { continue };
+            if matches!(self.source, EditSource::Config(_)) {
+                warn_of_flags_without_patch(&pair, &intent, &files, report);
+            }
             self.output.check_foreign_files(&pair, &files, report);
             let stale = earlier.files.iter().filter(|old| files.iter().all(|new| new.path != old.path));
             update.stale.extend(stale.map(|file| file.path.clone()));
@@ -93,8 +98,8 @@ impl Exporter<'_> {
     }
 
     /// Returns the earlier files, and more for the new edits.
-    /// They are not merged into one pair, since the manifests may have
-    /// any of the earlier edits already, and so no longer report_remarks what kubeadm generates.
+    /// They are not merged into one pair, since the manifests may have any of the earlier edits already, and so no
+    /// longer show what kubeadm generates.
     fn added_files(
         &self,
         pair: &mut TargetPair<'_>,
@@ -126,11 +131,7 @@ impl Exporter<'_> {
         report: &mut Report,
     ) -> Option<Vec<StoredFile>> {
         let TargetPair { target, edited: Some(edited), .. } = pair else { return Some(Vec::new()) };
-        let mut remarks = check_edit(start, &edited.value, *target);
-        // The pipeline has reported the milder faults already, at the lines of the configs.
-        if matches!(self.source, EditSource::Config(_)) {
-            remarks.0.retain(|remark| remark.severity == Severity::Error);
-        }
+        let mut remarks = check_edit(start, &edited.value, *target, matches!(self.source, EditSource::Config(_)));
         let plan = PatchPlan::between(start, &edited.value, *target, node, intent, &mut remarks);
         let files = StoredFile::of_plan(&plan, *target, round).unwrap_or_else(|error| {
             remarks.error(Rule::NotExportable, format!("its patch cannot be written as YAML: {}", error.message));
@@ -160,5 +161,30 @@ impl Exporter<'_> {
             refusal.help("write this one by hand").path = path;
         }
         Ok(())
+    }
+}
+
+/// A patch is a difference, so an edit that the manifests have already gets none. That is right only if `extraArgs` or
+/// a default gives them the flag, and not if an earlier `--in-place` did.
+fn warn_of_flags_without_patch(pair: &TargetPair<'_>, intent: &FlagIntent, files: &[StoredFile], report: &mut Report) {
+    let Some(program) = pair.target.program() else { return };
+    let defaults = KubeadmDefaults { document: &Value::Null, context: &NodeContext::default() }.flags(program);
+    let is_default = |flag: &Flag| {
+        defaults
+            .iter()
+            .any(|default| default.name == flag.name && (default.value.is_none() || default.value == flag.value))
+    };
+    let is_in_a_patch = |flag: &Flag| files.iter().any(|file| file.text.contains(&flag.to_string()));
+    let mut flags = pair.target.flags(pair.wanted());
+    flags.retain(|flag| intent.set.contains(&flag.name) || intent.extended.contains(&flag.name));
+    flags.retain(|flag| !is_default(flag) && !is_in_a_patch(flag));
+    if !flags.is_empty() {
+        let mut remarks = Remarks::default();
+        remarks
+            .warn(Rule::NotExportable, format!("no patch sets {}, which this manifest has already", listed(flags)))
+            .help(
+                "unless `extraArgs` has that too, an upgrade drops it, so export from files that kubeadm has generated",
+            );
+        pair.generated.report_remarks(remarks, report);
     }
 }

@@ -153,7 +153,7 @@ fn lost_parts(parts: FlagParts, flag: [Option<&Value>; 3]) -> Vec<String> {
     gone.map(str::to_owned).chain(back).collect()
 }
 
-/// Drops the nulls and empty lists that Go's types do not report_remarks from absent fields.
+/// Drops the nulls and empty lists that Go's types do not tell from absent fields.
 pub(super) fn without_blanks(object: &Value) -> Value {
     fn clean(value: &Value, schema: Schema<'_>) -> Value {
         match value {

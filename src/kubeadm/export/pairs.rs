@@ -1,11 +1,12 @@
 //! Pairs each generated object with its edited counterpart.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::mode::ExportMode;
-use crate::diagnostics::{Finding, Remarks, Report, Rule, Severity};
+use crate::diagnostics::{Finding, Help, Remarks, Report, Rule, Severity};
 use crate::flags::FlagIntent;
 use crate::function::EditLog;
 use crate::krm::{Identity, Resource, ResourceId, Resources};
@@ -13,6 +14,9 @@ use crate::kubeadm::patches::{KUBELET_CONFIG_MAP_KEY, PatchTarget};
 use crate::value::FieldPath;
 use crate::yaml;
 use crate::yaml::Dialect;
+
+/// How the path of the kubelet's folder of static Pods ends.
+pub(crate) const KUBELET_MANIFESTS: &str = "kubernetes/manifests";
 
 /// Where the edited objects come from, which says what it means for one to be missing.
 #[derive(Clone, Copy)]
@@ -60,6 +64,19 @@ impl InputObject<'_> {
 
     fn warning(&self, message: &str) -> Finding {
         self.finding(Severity::Warning, Rule::NotExportable, message)
+    }
+
+    fn left_out(&self, message: &str) -> Finding {
+        let refusal = self.finding(Severity::WrongResult, Rule::NotExportable, message);
+        refusal
+            .help("put it in place apart from the export")
+            .help(Help::skip("to export the rest", Rule::NotExportable))
+    }
+
+    /// Whether it was read from the folder of static Pods that the kubelet watches.
+    fn is_on_the_node(&self) -> bool {
+        let file = Path::new(self.resource.document().input().name());
+        file.parent().is_some_and(|folder| folder.ends_with(KUBELET_MANIFESTS))
     }
 
     fn deletion_error(&self) -> Finding {
@@ -216,11 +233,10 @@ fn check_other_objects(
     for object in edited {
         report.add(match unpaired.get_mut(object.resource.identity()).and_then(Vec::pop) {
             Some(before) if before.value == object.value => continue,
-            Some(_) => object
-                .error(Rule::NotExportable, "it has changed, but kubeadm does not patch it")
-                .help("change it apart from the export"),
-            // A Pod that was renamed and has lost its labels, or one such as kube-vip that kubeadm leaves alone.
-            None => object.warning("kubeadm does not patch it, so it is left out").help("put it on the node yourself"),
+            Some(_) => object.left_out("it has changed, but kubeadm does not patch it"),
+            // A Pod such as kube-vip is on the node already, and an upgrade leaves it alone.
+            None if object.is_on_the_node() => object.warning("kubeadm does not patch it, so it is left out"),
+            None => object.left_out("kubeadm does not patch it, so it would be left out"),
         });
     }
     if matches!(source, EditSource::Config(_)) {

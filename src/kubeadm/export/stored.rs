@@ -1,24 +1,18 @@
-//! The files of an export: their names, their text, and how a later export knows them for its own.
-//!
-//! This is a stored format. A file is ours if its last line is `SEAL` and the CRC-32 of its name and the lines
-//! above. So a file that someone has changed, or copied to another name, is theirs.
+//! The files of an export: their names and their text. A later export reads both, so this is a stored format.
 
 use serde_json::Value;
 
 use super::plan::PatchPlan;
-use crate::kubeadm::patches::PatchTarget;
 use crate::kubeadm::patches::file_name::type_name;
+use crate::kubeadm::patches::{PatchTarget, seal};
 use crate::patch::PatchType;
-use crate::value::checksum;
 use crate::yaml;
-
-const SEAL: &str = "# krm-patch export v1 ";
 
 /// What follows the target in the name of a file that `--keep` added.
 const LATER: &str = "1_";
 
 const HEADER: &str = "\
-# Written by `krm-patch kubeadm export`. FolderUpdate again to change it: once edited, it is no longer replaced.
+# Written by `krm-patch kubeadm export`. Export again to change it: once edited, it is no longer replaced.
 ";
 
 const DELETES_BY_VALUE: &str = "\
@@ -55,23 +49,10 @@ impl StoredFile {
     fn sealed(path: String, patch: &Value) -> Result<Self, yaml::Error> {
         let body = yaml::to_text(patch)?;
         let note = if body.contains("$deleteFromPrimitiveList/") { DELETES_BY_VALUE } else { "" };
-        let text = format!("{HEADER}{note}{body}");
-        let seal = seal(&path, text.lines());
-        Ok(Self { path, text: format!("{text}{seal}\n") })
+        Ok(Self { text: seal::sealed(&path, &format!("{HEADER}{note}{body}")), path })
     }
 
-    /// Whether an export wrote this file, and nobody has changed or renamed it since.
     pub(super) fn is_ours(&self) -> bool {
-        let mut lines = checksum::lines(&self.text);
-        lines.next_back().is_some_and(|last| last == seal(&self.path, lines))
+        seal::is_intact(&self.path, &self.text)
     }
-
-    /// Whether an export wrote this file once, even if it has been changed since.
-    pub(super) fn was_ours(&self) -> bool {
-        self.text.contains(SEAL)
-    }
-}
-
-fn seal<'a>(path: &'a str, lines: impl Iterator<Item = &'a str>) -> String {
-    format!("{SEAL}{}", checksum::of([path].into_iter().chain(lines)))
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::PatchTarget;
 use super::file_name::{self, FileRole};
+use super::skipped::SkippedFile;
+use super::{PatchTarget, seal};
 use crate::diagnostics::{Finding, Message, Rule, Severity};
 use crate::function::{LastLine, Loader};
 use crate::krm::Document;
@@ -17,12 +18,14 @@ pub(crate) struct PatchFile {
     pub(super) named_by: Document,
     pub(crate) target: PatchTarget,
     pub(crate) documents: Vec<PatchDocument>,
+    /// Whether `krm-patch kubeadm export` wrote it, and so has proved that it does what its author meant.
+    pub(super) is_exported: bool,
 }
 
 pub(crate) fn in_directory(directory: &str, named_by: &Document, loader: &mut Loader<'_>) -> Vec<PatchFile> {
     let paths = loader.report.ok(loader.files.list(directory, named_by)).unwrap_or_default();
     let read = |path: &String| {
-        load(path, named_by, loader, |loader| {
+        load(path, &paths, named_by, loader, |loader| {
             Ok((loader.files.read_part(path, named_by, LastLine::End)?, loader.files.text_on_disk(path)))
         })
     };
@@ -34,7 +37,7 @@ pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Load
     paths.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
     let read = |path: &String| {
         let text = files.get(path).unwrap_or_else(|| files.clone());
-        load(path, &text, loader, |_| {
+        load(path, &paths, &text, loader, |_| {
             let input = text.parse_inline(path)?;
             Ok((input.documents().collect(), Some(input.source().text().to_owned())))
         })
@@ -46,6 +49,7 @@ pub(super) fn inline(mut paths: Vec<String>, files: &Document, loader: &mut Load
 /// the file's documents and, unless kpt has rewritten it, its text.
 fn load(
     path: &str,
+    all_paths: &[String],
     named_by: &Document,
     loader: &mut Loader<'_>,
     read: impl FnOnce(&mut Loader<'_>) -> Result<(Vec<Document>, Option<String>), Finding>,
@@ -54,7 +58,10 @@ fn load(
     let (target, patch_type) = match file_name::role_of(path) {
         FileRole::Patch(target, patch_type) => (target, patch_type),
         FileRole::Skipped => {
-            loader.report.add(finding(Severity::Warning, file_name::skipped(path)));
+            let content = read(loader).ok().and_then(|(documents, _)| documents.first()?.value().ok());
+            let skipped = SkippedFile { path: path.to_owned(), content: content.unwrap_or_default() };
+            let finding = skipped.finding(|other| all_paths.iter().any(|path| path == other));
+            loader.report.add(finding.at(named_by.location()));
             return None;
         }
         FileRole::UnknownType => {
@@ -68,7 +75,7 @@ fn load(
         loader.report.add(finding(Severity::Error, problem));
         return None;
     }
-    if let Some(problem) = text.and_then(|text| only_a_comment(path, &text, patch_type)) {
+    if let Some(problem) = text.as_ref().and_then(|text| only_a_comment(path, text, patch_type)) {
         loader.report.add(finding(Severity::Error, problem));
     }
     if let Some(hidden) = file_name::apparent_type(path).filter(|apparent| *apparent != patch_type) {
@@ -77,12 +84,13 @@ fn load(
             format!("{path}: the dot hides the type from kubeadm, so this is a strategic patch"),
             format!("name it {working}"),
         );
-        loader.report.add(finding(Severity::Warning, message));
+        loader.report.add(finding(Severity::WrongResult, message));
     }
+    let is_exported = text.is_some_and(|text| seal::is_intact(file_name::base_name(path), &text));
     let parse = |document| PatchDocument::parse_in(Dialect::Kubectl, document, Some(patch_type), loader);
     let documents: Vec<_> = documents.into_iter().map(parse).collect();
     let documents = documents.into_iter().collect::<Option<_>>()?;
-    Some(PatchFile { path: path.to_owned(), named_by: named_by.clone(), target, documents })
+    Some(PatchFile { path: path.to_owned(), named_by: named_by.clone(), target, documents, is_exported })
 }
 
 /// Refuses a patch that is not of the type in its file's name, since kubeadm never infers the type from the content.

@@ -1,19 +1,20 @@
 //! The KubeadmPatches kind: a patches folder, read and applied by kubeadm's rules.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::args_recipe::FailedAttempt;
 use super::folder::{self, PatchFile};
 use super::ports::match_ports_by_number;
-use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags};
-use crate::diagnostics::{Finding, Help, Remarks, Rule, Severity};
+use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags, static_pod};
+use crate::diagnostics::{Finding, Help, Remark, Remarks, Rule, Severity, listed};
 use crate::function::{Function, Kind, Load, Loader, Run, twins_refusal};
 use crate::krm::{Identity, ResourceId};
 use crate::kubeadm::config::embedded;
-use crate::patch::strategic::Order;
+use crate::patch::strategic::{ArgsMode, ListMode, Order};
 use crate::patch::{Options, PatchDocument, Role, Subject, flag_intent};
 use crate::schema::KindSchema;
 use crate::value::FieldPath;
@@ -38,6 +39,7 @@ struct KubeadmPatchesConfig {
 }
 
 struct KubeadmPatches {
+    directory: Option<String>,
     files: Vec<PatchFile>,
     options: Options,
 }
@@ -46,10 +48,10 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let config: KubeadmPatchesConfig = loader.parse()?;
     let written = loader.document;
     let options = config.options.unwrap_or_default().or(Options { order: Some(Order::Kubectl), ..Options::default() });
-    let files = match (config.directory, config.files) {
+    let files = match (&config.directory, config.files) {
         (Some(directory), None) => {
             let named_by = written.get("directory")?;
-            loader.under(options.policy(), |loader| folder::in_directory(&directory, &named_by, loader))
+            loader.under(options.policy(), |loader| folder::in_directory(directory, &named_by, loader))
         }
         (None, Some(files)) => {
             let (names, texts) = (files.into_keys().collect(), written.get("files")?);
@@ -73,7 +75,7 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
             .help("remove allowKindChange");
         loader.report.add(error);
     }
-    Some(Box::new(KubeadmPatches { files, options }))
+    Some(Box::new(KubeadmPatches { directory: config.directory, files, options }))
 }
 
 impl Function for KubeadmPatches {
@@ -86,6 +88,7 @@ impl KubeadmPatches {
     fn apply_files(&self, run: &mut Run<'_>) {
         // The targets are found once, since a patch may change the name and labels that they were found by.
         let targets = find_targets(run);
+        self.warn_if_idle(&targets, run);
         let mut copied: HashMap<ResourceId, usize> = HashMap::new();
         for file in self.files.iter().filter(|file| !file.documents.is_empty()) {
             let found = targets.get(&file.target).map_or(&[][..], Vec::as_slice);
@@ -93,12 +96,13 @@ impl KubeadmPatches {
                 continue;
             }
             for &id in found {
+                let manifest = run.resources[id].document().input().name().to_owned();
                 for patch in &file.documents {
                     let copied = copied.entry(id).or_default();
                     run.log_flag_intent(id, |intent| flag_intent::note_patch(patch, intent));
                     run.edit(id, &patch.written, |resource, _, remarks| {
                         let mut patch = |object: &mut Value, remarks: &mut Remarks| {
-                            self.patch_object(object, file, patch, copied, remarks)
+                            self.patch_object(object, &manifest, file, patch, copied, remarks)
                         };
                         if resource["kind"] == "ConfigMap" {
                             let place = FieldPath::of_keys(&["data", KUBELET_CONFIG_MAP_KEY]);
@@ -109,6 +113,19 @@ impl KubeadmPatches {
                     });
                 }
             }
+        }
+    }
+
+    /// A folder is for a whole node, of which the resources may be any part. So only a folder without any effect warns.
+    fn warn_if_idle(&self, targets: &BTreeMap<PatchTarget, Vec<ResourceId>>, run: &mut Run<'_>) {
+        let patches: Vec<&PatchFile> = self.files.iter().filter(|file| !file.documents.is_empty()).collect();
+        let is_decided = self.options.allow_no_target_match.is_some() || self.options.expect_matches.is_some();
+        let is_idle = !is_decided && patches.iter().all(|file| !targets.contains_key(&file.target));
+        if let Some(first) = patches.first().filter(|_| is_idle) {
+            let wanted: BTreeSet<PatchTarget> = patches.iter().map(|file| file.target).collect();
+            let message = format!("nothing is patched, as the resources lack {}", listed(wanted));
+            let warning = Finding::new(Severity::Warning, Rule::NoMatch, message).at(first.named_by.location());
+            run.report.add(warning.help(Help::option("if that is expected", "allowNoTargetMatch", "true")));
         }
     }
 
@@ -144,6 +161,7 @@ impl KubeadmPatches {
     fn patch_object(
         &self,
         object: &mut Value,
+        manifest: &str,
         file: &PatchFile,
         patch: &PatchDocument,
         copied: &mut usize,
@@ -157,13 +175,19 @@ impl KubeadmPatches {
         let role = if self.options.allow_name_change == Some(false) { Role::Resource } else { Role::Data };
         let schema = KindSchema::of(object);
         let subject = Subject { value: object, schema: schema.root(), role, copied };
-        restated.as_ref().unwrap_or(patch).apply(subject, self.options, remarks);
-        // That advice offers directives which kubeadm does not obey. `lost_flags` reports the losses that matter.
-        remarks.0.retain(|remark| (remark.rule, remark.severity) != (Rule::ListReplaced, Severity::Advice));
+        // An export gives each list whole, and has proved that this is what its author meant.
+        let lists = if file.is_exported { Some(ListMode::Replace) } else { self.options.lists };
+        restated.as_ref().unwrap_or(patch).apply(subject, Options { lists, ..self.options }, remarks);
+        remarks.0.iter_mut().filter(|remark| remark.rule == Rule::ListReplaced).for_each(offer_no_merge);
 
         if !remarks.has_errors() {
             self.check_identity(&Identity::of_value(&before), &Identity::of_value(object), remarks);
-            lost_flags::check_patch(&before, object, file.target, patch, &file.path, remarks);
+            let directory = self.directory.as_deref();
+            let attempt = FailedAttempt { file, patch, directory, manifest, before: &before, after: object };
+            let is_replacing_meant =
+                self.options.args.map_or(lists == Some(ListMode::Replace), |args| args == ArgsMode::Replace);
+            lost_flags::refuse_wiping(&attempt, is_replacing_meant, remarks);
+            static_pod::refuse_api_objects(&before, object, file.target, remarks);
             if file.target == PatchTarget::KUBELET {
                 keep_runtime_endpoint(object, before[RUNTIME_ENDPOINT].clone(), remarks);
             }
@@ -186,12 +210,22 @@ impl KubeadmPatches {
         }
         if !old.name.is_empty() && old.name != new.name && self.options.allow_name_change != Some(true) {
             remarks
-                .warn(Rule::Identity, format!("the patch renames {old}, as it does in kubeadm"))
+                .wrong_result(Rule::Identity, format!("the patch renames {old}, and kubeadm would no longer find it"))
                 .help("leave the name out")
                 .help(Help::option("to rename it", "allowNameChange", "true"))
                 .at("metadata")
                 .at("name");
         }
+    }
+}
+
+/// Gives a `list-replaced` the remedies that work in kubeadm too, where no list without a key merges.
+fn offer_no_merge(remark: &mut Remark) {
+    if remark.severity == Severity::WrongResult {
+        remark.message.helps = vec![
+            "to keep what is there, list it in the patch too, since kubeadm replaces this list".into(),
+            Help::option("to drop it", "lists", "replace"),
+        ];
     }
 }
 
@@ -202,7 +236,10 @@ fn keep_runtime_endpoint(configuration: &mut Value, endpoint: Value, remarks: &m
         return;
     }
     let message = "kubeadm overrides a patch to this field with the node's own";
-    remarks.warn(Rule::KubeadmPatch, message).help("set nodeRegistration.criSocket instead").at(RUNTIME_ENDPOINT);
+    remarks
+        .wrong_result(Rule::KubeadmPatch, message)
+        .help("set nodeRegistration.criSocket instead")
+        .at(RUNTIME_ENDPOINT);
     if endpoint.as_str().is_some_and(|endpoint| !endpoint.is_empty()) {
         fields.insert(RUNTIME_ENDPOINT.to_owned(), endpoint);
     }

@@ -1,10 +1,14 @@
 //! kubeadm's patch files: what they apply to, how stock kubeadm applies them, and the KubeadmPatches kind.
 
+mod args_recipe;
 pub(super) mod file_name;
 pub(super) mod folder;
 pub(crate) mod function;
 pub(super) mod lost_flags;
 mod ports;
+pub(super) mod seal;
+pub(super) mod skipped;
+pub(super) mod static_pod;
 pub(super) mod stock;
 mod target;
 

@@ -28,7 +28,9 @@ pub(super) fn match_ports_by_number(patch: &mut Value, base: &Value, target: Pat
                         "this patches port {number}/{protocol}, but kubeadm goes by the number alone and would not \
                          tell it from another protocol's"
                     );
-                    remarks.warn(Rule::KubeadmPatch, message).help("for kubeadm, use a JSON Patch");
+                    remarks
+                        .wrong_result(Rule::KubeadmPatch, message)
+                        .help("use a JSON Patch, which finds the port by its position");
                 }
                 None if !others.is_empty() => {
                     for protocol in others.iter().filter(|_| deletes) {

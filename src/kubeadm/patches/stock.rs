@@ -33,6 +33,18 @@ impl StockPatch {
         }
     }
 
+    /// Whether any map in the patch passes the test.
+    pub(crate) fn has_map(&self, test: &dyn Fn(&Value) -> bool) -> bool {
+        fn search(value: &Value, test: &dyn Fn(&Value) -> bool) -> bool {
+            match value {
+                Value::Object(fields) => test(value) || fields.values().any(|field| search(field, test)),
+                _ => elements(value).iter().any(|element| search(element, test)),
+            }
+        }
+        let (Self::Strategic(patch) | Self::Merge(patch) | Self::Json(patch)) = self;
+        search(patch, test)
+    }
+
     pub(crate) fn apply(&self, object: &mut Value, remarks: &mut Remarks) {
         let kind_of = |object: &Value| ["apiVersion", "kind"].map(|key| object[key].clone());
         let kind = kind_of(object);

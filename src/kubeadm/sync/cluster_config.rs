@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use crate::diagnostics::{Message, Remarks, Rule, Severity, type_name};
 use crate::flags::{Flag, Program};
 use crate::kubeadm::config::documents::shape_of;
 use crate::kubeadm::config::extra_args::ArgsShape;
 use crate::kubeadm::config::{extra_args, given, lookup};
-use crate::value::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment, is_misspelling};
 
 pub(super) struct ClusterConfig {
     pub(super) document: Value,
@@ -37,7 +37,7 @@ pub(super) struct HostMount {
 }
 
 impl ClusterConfig {
-    /// Refuses what kubeadm would refuse, and warns of what it would ignore.
+    /// Refuses what kubeadm would refuse or ignore.
     pub(super) fn read(document: Value, remarks: &mut Remarks) -> Option<Self> {
         let shape = shape_of(&document, remarks)?;
         if !document["etcd"]["local"].is_null() && !document["etcd"]["external"].is_null() {
@@ -46,6 +46,7 @@ impl ClusterConfig {
                 .help("keep one of them")
                 .at("etcd");
         }
+        refuse_stray_keys(&document, remarks);
         let sections = Program::STATIC_PODS.map(|component| {
             let section = lookup(&document, component.section());
             let path = FieldPath::of_keys(component.section());
@@ -90,14 +91,14 @@ impl ComponentSettings {
         let mut env = by_name(section, "extraEnvs", read_variable, remarks);
         if shape == ArgsShape::KubeadmMap && !std::mem::take(&mut env).is_empty() {
             remarks
-                .warn(Rule::KubeadmConfig, "kubeadm ignores extraEnvs before v1beta4")
-                .help("run `kubeadm config migrate`")
+                .wrong_result(Rule::KubeadmConfig, "kubeadm ignores extraEnvs before v1beta4")
+                .help("take them out, run `kubeadm config migrate`, and put them back")
                 .at("extraEnvs");
         }
         let mut volumes = by_name(section, "extraVolumes", read_volume, remarks);
         if component == Program::Etcd && !std::mem::take(&mut volumes).is_empty() {
             remarks
-                .warn(Rule::KubeadmConfig, "kubeadm ignores extraVolumes for etcd")
+                .wrong_result(Rule::KubeadmConfig, "kubeadm ignores extraVolumes for etcd")
                 .help("add the volume with a patch")
                 .at("extraVolumes");
         }
@@ -120,7 +121,31 @@ fn read_flags(extra_args: &Value, shape: ArgsShape, remarks: &mut Remarks) -> Ve
     flags
 }
 
-fn by_name<T>(
+/// Refuses a key that was meant to reach the Pods, and that kubeadm ignores as it is misspelt or misplaced.
+fn refuse_stray_keys(document: &Value, remarks: &mut Remarks) {
+    const SECTIONS: [&str; 5] = ["apiServer", "controllerManager", "scheduler", "etcd", "networking"];
+    const LISTS: [&str; 3] = ["extraArgs", "extraEnvs", "extraVolumes"];
+    let sections = Program::STATIC_PODS.map(|component| (component.section(), &LISTS[..]));
+    let outer: [(&[&str], &[&str]); 2] = [(&[], &SECTIONS), (&["etcd"], &["local"])];
+    for (keys, known) in outer.into_iter().chain(sections) {
+        let present = lookup(document, keys).as_object().into_iter().flat_map(|map| map.keys());
+        for key in present.filter(|key| !known.contains(&key.as_str())) {
+            let help = match known.iter().find(|name| is_misspelling(key, name)) {
+                Some(name) => format!("did you mean {name}?"),
+                None if !LISTS.contains(&key.as_str()) => continue,
+                None if keys.is_empty() => {
+                    "put it under apiServer, controllerManager, scheduler or etcd.local".to_owned()
+                }
+                None => "put it under etcd.local".to_owned(),
+            };
+            let refusal = remarks.wrong_result(Rule::KubeadmConfig, "kubeadm has no such field, and ignores it");
+            refusal.help(help).path = FieldPath::of_keys(keys).join(Segment::key(key));
+        }
+    }
+}
+
+/// Reads a list whose entries kubeadm tells apart by name.
+fn by_name<T: PartialEq>(
     section: &Value,
     key: &str,
     read: fn(&Value) -> Result<T, Message>,
@@ -133,7 +158,15 @@ fn by_name<T>(
     for (index, entry) in section[key].as_array().into_iter().flatten().enumerate() {
         let name = given(&entry["name"]).ok_or_else(|| Message::from("it needs a name"));
         match name.and_then(|name| Ok((name, read(entry)?))) {
-            Ok((name, value)) => found.extend([(name.to_owned(), value)]),
+            Ok((name, value)) => {
+                if found.get(name).is_some_and(|earlier| *earlier != value) {
+                    // As in Check, a variable that is given twice may be an override that is meant.
+                    let severity = if key == "extraEnvs" { Severity::Warning } else { Severity::WrongResult };
+                    let message = format!("kubeadm keeps only the last entry named {name}");
+                    remarks.add(severity, Rule::KubeadmConfig, message).help("remove or rename the other").at(key);
+                }
+                found.insert(name.to_owned(), value);
+            }
             Err(problem) => {
                 let element = Segment::element(entry, &["name"], index);
                 remarks.error(Rule::KubeadmConfig, problem).at(key).path.0.push(element);

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::ClusterConfig;
-use crate::diagnostics::{Finding, Remarks, Rule};
+use crate::diagnostics::{Finding, Remarks, Rule, Severity};
 use crate::function::{Loader, Run};
 use crate::krm::{Document, Resource, ResourceId};
 use crate::kubeadm::config::documents::{config_map_field, is_cluster_configuration};
-use crate::kubeadm::config::embedded;
+use crate::kubeadm::config::{embedded, repeated_key};
 
 const CONFIG_MAP: &str = "kubeadm-config";
 
@@ -19,11 +19,19 @@ pub(super) struct ConfigFile {
     pub(super) documents: Vec<Document>,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum ConfigAge {
+    Current,
+    /// What kubeadm ignored in such a config no longer matters.
+    Previous,
+}
+
 impl ConfigFile {
     /// `named_by` is the place in the config that has the file's path.
     pub(super) fn load(
         read: Result<Vec<Document>, Finding>,
         named_by: &Document,
+        age: ConfigAge,
         loader: &mut Loader<'_>,
     ) -> Option<Self> {
         let documents: Vec<_> = loader.report.ok(read)?.into_iter().flat_map(Document::flatten).collect();
@@ -43,6 +51,10 @@ impl ConfigFile {
         };
         let mut remarks = Remarks::default();
         let config = read_config(&holder, &mut remarks);
+        match age {
+            ConfigAge::Current => loader.report.extend(refuse_repeated_key(document)),
+            ConfigAge::Previous => remarks.0.retain(|remark| remark.severity == Severity::Error),
+        }
         loader.accept(document, remarks);
         Some(Self { holder, config: config?, documents })
     }
@@ -51,6 +63,12 @@ impl ConfigFile {
     fn is_edited_as(&self, resource: &Resource) -> bool {
         resource.is_opened() && resource.original_value().is_ok_and(|old| old == self.holder)
     }
+}
+
+fn refuse_repeated_key(document: &Document) -> Option<Finding> {
+    let repeat = document.node().refuse_duplicate_keys().err()?;
+    let location = document.input().location(repeat.line);
+    Some(Finding::new(Severity::WrongResult, Rule::RepeatedKey, repeated_key(repeat)).at(location))
 }
 
 fn holds_config(resource: &Value) -> bool {
@@ -70,8 +88,15 @@ fn read_config(holder: &Value, remarks: &mut Remarks) -> Option<ClusterConfig> {
 /// The config cannot be used, and the report says why.
 pub(super) struct Refused;
 
+/// A config among the resources.
+pub(super) struct ResourceConfig {
+    pub(super) now: ClusterConfig,
+    /// The config as it came in, if the run has edited it since.
+    pub(super) unedited: Option<ClusterConfig>,
+}
+
 /// Finds the config among the resources. If `config` names a file, only a copy of it that the run has edited counts.
-pub(super) fn among_resources(file: Option<&ConfigFile>, run: &mut Run<'_>) -> Result<Option<ClusterConfig>, Refused> {
+pub(super) fn among_resources(file: Option<&ConfigFile>, run: &mut Run<'_>) -> Result<Option<ResourceConfig>, Refused> {
     let mut first: Option<(ResourceId, ClusterConfig)> = None;
     for id in ["ClusterConfiguration", "ConfigMap"].map(|kind| run.resources.of_kind(kind)).concat() {
         let resource = &run.resources[id];
@@ -93,8 +118,15 @@ pub(super) fn among_resources(file: Option<&ConfigFile>, run: &mut Run<'_>) -> R
             refusal.help("name the one to follow in `config`");
         }
         let config = config.filter(|_| !remarks.has_errors());
+        // An edit has reported a repeated key already.
+        let repeat =
+            refuse_repeated_key(&written).filter(|_| !resource.is_opened() && !resource.skips(Rule::RepeatedKey));
+        run.report.extend(repeat);
         run.tell(id, &written, remarks);
         first.get_or_insert((id, config.ok_or(Refused)?));
     }
-    Ok(first.map(|(_, config)| config))
+    Ok(first.map(|(id, now)| {
+        let original = Some(&run.resources[id]).filter(|it| it.is_opened()).and_then(|it| it.original_value().ok());
+        ResourceConfig { now, unedited: original.and_then(|holder| read_config(&holder, &mut Remarks::default())) }
+    }))
 }

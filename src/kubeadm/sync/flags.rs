@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use super::{ClusterConfig, ConfigChange, Fields};
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule, listed};
 use crate::flags::{Flag, FlagEdit, Placement, Program, edit_container};
-use crate::kubeadm::config::extra_args::{ISSUER, warn_of_issuer_order};
+use crate::kubeadm::config::defaults::KubeadmDefaults;
+use crate::kubeadm::config::extra_args::{ISSUER, refuse_issuer_order};
 use crate::kubeadm::config::flag_parts::FlagParts;
 
 /// The API server's generated flags that another entry decides, and whose entry that is.
@@ -41,11 +44,17 @@ pub(super) fn wanted(
             Some(Some(value)) => vec![Flag::new(name, value)],
             None => Vec::new(),
             Some(None) => {
-                let message = format!(
-                    "--{name} is left as it is: the config no longer sets it, but the Pod does not reveal kubeadm's \
-                     default for this node"
-                );
-                remarks.warn(Rule::NotSynced, message).help("generate the Pod again with kubeadm");
+                // A Pod that kubeadm has generated again no longer has the old config's value.
+                let old = change.before.last_value(name);
+                if old.is_none() || found.iter().any(|flag| flag.name == name && flag.value.as_deref() == old) {
+                    remarks
+                        .wrong_result(
+                            Rule::NotSynced,
+                            format!("--{name} would keep a value that the config no longer sets"),
+                        )
+                        .note("the Pod does not reveal kubeadm's default for this node")
+                        .help("generate the Pod again with kubeadm");
+                }
                 continue;
             }
         };
@@ -60,7 +69,7 @@ fn sort_values(wanted: &mut WantedFlags, found: &WantedFlags, remarks: &mut Rema
         let in_config = flags.clone();
         flags.sort_by(|a, b| a.value.cmp(&b.value));
         if name == ISSUER && !has_values(found.get(name), flags) {
-            warn_of_issuer_order(in_config.iter(), remarks);
+            refuse_issuer_order(in_config.iter(), remarks);
         }
     }
 }
@@ -88,10 +97,12 @@ pub(super) fn sync(
     }
 }
 
-/// Warns of a lost item or value that no config and no default has, as a patch that we were not given may have added it.
-pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &ConfigChange<'_>, remarks: &mut Remarks) {
-    let defaults = change.kubeadm.flags(change.component);
-    let defaults: Vec<Flag> = defaults.iter().filter_map(|it| Some(Flag::new(it.name, it.value.as_ref()?))).collect();
+/// Refuses to drop an item or value that no config and no default has, as a patch that we were not given may have added it.
+pub(super) fn refuse_losses(found: &[Flag], wanted: &WantedFlags, change: &ConfigChange<'_>, remarks: &mut Remarks) {
+    // Some defaults depend on other entries, which the Pod's own config may or may not have had.
+    let configs = [change.kubeadm.document, &Value::Null].into_iter().chain(change.previous);
+    let defaults = configs.flat_map(|document| KubeadmDefaults { document, ..change.kubeadm }.flags(change.component));
+    let defaults: Vec<Flag> = defaults.filter_map(|it| Some(Flag::new(it.name, &it.value?))).collect();
     for (name, occurrences) in by_name(found).into_iter().filter(|(name, _)| wanted.contains_key(name)) {
         let parts = FlagParts::of_flag(change.component, &name);
         if occurrences.len() == 1 && !parts.accumulate() {
@@ -100,11 +111,12 @@ pub(super) fn warn_of_losses(found: &[Flag], wanted: &WantedFlags, change: &Conf
         let known = change.now.flags.iter().chain(&change.before.flags).chain(&defaults).filter(|it| it.name == name);
         let lost = parts.missing(values(&occurrences), values(known));
         if !lost.is_empty() {
-            let message = format!("--{name} loses {}, which is in no config and no default", lost.join(", "));
+            let message = format!("--{name} loses {}, which is in no config and no default", listed(lost));
             remarks
-                .warn(Rule::LostFlags, message)
+                .wrong_result(Rule::LostFlags, message)
                 .help("if a kubeadm patch adds it, name the folder in `patches`")
-                .help("if the config had it, name the old config in `previous`");
+                .help("if the config had it, name the old config in `previous`")
+                .help(Help::skip("to drop it", Rule::LostFlags));
         }
     }
 }

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::SyncSources;
-use super::config_file::{self, ConfigFile};
+use super::config_file::{self, ConfigAge, ConfigFile};
 use super::patch_files::StockPatches;
+use super::{SyncSources, other_settings};
 use crate::diagnostics::{Remarks, Rule};
 use crate::flags::Program;
 use crate::function::{Function, Kind, LastLine, Load, Loader, Run};
@@ -44,12 +44,12 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
     let place = |key| written.get(key).unwrap_or_else(|| written.clone());
     let config = paths.config.map(|path| {
         let named_by = place("config");
-        ConfigFile::load(files.read(&path, &named_by, LastLine::End), &named_by, loader)
+        ConfigFile::load(files.read(&path, &named_by, LastLine::End), &named_by, ConfigAge::Current, loader)
     });
     // The previous config may lie among the resources, where it must not be taken for the current one.
     let previous = paths.previous.map(|path| {
         let named_by = place("previous");
-        ConfigFile::load(files.read_part(&path, &named_by, LastLine::End), &named_by, loader)
+        ConfigFile::load(files.read_part(&path, &named_by, LastLine::End), &named_by, ConfigAge::Previous, loader)
     });
     if matches!(config, Some(None)) || matches!(previous, Some(None)) {
         return None;
@@ -65,12 +65,15 @@ fn load(loader: &mut Loader<'_>) -> Option<Box<dyn Function>> {
 impl Function for KubeadmSync {
     fn apply(&self, run: &mut Run<'_>) {
         let Ok(among_resources) = config_file::among_resources(self.config.as_ref(), run) else { return };
-        let Some(config) = among_resources.as_ref().or(self.config.as_ref().map(|file| &file.config)) else {
+        let Some(config) =
+            among_resources.as_ref().map(|found| &found.now).or(self.config.as_ref().map(|file| &file.config))
+        else {
             let message = "no ClusterConfiguration and no kubeadm-config ConfigMap is among the resources";
             let refusal = self.written.error(Rule::InvalidInput, message);
             return run.report.add(refusal.help("add one").help("or name its file in `config`"));
         };
-        let previous = self.previous.as_ref().map(|file| &file.config);
+        let unedited = among_resources.as_ref().and_then(|found| found.unedited.as_ref());
+        let previous = self.previous.as_ref().map(|file| &file.config).or(unedited);
         let pods = static_pods(run);
         let mut remarks = Remarks::default();
         if pods.is_empty() {
@@ -79,7 +82,8 @@ impl Function for KubeadmSync {
                 .help("add the manifests of kube-apiserver, kube-controller-manager, kube-scheduler or etcd");
         }
         if let Some(previous) = previous {
-            config.warn_of_other_changes(previous, &mut remarks);
+            let programs: Vec<Program> = pods.iter().map(|(_, program)| *program).collect();
+            other_settings::check_changes(config, previous, &programs, &mut remarks);
         }
         for component in Program::STATIC_PODS.into_iter().filter(|component| config.customises(*component)) {
             if pods.iter().all(|(_, other)| *other != component) {
@@ -89,7 +93,7 @@ impl Function for KubeadmSync {
         run.report.extend(remarks.0.into_iter().map(|remark| self.written.locate(remark)));
         for (id, component) in pods {
             let patches = self.patches.as_ref().map(|patches| patches.of(PatchTarget::Program(component)));
-            let sources = SyncSources { config, previous, patches };
+            let sources = SyncSources { config, previous, is_previous_complete: self.previous.is_some(), patches };
             run.edit(id, &self.written, |pod, _, remarks| super::sync(pod, component, sources, remarks));
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn context_of(
     }
 }
 
-pub(super) fn image_tag(container: &Fields) -> Option<&str> {
+fn image_tag(container: &Fields) -> Option<&str> {
     tag_of(container.get("image")?)
 }
 

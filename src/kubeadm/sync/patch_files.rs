@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostics::Report;
+use crate::diagnostics::{Policy, Report, Rule};
 use crate::function::Loader;
 use crate::krm::Document;
 use crate::kubeadm::patches::stock::StockPatch;
@@ -34,7 +34,9 @@ impl StockPatches {
             |document: &Document| DIRECTORY_FIELDS.iter().find_map(|keys| Some(document.text(keys)?.to_owned()));
         let directory = documents.iter().find_map(named)?;
         let mut report = Report::default();
-        let patches = Self::load(&directory, loader.document, &mut loader.reporting_to(&mut report));
+        let lenient = Policy::skipping(Some(vec![Rule::PatchFileName].into()));
+        let patches =
+            loader.reporting_to(&mut report).under(lenient, |quiet| Self::load(&directory, loader.document, quiet));
         (!report.has_errors()).then_some(patches)
     }
 

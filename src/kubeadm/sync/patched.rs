@@ -15,7 +15,7 @@ use crate::kubeadm::patches::PatchTarget;
 use crate::kubeadm::patches::stock::StockPatch;
 use crate::schema::COMMAND_LINE;
 
-/// StockPatches all of `pod` but its command line, and corrects `wanted` for that.
+/// Patches all of `pod` but its command line, and corrects `wanted` for that.
 pub(super) fn apply(
     pod: &mut Value,
     patches: &[StockPatch],

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::flags::WantedFlags;
 use super::node::host_and_port;
 use super::{ConfigChange, Fields};
-use crate::diagnostics::{Remarks, Rule};
 use crate::flags::Program;
 use crate::schema::PROBES;
 
@@ -28,16 +26,6 @@ pub(super) fn sync(container: &mut Fields, change: &ConfigChange<'_>) {
         }
         Program::Etcd if change.names_flag(ETCD_METRICS) => follow_metrics_url(container, change),
         _ => {}
-    }
-}
-
-pub(super) fn warn_of_other_port(container: &mut Fields, wanted: &WantedFlags, remarks: &mut Remarks) {
-    let flag = wanted.get("secure-port").and_then(|flags| flags.last());
-    if let Some(port) = flag.and_then(|flag| flag.value.as_ref()?.parse::<u16>().ok())
-        && probe_port(container).is_some_and(|probed| *probed != port)
-    {
-        let message = "kubeadm's probes do not follow --secure-port, so they would fail and restart the Pod";
-        remarks.warn(Rule::ProbeMismatch, message).help(format!("point the port {PROBE_PORT} at {port} with a patch"));
     }
 }
 

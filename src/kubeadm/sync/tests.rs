@@ -1,8 +1,8 @@
-//! What real kubeadm cannot judge: Pods that were edited by hand, and the warnings.
+//! What real kubeadm cannot judge: Pods that were edited by hand, and the refusals.
 
 use serde_json::{Value, json};
 
-use super::{ClusterConfig, SyncSources, sync};
+use super::{ClusterConfig, SyncSources, other_settings, sync};
 use crate::diagnostics::{Remarks, Severity};
 use crate::flags::Program;
 use crate::kubeadm::config::tests::{V4, assert_only, document};
@@ -16,11 +16,12 @@ fn synced(mut pod: Value, previous: Option<&str>, config: &str) -> (Value, Remar
     let mut remarks = Remarks::default();
     let previous = previous.map(|fields| ClusterConfig::read(document(V4, fields), &mut remarks).unwrap());
     let Some(config) = ClusterConfig::read(document(V4, config), &mut remarks) else { return (pod, remarks) };
-    if let Some(previous) = &previous {
-        config.warn_of_other_changes(previous, &mut remarks);
-    }
     let component = Program::of_pod(&pod).unwrap();
-    let sources = SyncSources { config: &config, previous: previous.as_ref(), patches: None };
+    if let Some(previous) = &previous {
+        other_settings::check_changes(&config, previous, &[component], &mut remarks);
+    }
+    let is_previous_complete = previous.is_some();
+    let sources = SyncSources { config: &config, previous: previous.as_ref(), is_previous_complete, patches: None };
     sync(&mut pod, component, sources, &mut remarks);
     let mut again = pod.clone();
     sync(&mut again, component, sources, &mut Remarks::default());
@@ -43,7 +44,7 @@ fn values_in_the_order_of_the_config_are_in_sync() {
     assert_eq!(synced(before.clone(), None, config).0, before);
     assert_only(
         &synced(pod("kube-apiserver", "command: [x]"), None, config).1,
-        Severity::Warning,
+        Severity::WrongResult,
         "a would come first",
     );
 }
@@ -87,20 +88,21 @@ fn what_is_not_carried_over_is_named() {
         pod("kube-apiserver", &format!("{flags}, {rest}"))
     };
     for (previous, config, words) in [
-        (Some(""), "apiServer: {certSANs: [a]}, clusterName: kubernetes, dns: {}", "apiServer.certSANs changed"),
         (Some("networking: {podSubnet: 10.1.0.0/16}"), "", "networking.podSubnet changed"),
+        (Some("networking: {serviceSubnet: 10.2.0.0/16}"), "networking: {serviceSubnet: 10.3.0.0/16}", "serviceSubnet"),
         (
             Some("apiServer: {extraArgs: [{name: advertise-address, value: 192.0.2.9}]}"),
             "",
-            "--advertise-address is left",
+            "--advertise-address would keep",
         ),
         (None, "networking: {serviceSubnet: 10.2.0.0/16}", "networking.serviceSubnet"),
         (None, "kubernetesVersion: 1.34.4", "kubernetesVersion"),
         (None, "imageRepository: example.com, kubernetesVersion: stable-1", "imageRepository"),
-        (None, "apiServer: {extraArgs: [{name: secure-port, value: '443'}]}", "probes do not follow"),
     ] {
-        assert_only(&synced(server(), previous, config).1, Severity::Warning, words);
+        assert_only(&synced(server(), previous, config).1, Severity::WrongResult, words);
     }
+    let (_, remarks) = synced(server(), Some(""), "apiServer: {certSANs: [a]}, clusterName: kubernetes, dns: {}");
+    assert_only(&remarks, Severity::Warning, "apiServer.certSANs changed");
     let (_, remarks) = synced(pod("etcd", "command: [etcd]"), None, "etcd: {external: {endpoints: [a]}}");
     assert_only(&remarks, Severity::Warning, "etcd.external");
 }
@@ -117,5 +119,38 @@ fn a_config_that_kubeadm_cannot_use_is_refused() {
         ("etcd: {local: {}, external: {}}", "beside `external`"),
     ] {
         assert_only(&synced(pod("kube-scheduler", ""), None, config).1, Severity::Error, words);
+    }
+}
+
+#[test]
+fn a_key_that_kubeadm_would_ignore_is_refused() {
+    for (config, words) in [
+        ("apiserver: {extraArgs: []}", "did you mean apiServer?"),
+        ("scheduler: {extraArg: []}", "did you mean extraArgs?"),
+        ("etcd: {extraArgs: []}", "under etcd.local"),
+        ("extraArgs: []", "under apiServer"),
+        ("etcd: {local: {extraVolumes: [{name: a, hostPath: /a, mountPath: /a}]}}", "ignores extraVolumes"),
+    ] {
+        assert_only(&synced(pod("kube-scheduler", ""), None, config).1, Severity::WrongResult, words);
+    }
+}
+
+#[test]
+fn what_nothing_accounts_for_is_refused_unless_previous_shows_that_it_was_added_by_hand() {
+    let mounted = |name: &str| {
+        let mut pod = pod("kube-scheduler", &format!("volumeMounts: [{{name: {name}, mountPath: /a}}]"));
+        pod["spec"]["volumes"] = json!([{"name": name, "hostPath": {"path": "/a"}}]);
+        pod
+    };
+    for (before, words) in [
+        (pod("kube-scheduler", "command: [x, --v=4]"), "--v"),
+        (pod("kube-scheduler", "command: [x, --leader-elect=false]"), "--leader-elect"),
+        (pod("kube-scheduler", "env: [{name: GOGC, value: '50'}, {name: no_proxy, value: a}]"), "for variable GOGC;"),
+        (mounted("audit"), "volume audit"),
+        (mounted("kubeconfig"), "volume kubeconfig"),
+    ] {
+        assert_only(&synced(before.clone(), None, "").1, Severity::WrongResult, words);
+        let (after, remarks) = synced(before.clone(), Some(""), "");
+        assert!(after == before && remarks.0.is_empty(), "{after}: {remarks:?}");
     }
 }

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use serde_json::Value;
 
-use crate::diagnostics::{Remarks, Rule};
+use crate::diagnostics::{Help, Remarks, Rule, Severity};
 use crate::flags::{Flag, Program};
 use crate::kubeadm::config::version::{KubeadmVersion, tag_of};
 use crate::kubeadm::export::normalized::Normalized;
@@ -13,7 +13,7 @@ use crate::kubeadm::patches::stock::elements;
 use crate::value::Segment;
 use crate::value::changes::{Change, ChangeKind};
 
-/// The flags whose generated values report_remarks the node's address.
+/// The flags whose generated values show the node's address.
 const ADVERTISED: [&str; 3] = ["advertise-address", "advertise-client-urls", "initial-advertise-peer-urls"];
 
 /// Flags, and fields of the KubeletConfiguration, that have another value on each node.
@@ -37,10 +37,6 @@ const LISTENING: [&str; 6] = [
     "address",
     "healthzBindAddress",
 ];
-
-/// Fields that name an object on the API server.
-const REFERENCES: [&str; 7] =
-    ["configMap", "configMapKeyRef", "configMapRef", "persistentVolumeClaim", "secret", "secretKeyRef", "secretRef"];
 
 /// The addresses and the name of the node that some static Pods were generated for.
 #[derive(Default)]
@@ -85,8 +81,8 @@ fn parts<'a>(key: &'a str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
     [(key, value)].into_iter().chain(inner).collect()
 }
 
-/// Warns of each change that would not work on every node, or on any.
-pub(super) fn warn(
+/// Reports each change that would not work on every node, or with every release.
+pub(super) fn check(
     generated: &Value,
     edited: &Value,
     target: PatchTarget,
@@ -95,14 +91,14 @@ pub(super) fn warn(
 ) {
     let (before, after) = (Normalized::of(generated, target), Normalized::of(edited, target));
     let changes = before.changes_to(&after);
-    let release = tag_of(&target.container(generated)["image"])
-        .and_then(KubeadmVersion::parse)
-        .unwrap_or(KubeadmVersion::ASSUMED);
     // kubernetes/kubernetes PR 138090
-    if target == PatchTarget::KubeProxy && release.minor < 37 && !changes.is_empty() {
+    let release = tag_of(&target.container(generated)["image"]).and_then(KubeadmVersion::parse);
+    if target == PatchTarget::KubeProxy && release.is_none_or(|release| release.minor < 37) && !changes.is_empty() {
+        let severity = if release.is_some() { Severity::WrongResult } else { Severity::Warning };
         remarks
-            .warn(Rule::KubeadmPatch, format!("kubeadm 1.36 and older skip patches for {target}"))
-            .help("see that yours lists it under --patches");
+            .add(severity, Rule::KubeadmPatch, format!("kubeadm 1.36 and older skip patches for {target}"))
+            .help("patch the DaemonSet in the cluster after each upgrade")
+            .help(Help::skip("if the folder is for 1.37 or later", Rule::KubeadmPatch));
     }
     for Change { path, kind } in changes {
         let key = if let Some(Segment::Key(key)) = path.0.last() { key.as_str() } else { "" };
@@ -117,10 +113,6 @@ pub(super) fn warn(
         if let Some(what) = written.filter_map(|(key, value)| tie_to_node(key, value.as_str()?, node)).next() {
             let remark = remarks.warn(Rule::NodeSpecific, format!("{what} belongs to one node"));
             remark.help("export a folder for each node, and copy none to another").path = path.clone();
-        }
-        if target.is_static_pod() && parts(key, new).iter().any(|(key, _)| REFERENCES.contains(key)) {
-            let message = "a static Pod cannot use objects of the API server, so it would not start";
-            remarks.warn(Rule::KubeadmPatch, message).help("use a hostPath").path = path.clone();
         }
     }
 }

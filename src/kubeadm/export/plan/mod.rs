@@ -12,10 +12,10 @@ use self::merge_rules::StockKubeadm;
 use super::command_line::{COMMAND, LISTS, WordChanges};
 use super::normalized::without_blanks;
 use crate::check;
-use crate::diagnostics::{Remarks, Rule, Severity};
+use crate::diagnostics::{Help, Remarks, Rule, Severity, listed};
 use crate::flags::FlagIntent;
 use crate::kubeadm::patches::stock::DELETE_FROM_LIST;
-use crate::kubeadm::patches::{PatchTarget, RUNTIME_ENDPOINT, lost_flags};
+use crate::kubeadm::patches::{PatchTarget, RUNTIME_ENDPOINT, lost_flags, static_pod};
 use crate::patch::strategic_diff;
 use crate::schema::KindSchema;
 use crate::value::{FieldPath, Segment};
@@ -40,11 +40,11 @@ impl PatchPlan {
         let (generated, mut edited) = (without_blanks(generated), without_blanks(edited));
         let schema = KindSchema::of(&generated);
         refuse_fixed_fields(&generated, &edited, target, remarks);
-        lost_flags::check_export(&generated, &edited, target, intent, remarks);
+        refuse_essential_losses(&generated, &edited, target, intent, remarks);
         if remarks.has_errors() {
             return Self::default();
         }
-        cautions::warn(&generated, &edited, target, node, remarks);
+        cautions::check(&generated, &edited, target, node, remarks);
 
         let operations = take_flag_changes(&generated, &mut edited, target, intent, remarks);
         let fields = strategic_diff::between(&generated, &edited, schema.root(), &StockKubeadm, remarks);
@@ -55,15 +55,41 @@ impl PatchPlan {
     }
 }
 
-/// What Check finds in the edited object and not in the generated one.
-pub(super) fn check_edit(generated: &Value, edited: &Value, target: PatchTarget) -> Remarks {
+/// What Check finds in the edited object and not in the generated one. If configs made the edits, their run has reported
+/// all that is not particular to an export.
+pub(super) fn check_edit(generated: &Value, edited: &Value, target: PatchTarget, is_from_configs: bool) -> Remarks {
     let schema = KindSchema::of(generated);
     let mut faults = check::new_violations(|| without_blanks(generated), &without_blanks(edited), schema.root());
-    // kubeadm silently drops an unknown field of a Pod. It keeps one of the kubelet's, which may be newer than our table.
-    for fault in faults.iter_mut().filter(|fault| fault.rule == Rule::UnknownField && target != PatchTarget::KUBELET) {
-        fault.severity = Severity::Error;
+    faults.retain_mut(|fault| {
+        // kubeadm silently drops an unknown field of a Pod. It keeps one of the kubelet's, which may be newer than our table.
+        let is_dropped =
+            (fault.rule, fault.severity) == (Rule::UnknownField, Severity::Warning) && target != PatchTarget::KUBELET;
+        if is_dropped || fault.severity == Severity::Error {
+            fault.severity = Severity::WrongResult;
+        }
+        is_dropped || !is_from_configs
+    });
+    let mut remarks = Remarks(faults);
+    static_pod::refuse_api_objects(generated, edited, target, &mut remarks);
+    remarks
+}
+
+fn refuse_essential_losses(
+    generated: &Value,
+    edited: &Value,
+    target: PatchTarget,
+    intent: &FlagIntent,
+    remarks: &mut Remarks,
+) {
+    let lost = lost_flags::essential_losses(generated, edited, target, intent);
+    if !lost.is_empty() && !remarks.has_errors() {
+        let message = format!("the edit drops {}, which {} needs", listed(lost), target.program_name());
+        remarks
+            .wrong_result(Rule::LostFlags, message)
+            .help("change single flags with an Args edit, whose `remove` drops one on purpose")
+            .help(Help::skip("if the loss is meant", Rule::LostFlags))
+            .path = target.container_path();
     }
-    Remarks(faults)
 }
 
 /// Refuses changes to the fields that a patch cannot, or must not, change.
@@ -73,10 +99,6 @@ fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, r
         ("kubeadm would no longer find the object that it manages", "keep the generated value");
     const ENDPOINT: (&str, &str) =
         ("kubeadm overrides a patch to this field", "set nodeRegistration.criSocket instead");
-    const IMAGE: (&str, &str) = (
-        "a patch would keep this image through every upgrade",
-        "set imageRepository or the version in the ClusterConfiguration instead, and compare files of one release",
-    );
     let container = target.container_path();
     if container.find(generated).is_some() && container.find(edited).is_none() {
         let remark = remarks.error(Rule::NotExportable, "the container that kubeadm generates is gone");
@@ -89,10 +111,17 @@ fn refuse_fixed_fields(generated: &Value, edited: &Value, target: PatchTarget, r
         (FieldPath::of_keys(&["metadata", "name"]), IDENTITY),
         (FieldPath::of_keys(&["metadata", "namespace"]), IDENTITY),
         (FieldPath::of_keys(&[RUNTIME_ENDPOINT]), ENDPOINT),
-        (container.join(Segment::key("image")), IMAGE),
     ];
     for (path, (reason, hint)) in fixed.into_iter().filter(|(path, _)| path.find(generated) != path.find(edited)) {
         remarks.error(Rule::NotExportable, reason).help(hint).path = path;
+    }
+    if target.container(generated)["image"] != target.container(edited)["image"] {
+        remarks
+            .wrong_result(Rule::NotExportable, "a patch would keep this image through every upgrade")
+            .help("set imageRepository or the version in the ClusterConfiguration instead")
+            .help("if the two files are of different releases, generate them from one")
+            .help(Help::skip("to pin the image", Rule::NotExportable))
+            .path = container.join(Segment::key("image"));
     }
 }
 

@@ -1,4 +1,4 @@
-# A changed setting that is not synced is named.
+# A subnet also reaches certificates and other nodes, so its change is refused.
 apiVersion: krm-patch.dev/v1
 kind: KubeadmSync
 metadata:
