@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::git::{Git, checkout_of, paths_in};
+use super::real_folders::RealFolders;
 use super::temporary::Temporary;
 use super::user_files::UserFiles;
 use crate::diagnostics::{Finding, Location, Rule};
@@ -33,6 +34,7 @@ pub(super) struct MergeBase<'a> {
     /// The real paths of the files and folders that are new.
     added: HashSet<PathBuf>,
     changed: BTreeSet<PathBuf>,
+    real_folders: RealFolders,
 }
 
 impl<'a> MergeBase<'a> {
@@ -41,8 +43,14 @@ impl<'a> MergeBase<'a> {
         let checkout = common_checkout(paths)?;
         let commit = merge_base(&checkout, reference)?;
         let temporary = Temporary::private_folder().context("cannot write to a temporary folder")?;
-        let mut base =
-            Self { now, temporary, restored: HashSet::new(), added: HashSet::new(), changed: BTreeSet::new() };
+        let mut base = Self {
+            now,
+            temporary,
+            restored: HashSet::new(),
+            added: HashSet::new(),
+            changed: BTreeSet::new(),
+            real_folders: RealFolders::default(),
+        };
         base.restore(&checkout, &commit)?;
         Ok(base)
     }
@@ -144,8 +152,11 @@ impl<'a> MergeBase<'a> {
 
 impl Disk for MergeBase<'_> {
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        let start = if path.is_absolute() { PathBuf::new() } else { std::env::current_dir().ok()? };
         let mut links_left = MOST_LINKS;
+        if let Some((parent, name)) = RealFolders::split(path) {
+            return self.followed(self.real_folders.get(parent, self)?, Path::new(name), &mut links_left);
+        }
+        let start = if path.is_absolute() { PathBuf::new() } else { std::env::current_dir().ok()? };
         self.followed(start, path, &mut links_left).filter(|_| !path.as_os_str().is_empty())
     }
 

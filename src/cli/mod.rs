@@ -26,6 +26,7 @@ mod merge_base;
 mod migrate;
 mod patch_flags;
 mod progress;
+mod real_folders;
 mod rule;
 mod run;
 mod sarif;

@@ -1,50 +1,32 @@
 //! The user's files, as the commands on a repository read them.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use super::arguments::LoadRestrictor;
 use super::disk;
 use super::disk::ConfigFolder;
 use super::errors::finding_of;
+use super::real_folders::RealFolders;
 use crate::diagnostics::Finding;
 use crate::kustomize::{Disk, File};
 
-/// Any string of a kustomization is tried as a path, so this bounds the recursion over its steps.
-const LONGEST_PATH: usize = 1024;
-
 pub(super) struct UserFiles {
     pub(super) restrictor: LoadRestrictor,
-    /// The real paths of folders, by their paths as given. To resolve a path anew asks about each of its steps, which was
-    /// most of the time of a search through a large checkout.
-    real_folders: Mutex<HashMap<OsString, PathBuf>>,
+    real_folders: RealFolders,
 }
 
 impl UserFiles {
     pub(super) fn new(restrictor: LoadRestrictor) -> Self {
-        Self { restrictor, real_folders: Mutex::default() }
-    }
-
-    fn real_parent(&self, parent: &Path) -> Option<PathBuf> {
-        let known = || self.real_folders.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(real) = known().get(parent.as_os_str()) {
-            return Some(real.clone());
-        }
-        let real = self.real_path(if parent.as_os_str().is_empty() { Path::new(".") } else { parent })?;
-        known().insert(parent.into(), real.clone());
-        Some(real)
+        Self { restrictor, real_folders: RealFolders::default() }
     }
 }
 
 impl Disk for UserFiles {
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        let parts = path.parent().zip(path.file_name()).filter(|_| path.as_os_str().len() < LONGEST_PATH);
-        let Some((parent, name)) = parts else { return path.canonicalize().ok() };
-        let candidate = self.real_parent(parent)?.join(name);
+        let Some((parent, name)) = RealFolders::split(path) else { return path.canonicalize().ok() };
+        let candidate = self.real_folders.get(parent, self)?.join(name);
         if candidate.symlink_metadata().ok()?.is_symlink() { candidate.canonicalize().ok() } else { Some(candidate) }
     }
 

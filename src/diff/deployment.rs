@@ -8,7 +8,7 @@ use super::fields::{self, Part};
 use super::side::BuiltSide;
 use crate::diagnostics::{Finding, Rule, Severity};
 use crate::krm::Identity;
-use crate::kustomize::{Comparison, DeploymentPair, Difference, EarlierFiles, Session, resources_in};
+use crate::kustomize::{Comparison, DeploymentPair, Difference, EarlierFiles, NotJudged, Session, resources_in};
 
 pub(crate) struct DeploymentDiff {
     pub(crate) name: String,
@@ -25,6 +25,17 @@ struct Rehash {
 }
 
 impl DeploymentDiff {
+    /// An object that is still there but can no longer be built here has not removed its resources. If its folder has gone,
+    /// its tool fails too.
+    pub(super) fn no_longer_judged(pair: &DeploymentPair, not_judged: &[&NotJudged]) -> Option<Self> {
+        let before =
+            pair.before.as_ref().filter(|_| pair.after.as_ref().is_none_or(|it| it.object_name().is_none()))?;
+        let now = not_judged.iter().find(|it| it.is_namesake_of(before))?;
+        let error = || Finding::error(Rule::NotBuilt, now.finding().message.clone()).at(now.location.clone());
+        let findings = Vec::from_iter(now.has_missing_path().then(error));
+        Some(Self { name: before.name.clone(), changes: Vec::new(), is_compared: false, findings })
+    }
+
     pub(super) fn of(pair: &DeploymentPair, earlier: EarlierFiles<'_>, session: Session<'_>) -> Result<Self, Finding> {
         // A folder's first Flux or Argo CD object deploys all of it, and with the last one all of it goes.
         let has_object = [&pair.before, &pair.after].into_iter().flatten().any(|it| it.object_name().is_some());

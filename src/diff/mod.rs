@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub(crate) use self::change::{Change, ChangeKind};
 use self::deployment::DeploymentDiff;
 pub(crate) use self::sharing::Section;
-use crate::diagnostics::{Finding, Rule};
+use crate::diagnostics::{Finding, Rule, Severity};
 use crate::kustomize::{ChangedDeployments, EarlierFiles, NotJudged, Session, location_of};
 
 pub(crate) struct Diff {
@@ -39,7 +39,12 @@ impl Diff {
             let error = Finding::error(Rule::Usage, format!("there is no kustomization in {}", paths.join(", ")));
             return Err(error.help("for plain manifests, use git diff"));
         }
-        let compared = session.each("Comparing", reached, |pair| DeploymentDiff::of(pair, earlier, session));
+        let mut touched: Vec<_> =
+            after.not_judged.iter().filter(|it| it.is_reached(earlier.changed, &before.not_judged)).collect();
+        let compared = session.each("Comparing", reached, |pair| {
+            DeploymentDiff::no_longer_judged(pair, &touched)
+                .map_or_else(|| DeploymentDiff::of(pair, earlier, session), Ok)
+        });
         let deployments: Vec<_> = compared.into_iter().collect::<Result<_, _>>()?;
 
         // A broken base fails each build that uses it, at one place.
@@ -47,8 +52,8 @@ impl Diff {
         let mut findings: Vec<_> = deployments.iter().flat_map(|it| it.findings.iter().cloned()).collect();
         findings.retain(|finding| places.insert((finding.severity, finding.location.clone())));
         findings.extend(unreadable_outside_builds(&found, earlier, session));
-        let touched = after.not_judged.iter().filter(|it| it.is_reached(earlier.changed, &before.not_judged));
-        findings.extend(touched.chain(&found.changed_after_build(session.disk)).map(NotJudged::finding));
+        touched.retain(|it| !places.contains(&(Severity::Error, Some(it.location.clone()))));
+        findings.extend(touched.into_iter().chain(&found.changed_after_build(session.disk)).map(NotJudged::finding));
 
         Ok(Self {
             deployment_count: after.deployments.len() + reached.iter().filter(|pair| pair.after.is_none()).count(),
@@ -62,7 +67,7 @@ impl Diff {
         self.deployments.iter().any(|deployment| !deployment.changes.is_empty())
     }
 
-    /// The names of the deployments whose builds fail on either side.
+    /// The names of the deployments that cannot be built on both sides.
     pub(crate) fn not_compared(&self) -> Vec<&str> {
         self.deployments.iter().filter(|it| !it.is_compared).map(|it| it.name.as_str()).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::plan::BuildPlan;
-use super::{Deployment, Disk, NotJudged, Repository, Session, holds_kustomization};
+use super::{ChangeSet, Deployment, Disk, NotJudged, Repository, Session, holds_kustomization};
 use crate::diagnostics::Finding;
 use crate::parallel;
 
@@ -50,7 +50,8 @@ impl Session<'_> {
             pair.before = pair.before.take().or(other_sides.0);
             pair.after = pair.after.take().or(other_sides.1);
         }
-        let are_reached = parallel::map(&pairs, |pair| is_reached(pair, earlier, self.disk));
+        let removed: Vec<_> = earlier.changed.iter().filter(|file| !self.disk.is_file(file)).collect();
+        let are_reached = parallel::map(&pairs, |pair| is_reached(pair, earlier, &removed, self.disk));
         let reached = pairs.into_iter().zip(are_reached).filter_map(|(pair, is_reached)| is_reached.then_some(pair));
         Ok(ChangedDeployments { reached: reached.collect(), before, after })
     }
@@ -113,14 +114,16 @@ fn paired(before: &[Deployment], after: &[Deployment]) -> Vec<DeploymentPair> {
     pairs
 }
 
-fn is_reached(pair: &DeploymentPair, earlier: EarlierFiles<'_>, disk: &dyn Disk) -> bool {
+/// The old build comes to read other files than the new one only through a changed file, which the new one then reads too. So
+/// the old one is asked only about `removed`.
+fn is_reached(pair: &DeploymentPair, earlier: EarlierFiles<'_>, removed: &[&PathBuf], disk: &dyn Disk) -> bool {
     let (Some(before), Some(after)) = (&pair.before, &pair.after) else { return true };
-    let (old, new) = (BuildPlan::of(before, earlier.disk), BuildPlan::of(after, disk));
-    let settings =
-        |plan: &BuildPlan| plan.changes.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>();
+    let new = BuildPlan::of(after, disk);
+    let texts = |changes: &ChangeSet| changes.iter().map(|it| (it.path.clone(), it.new.clone())).collect::<Vec<_>>();
     before.folder != after.folder
         || before.is_under_flux != after.is_under_flux
         || before.deployer.is_some() != after.deployer.is_some()
-        || settings(&old) != settings(&new)
-        || [old, new].iter().any(|plan| plan.reads_any(earlier.changed.iter()))
+        || new.reads_any(earlier.changed.iter())
+        || texts(&before.changes_before_build(earlier.disk)) != texts(&new.changes)
+        || !removed.is_empty() && BuildPlan::of(before, earlier.disk).reads_any(removed.iter().copied())
 }

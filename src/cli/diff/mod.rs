@@ -29,7 +29,8 @@ pub(super) fn diff(arguments: &arguments::Diff, restrictor: LoadRestrictor, repo
         DiffFormat::Json => formats::printed(&to_json(&diff)),
         DiffFormat::Markdown => markdown::comment(&summary, &diff.findings, &sections),
     })?;
-    Ok(if arguments.exit_code && diff.has_changes() { Outcome::WouldChange } else { Outcome::Done })
+    let may_differ = diff.has_changes() || !diff.not_compared().is_empty();
+    Ok(if arguments.exit_code && may_differ { Outcome::WouldChange } else { Outcome::Done })
 }
 
 /// "2 changes in 1 of 5 deployments. 1 more was not judged."

@@ -1,7 +1,7 @@
 //! What a repository deploys that no build of ours can show.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::diagnostics::{Finding, Location, Rule, Severity};
 use crate::kustomize::Deployment;
@@ -30,8 +30,7 @@ pub(super) enum NotJudgedReason {
     Setting(&'static str),
     /// A setting that Flux applies to the finished build.
     AfterBuild,
-    /// With the real path of its file.
-    EncryptedPatch(PathBuf),
+    EncryptedPatch,
     UnusedComponent,
 }
 
@@ -45,15 +44,17 @@ impl NotJudged {
     /// Whether it stands for a whole deployment, rather than for a part of one.
     pub(crate) fn is_deployment(&self) -> bool {
         use NotJudgedReason::{AfterBuild, EncryptedPatch, UnusedComponent};
-        !matches!(self.reason, AfterBuild | EncryptedPatch(_) | UnusedComponent)
+        !matches!(self.reason, AfterBuild | EncryptedPatch | UnusedComponent)
     }
 
-    /// The real path of the file, if it stands for an encrypted patch.
-    pub(crate) fn encrypted_file(&self) -> Option<&Path> {
-        match &self.reason {
-            NotJudgedReason::EncryptedPatch(file) => Some(file),
-            _ => None,
-        }
+    /// Whether it stands for an object with the name of the deployment's.
+    pub(crate) fn is_namesake_of(&self, deployment: &Deployment) -> bool {
+        self.is_deployment()
+            && self.subject.split_once('/').is_some_and(|(_, name)| deployment.object_name() == Some(name))
+    }
+
+    pub(crate) fn has_missing_path(&self) -> bool {
+        matches!(self.reason, NotJudgedReason::MissingPath(_))
     }
 
     /// Whether a change brings it, or may change what it deploys. `before` is all that was not judged until then.
@@ -81,7 +82,7 @@ impl NotJudged {
             NotJudgedReason::ArgoPlugin => ("a plugin of Argo CD builds it".to_owned(), None),
             NotJudgedReason::Setting(key) => (format!("krm-patch does not apply its {key}"), None),
             NotJudgedReason::AfterBuild => ("Flux applies it after the build".to_owned(), None),
-            NotJudgedReason::EncryptedPatch(_) => ("it is encrypted, so the build went without it".to_owned(), None),
+            NotJudgedReason::EncryptedPatch => ("it is encrypted, so the build went without it".to_owned(), None),
             NotJudgedReason::UnusedComponent => (
                 "no deployment uses it".to_owned(),
                 Some("list it in one, also name a folder that holds its users, or remove it"),

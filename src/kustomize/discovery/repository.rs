@@ -237,7 +237,7 @@ fn encrypted_in(deployment: &Deployment, graph: &Graph, disk: &dyn Disk) -> Vec<
     let not_judged = |layer: &Kustomization, entry: Document| {
         let file = disk.real_path(&layer.folder.join(field(&entry, "path")?.text(&[])?))?;
         let subject = format!("the patch {}", disk.shown(&file).display());
-        let reason = NotJudgedReason::EncryptedPatch(file.clone());
+        let reason = NotJudgedReason::EncryptedPatch;
         Some(NotJudged { location: entry.location(), subject, reason, inputs: vec![file] })
     };
     let in_layer =
@@ -252,19 +252,28 @@ fn unused(component: &Kustomization) -> NotJudged {
 
 /// Clusters often name their objects alike: `apps (apps/staging)` and `apps (apps/production)`.
 fn tell_namesakes_apart(deployments: &mut [Deployment], disk: &dyn Disk) {
-    let folder = |deployment: &Deployment| disk.shown(&deployment.folder).display().to_string();
+    let folder = |it: &Deployment| disk.shown(&it.folder).display().to_string();
     let holder =
         |it: &Deployment| it.holders.first().map(|it| disk.shown(it).display().to_string()).unwrap_or_default();
-    let both = |deployment: &Deployment| format!("{} from {}", folder(deployment), holder(deployment));
-    let place = |deployment: &Deployment| format!("{} at {}", folder(deployment), deployment.location);
-    let details: [&dyn Fn(&Deployment) -> String; 3] = [&folder, &both, &place];
-    for detail in details {
-        let mut counts = HashMap::<String, usize>::new();
-        deployments.iter().for_each(|deployment| *counts.entry(deployment.name.clone()).or_default() += 1);
-        for deployment in deployments.iter_mut().filter(|deployment| counts[&deployment.name] > 1) {
-            if let Some(name) = deployment.object_name() {
-                deployment.name = format!("{name} ({})", detail(deployment));
-            }
+    let details = |it: &Deployment| {
+        let (folder, holder) = (folder(it), holder(it));
+        [
+            folder.clone(),
+            format!("from {holder}"),
+            format!("{folder} from {holder}"),
+            format!("{folder} at {}", it.location),
+        ]
+    };
+    let mut by_name = HashMap::<String, Vec<&mut Deployment>>::new();
+    for deployment in deployments {
+        by_name.entry(deployment.name.clone()).or_default().push(deployment);
+    }
+    for (name, namesakes) in by_name.into_iter().filter(|(_, namesakes)| namesakes.len() > 1) {
+        let all: Vec<_> = namesakes.iter().map(|it| details(it)).collect();
+        let distinct = |choice: usize| all.iter().map(|details| &details[choice]).collect::<HashSet<_>>().len();
+        let best = (0..all[0].len()).rev().max_by_key(|choice| distinct(*choice)).unwrap_or_default();
+        for (deployment, details) in namesakes.into_iter().zip(&all).filter(|(it, _)| it.object_name().is_some()) {
+            deployment.name = format!("{name} ({})", details[best]);
         }
     }
 }

@@ -66,8 +66,7 @@ fn what_no_build_shows_is_named_and_counted() {
     folder.run("git", &["remote", "add", "origin", "https://example.com/team/fleet"]).success();
     assert_eq!(built_by("shop", &folder).len(), 1);
 
-    let ran = folder.krm_patch_line("diff HEAD");
-    assert_eq!((ran.status, ran.stderr.matches("[not-judged]").count()), (Some(0), 4), "{}", ran.stderr);
+    let ran = folder.krm_patch_line("diff HEAD").reports(0, &["advice not-judged"; 4]);
     for words in ["example.com/other/repository", "./ap is no folder", "app/sealed.yaml", "no deployment uses it"] {
         assert!(ran.stderr.contains(words) && !ran.stderr.contains("hunter2"), "{words}: {}", ran.stderr);
     }

@@ -56,3 +56,26 @@ fn a_missing_git_or_kustomize_is_named() {
     programs.run("sh", &["-c", "ln -s \"$(command -v git)\" git"]).success();
     diff().refusal(&["kustomize is not on PATH"]);
 }
+
+#[test]
+#[ignore = "needs kustomize and git"]
+fn an_object_that_can_no_longer_be_built_has_not_removed_its_resources() {
+    let folder = shop();
+    let object =
+        "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop}\nspec: {source: {path: west}}\n";
+    folder.write("shop.yaml", object);
+    folder.commit();
+    for (source, status, finding) in [("path: wset", 1, "error not-built"), ("chart: shop", 3, "advice not-judged")] {
+        folder.write("shop.yaml", object.replace("path: west", source));
+        let ran = folder.krm_patch_line("diff HEAD --exit-code").reports(status, &[finding]);
+        assert!(ran.stdout.contains("could not be compared") && !ran.stdout.contains("removed"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and git"]
+fn a_removed_file_reaches_the_builds_that_read_it() {
+    let folder = shop();
+    std::fs::remove_file(folder.path().join("east/scale.yaml")).unwrap();
+    folder.krm_patch_line("diff HEAD").refusal(&["the build of east fails", "scale.yaml"]);
+}
