@@ -83,7 +83,7 @@ Examples:
   krm-patch diff origin/main apps                what this branch does to the deployments of a folder
   krm-patch diff origin/main --format markdown   a comment for a pull request
   krm-patch diff HEAD --exit-code                exit 3 unless the builds stay the same
-  krm-patch diff HEAD -- --enable-helm           for builds that need flags";
+  krm-patch diff HEAD -- --enable-alpha-plugins  with the repository's own plugins";
 
 pub(super) const INSTALL_EXAMPLES: &str = "\
 Examples:
