@@ -81,9 +81,15 @@ impl Function for Check {
                 faults.retain(|fault| fault.severity != Severity::Info || told.insert(fault.message.clone()));
                 run.tell(id, &run.resources[id].as_written(), Remarks(faults));
                 run.report.extend(unportable_text(&run.resources[id]));
+                run.report.extend(lost_kubeadm_setting(&run.resources[id]));
             }
         }
     }
+}
+
+/// A key that a config for kubeadm has twice. In any other resource, that is advice for those who edit it.
+fn lost_kubeadm_setting(resource: &Resource) -> Option<Finding> {
+    resource.is_for_kubeadm().then(|| resource.repeated_key()).flatten()
 }
 
 fn unportable_text(resource: &Resource) -> Vec<Finding> {

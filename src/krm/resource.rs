@@ -136,14 +136,17 @@ impl Resource {
         listed.flat_map(|(_, rules)| rules.split(',')).any(|name| name.trim() == rule.name())
     }
 
+    /// Whether it is one of kubeadm's configs, or a resource of Cluster API that holds one.
+    pub(crate) fn is_for_kubeadm(&self) -> bool {
+        ["kubeadm.k8s.io", "bootstrap.cluster.x-k8s.io", "controlplane.cluster.x-k8s.io"]
+            .contains(&self.identity().group())
+    }
+
     /// The first key that the resource's text has twice in one map. In a config for kubeadm, that is most often a
     /// flag which loses one of its values.
     pub(crate) fn repeated_key(&self) -> Option<Finding> {
-        const READ_BY_KUBEADM: [&str; 3] =
-            ["kubeadm.k8s.io", "bootstrap.cluster.x-k8s.io", "controlplane.cluster.x-k8s.io"];
         let repeat = self.document.node().refuse_duplicate_keys().err().filter(|_| !self.skips(Rule::RepeatedKey))?;
-        let is_for_kubeadm = READ_BY_KUBEADM.contains(&self.identity().group());
-        let severity = if is_for_kubeadm { Severity::WrongResult } else { Severity::Advice };
+        let severity = if self.is_for_kubeadm() { Severity::WrongResult } else { Severity::Advice };
         let finding = Finding::new(severity, Rule::RepeatedKey, repeat.message.text);
         let location = self.as_written().input().location(repeat.line);
         Some(finding.help("the last one counts, so remove the earlier").at(location).about(self))

@@ -151,6 +151,17 @@ fn another_list_is_never_offered_a_merge_and_an_exported_one_is_meant() {
 }
 
 #[test]
+fn an_exported_folder_changes_nothing_in_pods_that_have_it_already() {
+    let folder = node(&[], "");
+    for edits in ["audit", "trust-new-key", "sign-with-new-key", "drop-old-key"] {
+        folder.krm_patch_line(&format!("kubeadm export generated -c {edits}.yaml -o patches --keep")).success();
+    }
+    folder.krm_patch_line("run -c node.yaml --in-place generated").reports(0, &[]);
+    assert!(folder.read("generated/kube-apiserver.yaml").contains("--audit-policy-file"));
+    folder.krm_patch_line("run -c node.yaml --diff --exit-code generated").reports(0, &[]);
+}
+
+#[test]
 fn what_kubeadm_would_override_or_the_kubelet_could_not_start_is_refused() {
     let secret = "spec: {volumes: [{name: key, secret: {secretName: key}}]}";
     for file in [("kube-apiserver.yaml", secret), ("kubeletconfiguration.yaml", "containerRuntimeEndpoint: unix:///a")]

@@ -90,3 +90,8 @@ fn a_flag_at_which_the_program_would_exit_is_not_synced() {
         sync(&folder, "config: cluster.yaml\n").reports(1, &[finding]);
     }
 }
+
+#[test]
+fn check_finds_a_flag_that_a_map_gives_twice() {
+    node(&format!("{V3}{TWO_ISSUERS}")).krm_patch_line("check cluster.yaml").reports(1, &["error repeated-key"]);
+}

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::args_recipe::FailedAttempt;
 use super::folder::{self, PatchFile};
 use super::ports::match_ports_by_number;
+use super::stock::elements;
 use super::{KUBELET_CONFIG_MAP_KEY, PatchTarget, RUNTIME_ENDPOINT, lost_flags, static_pod};
 use crate::diagnostics::{Finding, Help, Remark, Remarks, Rule, Severity, listed};
 use crate::function::{Function, Kind, Load, Loader, Run, twins_refusal};
@@ -16,8 +17,8 @@ use crate::krm::{Identity, ResourceId};
 use crate::kubeadm::config::embedded;
 use crate::patch::strategic::{ArgsMode, ListMode, Order};
 use crate::patch::{Options, PatchDocument, Role, Subject, flag_intent};
-use crate::schema::KindSchema;
-use crate::value::FieldPath;
+use crate::schema::{COMMAND_LINE, KindSchema};
+use crate::value::{FieldPath, Segment};
 
 pub(crate) const KIND: Kind = Kind {
     name: "KubeadmPatches",
@@ -179,6 +180,9 @@ impl KubeadmPatches {
         let lists = if file.is_exported { Some(ListMode::Replace) } else { self.options.lists };
         restated.as_ref().unwrap_or(patch).apply(subject, Options { lists, ..self.options }, remarks);
         remarks.0.iter_mut().filter(|remark| remark.rule == Rule::ListReplaced).for_each(offer_no_merge);
+        if file.is_exported {
+            drop_flags_added_again(object, &before, file.target);
+        }
 
         if !remarks.has_errors() {
             self.check_identity(&Identity::of_value(&before), &Identity::of_value(object), remarks);
@@ -216,6 +220,26 @@ impl KubeadmPatches {
                 .at("metadata")
                 .at("name");
         }
+    }
+}
+
+/// An exported patch appends its flags, which a Pod on the node may have already from kubeadm or an earlier run.
+fn drop_flags_added_again(object: &mut Value, before: &Value, target: PatchTarget) {
+    for list in COMMAND_LINE {
+        let old = elements(&target.container(before)[list]);
+        let Some(Value::Array(words)) = target.container_path().join(Segment::key(list)).find_mut(object) else {
+            continue;
+        };
+        let mut kept = Vec::new();
+        for word in std::mem::take(words) {
+            let count_in = |all: &[Value]| all.iter().filter(|other| **other == word).count();
+            // A word without `=` may be one half of a flag.
+            let is_whole_flag = word.as_str().is_some_and(|word| word.starts_with('-') && word.contains('='));
+            if !(is_whole_flag && (1..=count_in(&kept)).contains(&count_in(old))) {
+                kept.push(word);
+            }
+        }
+        *words = kept;
     }
 }
 
