@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::secrets::{self, PublicText};
-use crate::diagnostics::{Finding, Report, Severity};
+use crate::diagnostics::{Finding, Policy, Report, Severity};
 use crate::function::{EditLog, LoggedEntry};
 use crate::krm::{Input, Resources};
+use crate::kustomize::{PublicText, secret_words_among};
 use crate::pipeline::Pipeline;
 
 /// One time that a build came by a config. A Component may be invoked several times in one build.
@@ -20,17 +20,18 @@ pub(super) struct ConfigInvocation {
 }
 
 impl ConfigInvocation {
-    /// Returns the config's findings too.
+    /// Returns the config's findings too. `policy` is that of the command line.
     pub(super) fn run(
         pipeline: &Pipeline,
         input: Input,
         deployment_name: &str,
         public_text: Arc<PublicText>,
+        policy: &Policy,
     ) -> (Self, Report) {
         let (mut log, mut report) = (EditLog::detailed(), Report::default());
         let mut resources = Resources::of_streams([input.clone()]);
-        let secret_words = secrets::words_among(&resources);
-        pipeline.apply_logged(&mut resources, &mut log, &mut report);
+        let secret_words = secret_words_among(&resources);
+        report.under(policy, |report| pipeline.apply_logged(&mut resources, &mut log, report));
         let (deployment_name, entries) = (deployment_name.to_owned(), log.into_entries());
         (Self { deployment_name, input, entries, public_text, secret_words }, report)
     }

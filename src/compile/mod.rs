@@ -15,7 +15,6 @@ mod leftovers;
 mod patch_builder;
 mod plan;
 mod proof;
-mod secrets;
 mod solve;
 mod source_guard;
 mod sources;

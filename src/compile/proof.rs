@@ -64,7 +64,8 @@ impl<'a> Prover<'a> {
 
     /// Builds with the configs, and runs each again here to see what it did.
     fn rehearse(&self, translations: &mut [Translation<'_>], report: &mut Report) -> Result<Vec<Goal<'a>>, Finding> {
-        let files: Vec<_> = translations.iter().map(Translation::capturing).collect::<Result<_, _>>()?;
+        let skipped: Vec<_> = Rule::all().filter(|rule| report.skips(*rule)).map(Rule::name).collect();
+        let files: Vec<_> = translations.iter().map(|it| it.capturing(&skipped)).collect::<Result<_, _>>()?;
         let targets: Vec<_> = self.targets.builds.iter().collect();
         let builds = self.build("Building with the configs", &targets, &files)?;
         let pairs: Vec<(&BuildTarget, &Build)> = targets.iter().copied().zip(&builds).collect();

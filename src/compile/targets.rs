@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::secrets::PublicText;
 use super::sources::{self, Source};
 use crate::diagnostics::Finding;
-use crate::kustomize::{Deployment, Disk, Graph, Kustomization, Session, named_paths, runs_other_plugins};
+use crate::kustomize::{Deployment, Graph, PublicText, Session, files_read};
 
 /// A deployment whose build runs some of the sources.
 pub(super) struct BuildTarget {
@@ -30,36 +29,19 @@ impl BuildTargets {
         let disk = &changes.over(session.disk);
         let deployments = session.reading(disk).find_with_users(paths)?.deployments;
         let graphs = deployments.into_iter().map(|deployment| (deployment.graph(disk), deployment));
-        let affected = graphs.filter(|(graph, _)| sources.iter().any(|source| source.is_listed_in(graph)));
-        let affected: Vec<_> =
-            affected.map(|(graph, deployment)| (files_of(&graph, disk), graph, deployment)).collect();
+        let affected: Vec<_> = graphs.filter(|(graph, _)| sources.iter().any(|it| it.is_listed_in(graph))).collect();
 
-        let read = affected.iter().flat_map(|(files, ..)| files);
-        let all: BTreeSet<_> = read.chain(sources.iter().map(|source| &source.compiled)).cloned().collect();
-        let ignored = session.scratch.ignored_by_git(&Vec::from_iter(all));
+        let read = affected.iter().flat_map(|(graph, _)| files_read(graph, disk));
+        let all: BTreeSet<_> = read.chain(sources.iter().map(|source| source.compiled.clone())).collect();
+        let (ignored, none) = (session.scratch.ignored_by_git(&Vec::from_iter(all)), HashSet::new());
 
-        let target = |(files, graph, deployment): (BTreeSet<PathBuf>, Graph, Deployment)| {
-            let (layers, own): (Vec<_>, Vec<_>) =
-                (graph.all().collect(), sources.iter().filter(|it| it.is_listed_in(&graph)).collect());
+        let target = |(graph, deployment): (Graph, Deployment)| {
+            let own = sources.iter().filter(|source| source.is_listed_in(&graph));
+            let compiled_files: Vec<_> = own.map(|source| source.compiled.clone()).collect();
             // Where git ignores the compiled files too, they tell nobody anything.
-            let is_committed = own.iter().any(|source| !ignored.contains(&source.compiled));
-            let public: Vec<_> = files.iter().filter(|file| !is_committed || !ignored.contains(*file)).collect();
-            let has_private_input = public.len() < files.len() || runs_other_plugins(&graph, disk);
-            BuildTarget {
-                compiled_files: own.iter().map(|source| source.compiled.clone()).collect(),
-                public_text: Arc::new(PublicText::of(&layers, &public, has_private_input, disk)),
-                deployment,
-            }
+            let private = if compiled_files.iter().all(|file| ignored.contains(file)) { &none } else { &ignored };
+            BuildTarget { deployment, compiled_files, public_text: Arc::new(PublicText::of(&graph, private, disk)) }
         };
         Ok(Self { builds: affected.into_iter().map(target).collect(), ignored })
     }
-}
-
-/// The real paths of the files that a build may read.
-fn files_of(graph: &Graph, disk: &dyn Disk) -> BTreeSet<PathBuf> {
-    let named = |layer: &Kustomization| {
-        let paths = named_paths(layer, graph, disk).into_iter().map(|path| layer.folder.join(path));
-        paths.chain([layer.absolute_file()]).collect::<Vec<_>>()
-    };
-    graph.all().flat_map(named).filter(|path| disk.is_file(path)).filter_map(|path| disk.real_path(&path)).collect()
 }

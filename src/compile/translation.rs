@@ -75,8 +75,9 @@ impl<'a> Translation<'a> {
         Self { source, home, files, parts, forms: Forms::Any }
     }
 
-    /// The source, with each config run by the plugin and a capture point before it.
-    pub(super) fn capturing(&self) -> Result<CompiledFile, Finding> {
+    /// The source, with each config run by the plugin and a capture point before it. `skipped` are the rules that
+    /// the command line turns off.
+    pub(super) fn capturing(&self, skipped: &[&str]) -> Result<CompiledFile, Finding> {
         let mut documents = Vec::new();
         for part in &self.parts {
             match part {
@@ -88,6 +89,8 @@ impl<'a> Translation<'a> {
                     {
                         annotations.retain(|key, _| !FUNCTION_ANNOTATIONS.contains(&key.as_str()));
                     }
+                    let own = config["skip"].as_array().cloned().unwrap_or_default();
+                    config["skip"] = own.into_iter().chain(skipped.iter().copied().map(Into::into)).collect();
                     documents.extend([capture_point(point), yaml::to_text(&config).map_err(unwritable)?]);
                 }
             }
@@ -106,8 +109,13 @@ impl<'a> Translation<'a> {
                     if !seen.insert(input.source().text().to_owned()) {
                         continue;
                     }
-                    let (invocation, own) =
-                        ConfigInvocation::run(&config.pipeline, input, &deployment.name, Arc::clone(public_text));
+                    let (invocation, own) = ConfigInvocation::run(
+                        &config.pipeline,
+                        input,
+                        &deployment.name,
+                        Arc::clone(public_text),
+                        &report.policy(),
+                    );
                     let is_home = deployment.folder == self.home.kustomization.folder;
                     let findings = own.findings().into_iter().cloned();
                     report.extend(findings.map(|finding| if is_home { finding } else { invocation.in_build(finding) }));

@@ -62,7 +62,7 @@ impl PluginConfig {
 }
 
 /// Whether the kustomizations of a build list a plugin of the repository's own.
-pub(crate) fn runs_other_plugins(graph: &Graph, disk: &dyn Disk) -> bool {
+pub(super) fn runs_other_plugins(graph: &Graph, disk: &dyn Disk) -> bool {
     PluginConfig::all_in(graph, disk).iter().any(|config| !config.is_ours())
 }
 

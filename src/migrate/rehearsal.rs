@@ -9,17 +9,23 @@ use super::generators;
 use super::migration::Migration;
 use crate::diagnostics::{Escaped, Finding, Remarks, Report, Rule, Severity};
 use crate::krm::{Input, Resources, Target};
+use crate::kustomize::{PublicText, secret_words_among};
 use crate::pipeline::Pipeline;
 
 /// A list that `lists: replace` does not cover is waived in the second round. The third shows what is left.
 const ROUNDS: usize = 3;
 
 /// Gives each patch the options that it needs for all of `inputs`, which are the resources that reach the Component in
-/// each build. Without inputs the patches are only loaded.
+/// each build. Without inputs the patches are only loaded. `public_texts` say what a comment may quote from those builds.
 ///
 /// Returns what Patch has to say, at the lines of the kustomization. What concerns the migration itself goes to
 /// `warnings`.
-pub(super) fn rehearse(migration: &mut Migration<'_>, inputs: &[Input], warnings: &mut Report) -> Report {
+pub(super) fn rehearse(
+    migration: &mut Migration<'_>,
+    inputs: &[Input],
+    public_texts: &[&PublicText],
+    warnings: &mut Report,
+) -> Report {
     let Migration { kustomization, component, .. } = migration;
     let mut patches = std::mem::take(&mut component.patches);
     // What a Component meets depends on who lists it.
@@ -31,11 +37,13 @@ pub(super) fn rehearse(migration: &mut Migration<'_>, inputs: &[Input], warnings
         patches.iter().for_each(|patch| drop(load(component, std::slice::from_ref(patch), &mut report)));
     }
     for input in inputs {
+        let secret_words = secret_words_among(&Resources::of_streams([input.clone()]));
+        let is_public = |text: &str| !public_texts.iter().any(|public| public.withholds(text, &secret_words));
         for round in 1..=ROUNDS {
             let mut resources = Resources::of_streams([input.clone()]);
             let generated = generators::generated_by(kustomization, &resources);
             let findings: Vec<_> = patches.iter_mut().map(|patch| run(component, patch, &mut resources)).collect();
-            if round == ROUNDS || !waive(component, &mut patches, &findings, input) {
+            if round == ROUNDS || !waive(component, &mut patches, &findings, input, &is_public) {
                 report.extend(findings.into_iter().flatten());
                 warnings.extend(generators::warning(&generated, &resources));
                 break;
@@ -76,7 +84,13 @@ fn target_of(patch: &Value) -> Option<Target> {
 
 /// Lets each patch give the result that Patch would refuse and kustomize does not, unless a later patch mends it.
 /// `findings` are those of each patch alone. Returns whether any patch got an option.
-fn waive(component: &Component, patches: &mut [MovedPatch], findings: &[Vec<Finding>], input: &Input) -> bool {
+fn waive(
+    component: &Component,
+    patches: &mut [MovedPatch],
+    findings: &[Vec<Finding>],
+    input: &Input,
+    is_public: &dyn Fn(&str) -> bool,
+) -> bool {
     // An error that no option waives is still there in the last round, and refuses the migration.
     let is_error = |finding: &&Finding| finding.severity == Severity::Error;
     if !findings.iter().flatten().any(|finding| is_error(&finding)) {
@@ -97,17 +111,19 @@ fn waive(component: &Component, patches: &mut [MovedPatch], findings: &[Vec<Find
                 skipped.extend(Some(json!(finding.rule.name())).filter(|rule| !skipped.contains(rule)));
                 options["skip"] = skipped.into();
             }
-            patch.note_waiver(finding.rule, comment_on(finding));
+            patch.note_waiver(finding.rule, comment_on(finding, is_public));
         }
     }
     !lasting.is_empty()
 }
 
 /// `# As under kustomize: Deployment/web: spec.containers[name=app].args: drops --port [list-replaced]`
-fn comment_on(finding: &Finding) -> String {
+fn comment_on(finding: &Finding, is_public: &dyn Fn(&str) -> bool) -> String {
     let resource = finding.resource.iter().map(|resource| format!("{}/{}", resource.kind, resource.name));
     let field = (!finding.path.is_empty()).then(|| finding.path.to_string());
-    let what = [finding.message.headline()].into_iter().chain(finding.message.label_text().map(str::to_owned));
+    // A loss's label names what is dropped, in the base's own words.
+    let loss = finding.message.label_text().filter(|label| finding.rule == Rule::ListReplaced && is_public(label));
+    let what = [loss.map_or_else(|| finding.message.headline(), str::to_owned)];
     let parts: Vec<_> = resource.chain(field).chain(what).collect();
     format!("# As under kustomize: {} [{}]", Escaped(&parts.join(": ")), finding.rule)
 }

@@ -8,7 +8,8 @@ use super::rehearsal::rehearse;
 use crate::diagnostics::{Finding, Report, Rule};
 use crate::krm::Input;
 use crate::kustomize::{
-    Build, ChangeSet, Comparison, Deployment, Files, Graph, Kustomization, PluginFinding, Session, resources_in,
+    Build, ChangeSet, Comparison, Deployment, Files, Graph, Kustomization, PluginFinding, PublicText, Session,
+    files_read, resources_in,
 };
 use crate::pipeline::Pipeline;
 
@@ -34,11 +35,14 @@ pub(super) struct DeployedBuild<'a> {
     pub(super) deployment: &'a Deployment,
     pub(super) before: Build,
     graph: Graph,
+    public_text: PublicText,
 }
 
 impl<'a> DeployedBuild<'a> {
     pub(super) fn new(deployment: &'a Deployment, before: Build, session: Session<'_>) -> Self {
-        Self { deployment, before, graph: deployment.graph(session.disk) }
+        let graph = deployment.graph(session.disk);
+        let ignored = session.scratch.ignored_by_git(&Vec::from_iter(files_read(&graph, session.disk)));
+        Self { deployment, before, public_text: PublicText::of(&graph, &ignored, session.disk), graph }
     }
 
     pub(super) fn uses(&self, kustomization: &Kustomization) -> bool {
@@ -76,8 +80,10 @@ pub(super) fn try_out(
             captures.iter().flat_map(|build| build.captured(&point)).collect::<Result<_, _>>()?;
         let mut seen = HashSet::new();
         inputs.retain(|input| seen.insert(input.source().text().to_owned()));
-        let report = rehearse(migration, &inputs, &mut result.report);
-        migration.is_compared = builds.iter().any(|build| build.uses(migration.kustomization));
+        let users = builds.iter().filter(|build| build.uses(migration.kustomization));
+        let public_texts: Vec<_> = users.map(|build| &build.public_text).collect();
+        let report = rehearse(migration, &inputs, &public_texts, &mut result.report);
+        migration.is_compared = !public_texts.is_empty();
         if !migration.is_compared {
             result.report.extend(report.findings().into_iter().cloned());
         }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::shared::Judging;
+
 #[derive(Args)]
 pub(crate) struct Compile {
     /// Folders that hold the configs, and every kustomization that uses them
@@ -17,6 +19,9 @@ pub(crate) struct Compile {
     /// List the configs again, and delete the compiled files
     #[arg(long, conflicts_with = "check")]
     pub(crate) undo: bool,
+
+    #[command(flatten)]
+    pub(crate) judging: Judging,
 
     /// Flags for `kustomize build`
     #[arg(last = true, value_name = "BUILD-FLAG")]

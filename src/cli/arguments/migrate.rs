@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::shared::Judging;
+
 #[derive(Args)]
 pub(crate) struct Migrate {
     /// The folder of a kustomization or a Component
@@ -20,6 +22,9 @@ pub(crate) struct Migrate {
     /// Move the patch files that nothing else uses, in place of copying them
     #[arg(long = "move")]
     pub(crate) moves_files: bool,
+
+    #[command(flatten)]
+    pub(crate) judging: Judging,
 
     /// Flags for `kustomize build`
     #[arg(last = true, value_name = "BUILD-FLAG")]

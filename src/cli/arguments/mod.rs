@@ -43,6 +43,9 @@ impl Arguments {
         match &self.command {
             Some(Command::Run(Run { judging, .. }) | Command::Check(Check { judging, .. })) => judging.policy(),
             Some(Command::Audit(Audit { judging, .. })) => judging.policy(),
+            Some(Command::Compile(Compile { judging, .. }) | Command::Migrate(Migrate { judging, .. })) => {
+                judging.policy()
+            }
             _ => Policy::default(),
         }
     }

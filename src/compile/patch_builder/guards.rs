@@ -146,14 +146,14 @@ pub(super) fn has_no_misfits(
 /// The same operations, with [`REMEDY`] in each path that can fail. For that, the map that they all work in stands under
 /// that name while they run.
 pub(crate) fn with_remedy(operations: &[Value]) -> Vec<Value> {
-    let remedy = format!("/{REMEDY}");
+    let (remedy, operations) = (format!("/{REMEDY}"), operations.iter().flat_map(quoting_its_path).collect::<Vec<_>>());
     let pointers = operations.iter().flat_map(|operation| [&operation["from"], &operation["path"]]);
     let shared = shared_map(pointers.filter_map(Value::as_str).filter(|pointer| !has_remedy(pointer)));
     if shared.is_empty() {
         return operations.iter().flat_map(|operation| testing_a_copy(operation, &remedy)).collect();
     }
     let mut moved = vec![json!({"op": "move", "from": shared, "path": remedy})];
-    for mut operation in operations.iter().cloned() {
+    for mut operation in operations {
         for key in ["from", "path"] {
             if let Some(rest) = operation[key].as_str().and_then(|pointer| pointer.strip_prefix(&shared)) {
                 operation[key] = format!("{remedy}{rest}").into();
@@ -163,6 +163,17 @@ pub(crate) fn with_remedy(operations: &[Value]) -> Vec<Value> {
     }
     moved.push(json!({"op": "move", "from": remedy, "path": shared}));
     moved
+}
+
+/// A `move` that fails quotes only its last key. So an [`exists`] becomes a `remove` from a copy of the field's holder.
+fn quoting_its_path(operation: &Value) -> Vec<Value> {
+    let path = operation["path"].as_str().filter(|path| *operation == exists(path));
+    let Some((holder, key)) = path.and_then(|path| path.rsplit_once('/')).filter(|(holder, _)| !holder.is_empty())
+    else {
+        return vec![operation.clone()];
+    };
+    let spare = format!("/copy-{REMEDY}");
+    vec![copy(holder, &spare), remove(&format!("{spare}/{key}")), remove(&spare)]
 }
 
 fn has_remedy(pointer: &str) -> bool {

@@ -18,7 +18,8 @@ use crate::schema::{ListRule, Schema, SchemaTrust};
 use crate::value::checksum;
 
 pub(crate) const GUARD_BEFORE: &str = "Guard: the base still has the elements and the lists that are patched below.";
-pub(crate) const GUARD_AFTER: &str = "Guard: the merge above met no variable twice, and left no fields that exclude each other and no container without an image.";
+pub(crate) const GUARD_AFTER: &str =
+    "Guard: the merge above left nothing amiss, such as two fields that exclude each other.";
 
 /// `None` unless kustomize's merge of the patch makes the change, and guards can keep it so.
 pub(super) fn of(patch: &Value, change: &ResourceChange, intent: &Intent, schema: Schema<'_>) -> Option<PatchGuards> {

@@ -22,8 +22,8 @@ pub(super) use self::guards::{ListSearch, PatchGuards, REMEDY, test, the_same, w
 pub(super) use self::intent::{FlagMention, Intent, Reliance, ResourceChange, WrittenPatch};
 pub(super) use self::merge_guards::{GUARD_AFTER, GUARD_BEFORE};
 use self::program::{Addressing, Program};
-pub(super) use self::program::{DerivedPatch, FieldCopy, SENTINEL, StockStep, quoted_by};
-pub(super) use self::written_operations::{is_plain_json_patch, reached_elements};
+pub(super) use self::program::{DerivedPatch, FieldCopy, StockStep, quoted_by};
+pub(super) use self::written_operations::{is_plain_json_patch, needs_guards, reached_elements};
 use crate::schema::Schema;
 
 /// Returns the guards for the author's own patch, unless kustomize applies it otherwise than we do.
@@ -31,7 +31,7 @@ pub(super) fn as_written(change: &ResourceChange, intent: &Intent, schema: Schem
     match &intent.patch {
         WrittenPatch::Fields(fields) => merge_guards::of(fields, change, intent, schema),
         WrittenPatch::Operations(operations) if change.is_made_by(operations) => {
-            Some(written_operations::guards(operations, change, intent))
+            written_operations::guards(operations, change, intent)
         }
         _ => None,
     }

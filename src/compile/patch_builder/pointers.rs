@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::guards::{add, exists, has_length, is_absent, join, test};
 use super::intent::{Intent, ResourceChange};
 use super::program::{Addressing, KeyPath, Program, name_line, twice};
-use super::written_operations::{may_drop, pointers, reached_elements};
+use super::written_operations::{annotations_one_by_one, is_testable, may_drop, pointers, reached_elements};
 use crate::kustomize::stock;
 use crate::patch::json::{EVERY_ELEMENT, selector};
 use crate::schema::CONTAINER_LISTS;
@@ -25,7 +25,10 @@ pub(super) fn translate(
     let mut translator = Translator { program, current: change.before.clone(), after: &change.after, intent };
     let takes_out = addressing == Addressing::ByKey && can_take_out(operations);
     for operation in operations {
-        translator.operation(operation, takes_out)?;
+        let parts = annotations_one_by_one(operation, &translator.current, intent);
+        for part in parts.as_deref().unwrap_or(std::slice::from_ref(operation)) {
+            translator.operation(part, takes_out)?;
+        }
     }
     change.leads_to(translator.current).then_some(translator.program)
 }
@@ -108,11 +111,11 @@ impl Translator<'_> {
             if let Some(source) = &source {
                 (actual["from"], written["from"]) = (source.actual.as_str().into(), source.written.as_str().into());
             }
-            if may_drop(&actual, self.intent) {
+            if may_drop(&actual, self.intent) && is_testable(&place.actual) {
                 let old = self.current.pointer(&place.actual).unwrap_or(&Value::Null);
                 self.program.operations.push(test(&place.written, old));
-                // Under `lists: merge`, the list that is written back holds the base's entries too.
-                let merged = self.after.pointer(&place.actual).filter(|_| old.is_array() && self.merges_into(&path));
+                // Under `lists: merge`, what is written back holds the base's entries too.
+                let merged = self.after.pointer(&place.actual).filter(|_| !old.is_null() && self.merges_into(&path));
                 if let Some(merged) = merged {
                     (actual["value"], written["value"]) = (merged.clone(), merged.clone());
                 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::guards::{ListSearch, REMEDY, add, copy, remove};
 
 /// The element that each pattern matches, since kustomize fails if a replacement finds no target.
-pub(crate) const SENTINEL: &str = "END";
+pub(super) const SENTINEL: &str = "END";
 
 pub(super) const SCRATCH: &str = "tmp-run-krm-patch-compile";
 
@@ -257,5 +257,8 @@ pub(crate) fn quoted_by(operations: &[Value]) -> Vec<Value> {
         let element = operation["path"].as_str().and_then(|path| path.strip_suffix("/name")?.rsplit_once('/'));
         operation["op"] == "test" && element.is_some_and(|(_, index)| index.parse::<isize>().is_ok())
     };
-    operations.iter().filter(|it| !names_an_element(it)).filter_map(|it| it.get("value")).cloned().collect()
+    let is_own_mark = |operation: &Value| operation["path"] == format!("/metadata/annotations/{REMEDY}");
+    let values =
+        operations.iter().filter(|it| !names_an_element(it) && !is_own_mark(it)).filter_map(|it| it.get("value"));
+    values.filter(|value| **value != SENTINEL && **value != json!([SENTINEL])).cloned().collect()
 }

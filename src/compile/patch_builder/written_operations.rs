@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::guards::{PatchGuards, exists, join, test};
+use super::guards::{PatchGuards, add, exists, join, test};
 use super::intent::{Intent, ResourceChange, WrittenPatch};
 use crate::kustomize::stock;
 use crate::patch::json::{EVERY_ELEMENT, selector};
 use crate::value::identity::ListIdentity;
 use crate::value::{Segment, pointer_steps};
+
+const ANNOTATIONS: &str = "/metadata/annotations";
 
 /// Whether the patch uses nothing that kustomize's JSON Patch lacks, so that it means the same for any resource.
 pub(crate) fn is_plain_json_patch(intent: &Intent) -> bool {
@@ -30,23 +32,43 @@ pub(super) fn may_drop(operation: &Value, intent: &Intent) -> bool {
     let is_key = key != "-" && key.parse::<isize>().is_err();
     let replaces_much = match &operation["value"] {
         Value::Array(_) => !intent.replaces_list(key),
-        Value::Object(fields) => fields.is_empty() || key == "labels" || key == "annotations",
+        Value::Object(_) if intent.has_option("lists", "replace") => false,
+        Value::Object(fields) => fields.is_empty() || ["metadata", "labels", "annotations"].contains(&key),
         _ => false,
     };
-    // kustomize's own notes are among a resource's annotations, so no test of those could hold.
-    operation["op"] == "add" && is_key && replaces_much && operation["path"] != "/metadata/annotations"
+    operation["op"] == "add" && is_key && replaces_much
 }
 
-pub(super) fn guards(operations: &[Value], change: &ResourceChange, intent: &Intent) -> PatchGuards {
+/// Whether a resource that the patch's target comes to select would need a guard.
+pub(crate) fn needs_guards(intent: &Intent) -> bool {
+    let WrittenPatch::Operations(operations) = &intent.patch else { return true };
+    operations.iter().any(|operation| may_drop(operation, intent) || operation["op"] == "copy")
+}
+
+/// An `add` of a resource's annotations, as one `add` for each. kustomize keeps its own notes in that map, so no test could
+/// show that the base has gained none. `None` for any other operation, and for one that drops an annotation today.
+pub(super) fn annotations_one_by_one(operation: &Value, resource: &Value, intent: &Intent) -> Option<Vec<Value>> {
+    let new =
+        operation["value"].as_object().filter(|_| operation["path"] == ANNOTATIONS && may_drop(operation, intent))?;
+    let keeps_all = resource.pointer(ANNOTATIONS)?.as_object()?.keys().all(|key| new.contains_key(key));
+    (keeps_all || intent.merges_list("annotations"))
+        .then(|| new.iter().map(|(key, value)| add(&join(ANNOTATIONS, key), value)).collect())
+}
+
+/// `None` if no guard can keep the patch right.
+pub(super) fn guards(operations: &[Value], change: &ResourceChange, intent: &Intent) -> Option<PatchGuards> {
     let mut guards = PatchGuards::default();
     let mut current = change.before.clone();
     for operation in operations {
+        if annotations_one_by_one(operation, &current, intent).is_some() {
+            return None;
+        }
         let path = operation["path"].as_str().unwrap_or_default();
         let is_in_base = |path: &str| {
             let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
             change.before.pointer(parent).is_some() && change.before.pointer(path) == current.pointer(path)
         };
-        if may_drop(operation, intent) && is_in_base(path) {
+        if may_drop(operation, intent) && is_testable(path) && is_in_base(path) {
             guards.before.push(test(path, change.before.pointer(path).unwrap_or(&Value::Null)));
         }
         // kustomize would copy a null from a field that is gone.
@@ -54,7 +76,12 @@ pub(super) fn guards(operations: &[Value], change: &ResourceChange, intent: &Int
         guards.before.extend(source.map(exists));
         stock::apply_operation(&mut current, operation);
     }
-    guards
+    Some(guards)
+}
+
+/// Whether a place is free of kustomize's own notes.
+pub(super) fn is_testable(path: &str) -> bool {
+    path != ANNOTATIONS && path != "/metadata"
 }
 
 /// An element of the base that an index in the author's JSON Patch reaches.

@@ -124,12 +124,13 @@ impl AsWritten<'_> {
         let selects = sparing_sources(target.selects.clone());
         let shared = the_same(self.guards.iter().map(|guards| (&guards.before, &guards.after)));
         let shared = shared.filter(|_| !target.is_one_name());
+        let intent = entry.intent(document);
         // A resource of another kind has other lists and groups.
         let fits_any_kind =
-            matches!(&entry.intent(document).patch, WrittenPatch::Fields(fields) if has_only_metadata(fields));
-        let fits_newcomers = target.is_one_name()
-            || patch.is_array()
-            || deletes
+            patch.is_array() || matches!(&intent.patch, WrittenPatch::Fields(fields) if has_only_metadata(fields));
+        let fits_newcomers = deletes
+            || !patch_builder::needs_guards(&intent)
+            || (target.is_one_name() && !self.tasks.is_empty())
             || (shared.is_some() && (fits_any_kind || target.literal("kind").is_some()));
         let is_fixed = !fits_newcomers || entry.counts_matches();
         let selection = if is_fixed { selection::fixed(entry, target, self.replay).ok()? } else { Vec::new() };

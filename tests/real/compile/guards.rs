@@ -100,6 +100,53 @@ fn a_variable_that_the_base_comes_to_repeat_fails_kustomize_s_own_merge() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn a_copy_follows_its_source_and_fails_without_it() {
+    let containers = "/spec/template/spec/containers";
+    let patch = format!("- {{op: copy, from: {containers}/0/args, path: {containers}/0/command}}");
+    let folder = with_patch_file("target: {kind: Deployment}", &patch);
+    folder.krm_patch(&["compile"]).success();
+    edit(&folder, "base.yaml", "--v=1", "--v=2");
+    assert_eq!(stock(&folder, ".").matches("--v=2").count(), 2);
+    edit(&folder, "base.yaml", ", args: [--v=2]", "");
+    folder.run("kustomize", &["build", "."]).refusal(&[REMEDY]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn what_a_base_gains_is_never_dropped() {
+    let canary =
+        |spec: &str| format!("apiVersion: example.com/v1\nkind: Canary\nmetadata: {{name: c}}\nspec: {spec}\n");
+    let folder = with_patch_file("", &canary("{volumes: [{name: new}]}"));
+    folder.write("base.yaml", canary("{size: 1}"));
+    folder.krm_patch(&["compile"]).success();
+    folder.write("base.yaml", canary("{volumes: [{name: gained}]}"));
+    folder.run("kustomize", &["build", "."]).refusal(&[REMEDY]);
+
+    // The target selects nothing yet, so no resource shows which guards it needs.
+    let optional = "target: {kind: Canary}, options: {allowNoTargetMatch: true}";
+    let folder = with_patch_file(optional, "- {op: add, path: /spec/volumes, value: [{name: new}]}");
+    folder.krm_patch(&["compile"]).success();
+    folder.write("base.yaml", canary("{volumes: [{name: gained}]}"));
+    folder.run("kustomize", &["build", "."]).refusal(&[REMEDY]);
+
+    let folder =
+        with_patch_file("target: {kind: Deployment}", "- {op: add, path: /metadata/annotations, value: {a: new}}");
+    compile_alike(&folder, &["."]);
+    edit(&folder, "base.yaml", "{name: web}", "{name: web, annotations: {b: gained}}");
+    assert!(stock(&folder, ".").contains("a: new\n    b: gained"));
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_rule_that_the_command_line_skips_is_compiled_as_skipped() {
+    let folder = with_patch_file("", &deployment("web", "{containers: [{name: app, args: [--trace]}]}"));
+    folder.krm_patch(&["compile"]).refusal(&["[list-replaced]"]);
+    folder.krm_patch(&["compile", "--skip", "list-replaced"]).success();
+    assert!(!stock(&folder, ".").contains("--v=1"));
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn an_index_that_has_turned_is_refused_until_it_is_corrected() {
     let current = with_patch_file("target: {kind: Deployment}", FIRST_CONTAINER);
     current.krm_patch(&["compile"]).success();

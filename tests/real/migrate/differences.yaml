@@ -2,6 +2,24 @@
 #
 # `in` says where base, patch and results stand: in a `container`, in the spec of the kind that it names, or, as
 # `whole`, nowhere. A `json` patch has a target. `beside` is a further resource, and `{fails: words}` a refusal.
+- row: A list without a merge key that lacks some of the base's entries
+  in: container
+  base: "{args: [--port=80, --v=1]}"
+  patch: "{args: [--v=2]}"
+  kustomize: "{args: [--v=2]}"
+  ours: {fails: list-replaced}
+- row: A new element whose name is a letter or two from another's
+  in: container
+  base: "{env: [{name: TIMEOUT}]}"
+  patch: "{env: [{name: TIMEUOT}]}"
+  kustomize: "{env: [{name: TIMEUOT}, {name: TIMEOUT}]}"
+  ours: {fails: near-miss}
+- row: '`[]` for a list that has a merge key'
+  in: container
+  base: "{env: [{name: A}]}"
+  patch: "{env: []}"
+  kustomize: "{env: [{name: A}]}"
+  ours: {fails: no-effect}
 - row: Another member of a one-of group
   in: Pod
   base: "{volumes: [{name: d, emptyDir: {}}]}"
@@ -274,7 +292,7 @@
 - row: A patch without a target that deletes an absent resource
   in: whole
   base: "{apiVersion: v1, kind: ConfigMap, metadata: {name: x}}"
-  patch: "{apiVersion: v1, kind: ConfigMap, metadata: {name: x2}, $patch: delete}"
+  patch: "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}, $patch: delete}"
   kustomize: {fails: "no matches"}
   ours: "{apiVersion: v1, kind: ConfigMap, metadata: {name: x}}"
 - row: A targeted patch without a kind and name, or with several documents
@@ -327,21 +345,27 @@
   json: "- {op: add, path: /spec/a~b, value: c}"
   kustomize: "{a~b: c}"
   ours: {fails: "stray ~"}
-- row: A JSON Patch that lacks a `value`, or copies or tests a missing field
+- row: A JSON Patch that lacks a `value`, or copies a missing field
   in: Widget
   base: "{}"
   json: "- {op: add, path: /spec/a}"
   kustomize: "{a: null}"
   ours: {fails: "needs a value"}
-- row: A JSON Patch that lacks a `value`, or copies or tests a missing field
+- row: A JSON Patch that lacks a `value`, or copies a missing field
   in: Widget
   base: "{}"
   json: "- {op: copy, from: /spec/b, path: /spec/a}"
   kustomize: "{a: null}"
   ours: {fails: "no field"}
-- row: A JSON Patch that lacks a `value`, or copies or tests a missing field
+- row: A JSON Patch's `add` over a list, labels or annotations, or of `{}` over a map
   in: Widget
-  base: "{}"
-  json: "- {op: test, path: /spec/a, value: null}"
-  kustomize: "{}"
-  ours: {fails: "no field"}
+  base: "{l: [a]}"
+  json: "- {op: add, path: /spec/l, value: [b]}"
+  kustomize: "{l: [b]}"
+  ours: {fails: list-replaced}
+- row: A JSON Patch's `add` over a list, labels or annotations, or of `{}` over a map
+  in: Widget
+  base: "{m: {a: b}}"
+  json: "- {op: add, path: /spec/m, value: {}}"
+  kustomize: "{m: {}}"
+  ours: {fails: dropped-field}

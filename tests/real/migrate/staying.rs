@@ -71,6 +71,29 @@ fn a_result_that_patch_would_refuse_is_kept_by_an_option_with_a_comment() {
 }
 
 #[test]
+#[ignore = "needs kustomize and git"]
+fn a_comment_does_not_name_what_is_dropped_from_an_ignored_base() {
+    let folder = overlay(HOST, &[("host.yaml", &pod("{containers: [{name: web, args: [serve]}]}"))]);
+    folder.write("base/pod.yaml", pod("{containers: [{name: web, image: web, args: [serve, otter]}]}"));
+    folder.write(".gitignore", "/base/pod.yaml\n");
+    folder.run("git", &["init", "--quiet"]).success();
+    migrate(&folder, &[PROD]).success();
+    let config = folder.read("overlays/prod/krm-patch/config.yaml");
+    assert!(config.contains("[list-replaced]") && !config.contains("otter"), "{config}");
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_bot_s_edit_of_a_moved_patch_is_deployed_with_no_new_compile() {
+    let patch = pod("{containers: [{name: web, image: 'web:2', env: [{name: A, value: a}]}]}");
+    let folder = overlay(HOST, &[("host.yaml", &patch)]);
+    migrate(&folder, &["--move", PROD]).success();
+    folder.krm_patch(&["compile"]).success();
+    folder.write("overlays/prod/krm-patch/host.yaml", patch.replace("web:2", "web:3"));
+    assert_says(&build(&folder, PROD).success(), &["image: web:3"]);
+}
+
+#[test]
 #[ignore = "needs kustomize"]
 fn a_string_that_ends_an_inline_patch_keeps_its_value() {
     let inline = "patches:\n- target: {kind: Pod}\n  patch: |\n    - op: add\n      path: /spec/hostname\n      value: |\n        web\n";

@@ -1,18 +1,18 @@
-//! Keeps out of a compiled file whatever its readers could not already read in the repository.
+//! Tells what a file that gets committed may quote from a build: only what its readers can already read in the repository.
 //!
-//! A guard or a derived patch may quote the base, and a base may hold a part of a Secret, text that a plugin decrypted,
+//! A build may hold a part of a Secret, text that a plugin decrypted,
 //! or text from a file that git ignores. Such text is traced word by word, so that a part of a value is found too.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::patch_builder::SENTINEL;
+use super::plugins::runs_other_plugins;
+use super::{Disk, Graph, Kustomization, named_paths};
 use crate::diagnostics::Lines;
 use crate::function::LoggedEdit;
 use crate::krm::{Document, Identity, Input, Resource, Resources, secrets};
-use crate::kustomize::{Disk, Kustomization};
 use crate::value::{FieldPath, Segment, base64, scalar_text};
 use crate::yaml::Node;
 
@@ -22,7 +22,7 @@ const SHORTEST_TRACED: usize = 4;
 const SECRET_GENERATORS: &str = "secretGenerator";
 
 /// What the readers of the repository know of one deployment.
-pub(super) struct PublicText {
+pub(crate) struct PublicText {
     /// The words of its committed files, outside Secrets.
     words: HashSet<String>,
     /// The words of the Secrets in its files.
@@ -32,12 +32,15 @@ pub(super) struct PublicText {
 }
 
 impl PublicText {
-    /// `files` are the real paths of the committed files that the layers name.
-    pub(super) fn of(layers: &[&Kustomization], files: &[&PathBuf], has_private_input: bool, disk: &dyn Disk) -> Self {
-        let words = [SENTINEL, "true", "false"].map(str::to_owned).into();
+    /// `ignored` has those of the [`files_read`] that git ignores.
+    pub(crate) fn of(graph: &Graph, ignored: &HashSet<PathBuf>, disk: &dyn Disk) -> Self {
+        let (private, files): (Vec<_>, Vec<_>) =
+            files_read(graph, disk).into_iter().partition(|it| ignored.contains(it));
+        let has_private_input = !private.is_empty() || runs_other_plugins(graph, disk);
+        let words = ["true", "false"].map(str::to_owned).into();
         let mut known = Self { words, secret_words: HashSet::new(), has_private_input };
-        let secret_files: Vec<PathBuf> = layers.iter().flat_map(|layer| secret_files(layer, disk)).collect();
-        for path in files {
+        let secret_files: Vec<PathBuf> = graph.all().flat_map(|layer| secret_files(layer, disk)).collect();
+        for path in &files {
             let Ok(file) = disk.read(path) else { continue };
             if secret_files.contains(path) {
                 known.secret_words.extend(words_in(&file.text).map(str::to_owned));
@@ -69,30 +72,42 @@ impl PublicText {
         }
     }
 
-    /// Whether a compiled file may not hold these values, which are for an edit of `resource`. `secret_words` are those
-    /// of the Secrets beside it.
-    pub(super) fn would_leak(
+    /// Whether a text has a word that is not public. `secret_words` are those of the Secrets in the build.
+    pub(crate) fn withholds(&self, text: &str, secret_words: &HashSet<String>) -> bool {
+        words_in(text).any(|word| {
+            let is_secret =
+                word.len() >= SHORTEST_TRACED && (secret_words.contains(word) || self.secret_words.contains(word));
+            (is_secret || self.has_private_input) && !self.words.contains(word)
+        })
+    }
+
+    /// As `withholds`, for the values of a patch that makes an edit of `resource`.
+    pub(crate) fn would_leak(
         &self,
         values: &[Value],
         edit: &LoggedEdit,
         resource: &Resource,
         secret_words: &HashSet<String>,
     ) -> bool {
-        let is_hidden = |word: &str| {
-            let is_secret =
-                word.len() >= SHORTEST_TRACED && (secret_words.contains(word) || self.secret_words.contains(word));
-            (is_secret || self.has_private_input) && !self.words.contains(word)
-        };
         let mut texts = values.iter().flat_map(texts_in);
         if !secrets::was_ever_secret(resource) {
-            return texts.any(|text| words_in(&text).any(is_hidden));
+            return texts.any(|text| self.withholds(&text, secret_words));
         }
         // The author of a patch for a Secret has committed its values.
         let mut written = texts_in(&edit.by.value().unwrap_or_default());
         spellings_in(edit.by.node(), &mut written);
         let own: Vec<_> = [edit.before()].into_iter().chain(edit.after()).flat_map(hidden_in).collect();
-        texts.any(|text| !written.contains(&text) && (own.contains(&text) || words_in(&text).any(is_hidden)))
+        texts.any(|text| !written.contains(&text) && (own.contains(&text) || self.withholds(&text, secret_words)))
     }
+}
+
+/// The real paths of the files that a build may read.
+pub(crate) fn files_read(graph: &Graph, disk: &dyn Disk) -> BTreeSet<PathBuf> {
+    let named = |layer: &Kustomization| {
+        let paths = named_paths(layer, graph, disk).into_iter().map(|path| layer.folder.join(path));
+        paths.chain([layer.absolute_file()]).collect::<Vec<_>>()
+    };
+    graph.all().flat_map(named).filter(|path| disk.is_file(path)).filter_map(|path| disk.real_path(&path)).collect()
 }
 
 /// The real paths of the files that a layer's Secrets are generated from.
@@ -104,7 +119,7 @@ fn secret_files(layer: &Kustomization, disk: &dyn Disk) -> Vec<PathBuf> {
 }
 
 /// The words of all the Secrets' values, as they are stored and decoded.
-pub(super) fn words_among(resources: &Resources) -> HashSet<String> {
+pub(crate) fn secret_words_among(resources: &Resources) -> HashSet<String> {
     let all = resources.iter().filter(|(_, resource)| secrets::was_ever_secret(resource));
     let values = all.flat_map(|(_, secret)| hidden_in(&secret.value().unwrap_or_default())).collect();
     with_decoded(values).iter().flat_map(|value| words_in(value)).map(str::to_owned).collect()
@@ -159,6 +174,6 @@ mod tests {
         let secret =
             "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata:\n  key: |\n    d2FscnVzLXVt\n    YnJlbGxh\n";
         let resources = Resources::of_streams([Input::parse("", secret.to_owned(), Lines::OWN).unwrap()]);
-        assert!(super::words_among(&resources).contains("umbrella"));
+        assert!(super::secret_words_among(&resources).contains("umbrella"));
     }
 }
