@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::patch_builder::{ListSearch, REMEDY, test};
+use super::patch_builder::{REMEDY, test};
 use super::transformer::{Action, Transformer};
 use crate::diagnostics::{Lines, Remarks};
 use crate::krm::{Document, Identity, Input, LOCAL_CONFIG, Resources, Target};
@@ -37,14 +37,6 @@ pub(super) struct SourceGuard<'a> {
 /// The name of a source's ConfigMap. The words set it apart from that of another source in the same build.
 pub(super) fn config_map_name(words: &[String]) -> String {
     format!("{SOURCES_PREFIX}{}", checksum::of(words.iter().map(String::as_str)))
-}
-
-/// A replacement needs a source, and the ConfigMap is the one resource that every build has.
-pub(super) fn search(ListSearch { selector, target }: &ListSearch, config_map: &str) -> Transformer {
-    let source = json!({"kind": "ConfigMap", "name": config_map, "fieldPath": "kind"});
-    let targets = json!([{"select": {"annotationSelector": selector}, "fieldPaths": [target]}]);
-    let comment = "Looks for a variable that a container of the base has twice.";
-    Action::Replacements(vec![json!({"source": source, "targets": targets})]).commented(&[comment])
 }
 
 impl SourceGuard<'_> {

@@ -133,13 +133,7 @@ impl<'a> Translation<'a> {
             match part {
                 Part::Foreign(written) => documents.push(copy_of(written)?),
                 Part::Config(Config { written, invocations, .. }) => {
-                    let solution = solve::solve(
-                        invocations,
-                        &self.files,
-                        &self.home.kustomization.shown,
-                        self.config_map_name(),
-                        self.forms,
-                    )?;
+                    let solution = solve::solve(invocations, &self.files, &self.home.kustomization.shown, self.forms)?;
                     documents.extend(texts_of(&solution.transformers, &name_of(written))?);
                     solutions.push(solution);
                 }

@@ -19,17 +19,6 @@ pub(crate) struct PatchGuards {
     pub(crate) after: Vec<Value>,
     /// These only notice a change that is likely a mistake, so they may be left out.
     pub(crate) optional: Vec<Value>,
-    /// What to look for in the lists that `before` sets aside. `after` fails if it was found.
-    pub(crate) search: Option<ListSearch>,
-}
-
-/// A search in copies of lists, for all resources that are marked for it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ListSearch {
-    /// The annotation selector for those resources.
-    pub(crate) selector: String,
-    /// The field path of a replacement's target, which overwrites each copy that the pattern matches.
-    pub(crate) target: String,
 }
 
 /// The first item, if all are equal.

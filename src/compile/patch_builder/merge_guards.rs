@@ -3,19 +3,15 @@
 //! kustomize puts the elements that a patch lists first, in the patch's order. So after the merge a guard finds each of
 //! them by its index, whatever else the base has.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::guards::{
-    ListSearch, PatchGuards, REMEDY, add, copy, exists, has_no_misfits, has_no_rivals, join, remove, test,
-};
+use super::guards::{PatchGuards, exists, has_no_misfits, has_no_rivals, join, test};
 use super::intent::{Intent, ResourceChange};
-use super::program::{SCRATCH, SENTINEL, name_pattern};
 use super::stated::Stated;
 use crate::kustomize::stock;
 use crate::patch::json::EVERY_ELEMENT;
 use crate::patch::strategic::PATCH_DIRECTIVE;
 use crate::schema::{ListRule, Schema, SchemaTrust};
-use crate::value::checksum;
 
 pub(crate) const GUARD_BEFORE: &str = "Guard: the base still has the elements and the lists that are patched below.";
 pub(crate) const GUARD_AFTER: &str =
@@ -27,11 +23,10 @@ pub(super) fn of(patch: &Value, change: &ResourceChange, intent: &Intent, schema
     if may_rename || stock::merge(&change.before, patch, schema)? != change.after {
         return None;
     }
-    let mut walk = Walk { intent, guards: PatchGuards::default(), variables: Vec::new(), container_lists: Vec::new() };
+    let mut walk = Walk { intent, guards: PatchGuards::default() };
     let (old, new) = (&change.before, &change.after);
     let root = MergePlace { old, new, schema, path_before: Some(String::new()), path_after: String::new() };
     walk.map(patch.as_object()?, &root)?;
-    walk.search_for_repeated_variables()?;
     Some(walk.guards)
 }
 
@@ -56,41 +51,12 @@ impl MergePlace<'_> {
 struct Walk<'a> {
     intent: &'a Intent,
     guards: PatchGuards,
-    /// The names of the variables that the patch sets, and the base's lists of the containers that it sets them in.
-    variables: Vec<Value>,
-    container_lists: Vec<String>,
 }
 
 impl Walk<'_> {
     fn guard_before(&mut self, place: &MergePlace<'_>, guard: impl FnOnce(&str) -> Value) {
         let guard = place.path_before.as_deref().map(guard).filter(|guard| !self.guards.before.contains(guard));
         self.guards.before.extend(guard);
-    }
-
-    /// If a container comes to have one variable twice, kustomize drops the patch's value for it without a word.
-    fn search_for_repeated_variables(&mut self) -> Option<()> {
-        if self.container_lists.is_empty() {
-            return Some(());
-        }
-        let twice_in_one_container = |name: &Value| {
-            let line = format!("  (- |  )name: {}$", name_pattern(name)?);
-            Some(format!(r"^{line}(\n( .*)?)*\n{line}"))
-        };
-        let patterns: Vec<_> = self.variables.iter().map(twice_in_one_container).collect::<Option<_>>()?;
-        let (scratch, mark) = (format!("/{SCRATCH}"), format!("/metadata/annotations/{REMEDY}"));
-        let id = format!("search-{}", checksum::of(patterns.iter().map(String::as_str)));
-
-        let PatchGuards { before, after, search, .. } = &mut self.guards;
-        before.extend([add(&mark, &id.as_str().into()), add(&scratch, &json!([SENTINEL]))]);
-        for (index, list) in self.container_lists.iter().enumerate() {
-            before.push(copy(list, &format!("{scratch}/{index}")));
-            // A copy that the pattern matched has become a word, to which nothing can be added.
-            after.push(add(&format!("{scratch}/{index}/-"), &SENTINEL.into()));
-        }
-        after.extend([remove(&scratch), remove(&mark)]);
-        let target = format!("{SCRATCH}.[=(?m){}|^{SENTINEL}$]", patterns.join("|"));
-        *search = Some(ListSearch { selector: format!("{REMEDY}={id}"), target });
-        Some(())
     }
 
     fn map(&mut self, written: &Map<String, Value>, place: &MergePlace<'_>) -> Option<()> {
@@ -166,11 +132,6 @@ impl Walk<'_> {
         let Some(name_test) = place.path_before.as_ref().map(|path| test(&join(path, key), &old[key])) else {
             return Some(());
         };
-        let variables = written["env"].as_array().into_iter().flatten().filter(|it| it[PATCH_DIRECTIVE] != "delete");
-        for name in variables.map(|variable| &variable["name"]) {
-            self.variables.extend(Some(name.clone()).filter(|name| !self.variables.contains(name)));
-            self.container_lists.extend(list.path_before.clone().filter(|path| !self.container_lists.contains(path)));
-        }
         let must_stay = schema.is_container() && !(self.intent.puts_listed_first() && self.intent.adds_containers());
         if must_stay || self.guards.before.len() > first_guard {
             self.guards.before.insert(first_guard, name_test);

@@ -18,7 +18,7 @@ mod stated;
 mod tests;
 mod written_operations;
 
-pub(super) use self::guards::{ListSearch, PatchGuards, REMEDY, test, the_same, with_remedy};
+pub(super) use self::guards::{PatchGuards, REMEDY, test, the_same, with_remedy};
 pub(super) use self::intent::{FlagMention, Intent, Reliance, ResourceChange, WrittenPatch};
 pub(super) use self::merge_guards::{GUARD_AFTER, GUARD_BEFORE};
 use self::program::{Addressing, Program};

@@ -5,12 +5,12 @@
 
 use serde_json::{Value, json};
 
-use super::guards::{ListSearch, REMEDY, add, copy, remove};
+use super::guards::{REMEDY, add, copy, remove};
 
 /// The element that each pattern matches, since kustomize fails if a replacement finds no target.
-pub(super) const SENTINEL: &str = "END";
+const SENTINEL: &str = "END";
 
-pub(super) const SCRATCH: &str = "tmp-run-krm-patch-compile";
+const SCRATCH: &str = "tmp-run-krm-patch-compile";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Addressing {
@@ -25,7 +25,6 @@ pub(super) enum Addressing {
 pub(crate) enum StockStep {
     Operations(&'static str, Vec<Value>),
     Copies(&'static str, Vec<FieldCopy>),
-    Search(ListSearch),
     /// A strategic patch, without the resource's identity.
     Merge(Value),
 }
@@ -245,7 +244,6 @@ impl StockStep {
         match self {
             Self::Operations(_, operations) => operations.is_empty(),
             Self::Copies(_, copies) => copies.is_empty(),
-            Self::Search(_) => false,
             Self::Merge(fields) => fields.as_object().is_some_and(serde_json::Map::is_empty),
         }
     }
@@ -257,8 +255,6 @@ pub(crate) fn quoted_by(operations: &[Value]) -> Vec<Value> {
         let element = operation["path"].as_str().and_then(|path| path.strip_suffix("/name")?.rsplit_once('/'));
         operation["op"] == "test" && element.is_some_and(|(_, index)| index.parse::<isize>().is_ok())
     };
-    let is_own_mark = |operation: &Value| operation["path"] == format!("/metadata/annotations/{REMEDY}");
-    let values =
-        operations.iter().filter(|it| !names_an_element(it) && !is_own_mark(it)).filter_map(|it| it.get("value"));
+    let values = operations.iter().filter(|it| !names_an_element(it)).filter_map(|it| it.get("value"));
     values.filter(|value| **value != SENTINEL && **value != json!([SENTINEL])).cloned().collect()
 }

@@ -23,7 +23,7 @@ pub(super) fn patch(changes: &[&ResourceChange], intent: &Intent, schema: Schema
 
     let guards = changes.iter().map(|change| merge_guards::of(&fields, change, intent, schema));
     let guards: Vec<_> = guards.collect::<Option<_>>()?;
-    let (before, search, after) = the_same(guards.iter().map(|it| (&it.before, &it.search, &it.after)))?;
+    let (before, after) = the_same(guards.iter().map(|it| (&it.before, &it.after)))?;
     let optional = the_same(guards.iter().map(|guards| &guards.optional)).cloned().unwrap_or_default();
     let before = [optional, before.clone()].concat();
 
@@ -33,7 +33,6 @@ pub(super) fn patch(changes: &[&ResourceChange], intent: &Intent, schema: Schema
         StockStep::Merge(fields),
         StockStep::Operations(merge_guards::GUARD_AFTER, after.clone()),
     ];
-    steps.splice(2..2, search.clone().map(StockStep::Search));
     steps.retain(|step| !step.is_empty());
     Some(DerivedPatch { steps, quoted })
 }

@@ -12,9 +12,7 @@ use super::replay::{EditTask, Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
 use super::solution::{Forms, Solution};
-use crate::compile::patch_builder::{
-    self, GUARD_AFTER, GUARD_BEFORE, ListSearch, PatchGuards, WrittenPatch, quoted_by, the_same,
-};
+use crate::compile::patch_builder::{self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, WrittenPatch, quoted_by, the_same};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
 use crate::krm::{Document, Identity};
@@ -46,7 +44,6 @@ pub(super) fn compile(
         let guards = written.guards_by_name(&entry.target_of(first))?;
         solution.referenced_files.extend(entry.file.iter().map(|(path, _)| path.clone()));
         solution.push_batched(written.untargeted(), guards, &written.keys);
-        solution.push_searches(written.searches());
         return Some(());
     }
     let [document] = &entry.documents[..] else { return None };
@@ -83,10 +80,6 @@ impl AsWritten<'_> {
         };
         self.keys.len() == count * self.replay.invocations.len()
             && self.entry.documents.iter().enumerate().all(is_found)
-    }
-
-    fn searches(&self) -> impl Iterator<Item = &ListSearch> {
-        self.guards.iter().filter_map(|guards| guards.search.as_ref())
     }
 
     fn untargeted(&self) -> Vec<Transformer> {
@@ -148,7 +141,6 @@ impl AsWritten<'_> {
         let mut patches = selection;
         patches.extend(shared.and_then(|(before, _)| guard(before, GUARD_BEFORE)));
         patches.push(self.targeted(document, patch, selects.clone(), solution).commented(&[&entry.label]));
-        patches.extend(self.searches().next().filter(|_| shared.is_some()).map(|search| solution.search(search)));
         patches.extend(shared.and_then(|(_, after)| guard(after, GUARD_AFTER)));
 
         // A pattern may come to select a resource that a neighbouring patch is for.
@@ -156,7 +148,6 @@ impl AsWritten<'_> {
             solution.end_batch();
         }
         solution.push_batched(patches, guards, &self.keys);
-        solution.push_searches(self.searches().filter(|_| shared.is_none()));
         if !target.is_one_name() {
             solution.end_batch();
         }

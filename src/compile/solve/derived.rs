@@ -213,7 +213,6 @@ impl Deriver<'_, '_> {
                 Action::Replacements(copies.iter().map(|copy| replacement(copy, address)).collect())
                     .commented(&[label, comment])
             }
-            StockStep::Search(search) => self.solution.search(&search),
             StockStep::Merge(fields) => {
                 // Without a target it is far faster, and fails by itself once the resource is gone.
                 let needs_target =

@@ -27,15 +27,14 @@ use crate::krm::Identity;
 /// The result of any other kind follows from other resources or from a folder's listing, which no guard can see.
 const GUARDED_KINDS: [&str; 3] = ["Patch", "Args", "Check"];
 
-/// `home` is the folder from which comments name files. `config_map` is the name of the one that holds the sources.
+/// `home` is the folder from which comments name files.
 pub(super) fn solve(
     invocations: &[ConfigInvocation],
     files: &ConfigFiles<'_>,
     home: &Path,
-    config_map: String,
     forms: Forms,
 ) -> Result<Solution, Finding> {
-    let (mut replay, mut solution) = (Replay::new(invocations), Solution::new(config_map));
+    let (mut replay, mut solution) = (Replay::new(invocations), Solution::default());
     for (index, logged) in invocations.first().into_iter().flat_map(|first| first.entries.iter().enumerate()) {
         refuse_unguarded_kind(logged)?;
         let (entry, tasks) = (ConfigEntry::read(logged, files, home, &replay.now), replay.tasks(index));

@@ -10,8 +10,7 @@ use super::replay::{Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
 use crate::compile::indexes::IndexRecord;
-use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE, ListSearch};
-use crate::compile::source_guard;
+use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE};
 use crate::compile::transformer::Transformer;
 use crate::krm::Document;
 
@@ -36,8 +35,6 @@ pub(crate) struct Solution {
     /// The sources of the resources whose absence must fail the build.
     required: Vec<Value>,
     batch: Batch,
-    /// The name of the ConfigMap that holds the sources.
-    config_map: String,
 }
 
 /// Patches in a row that are each for other resources. Their guards can stand before and after them all.
@@ -45,29 +42,11 @@ pub(crate) struct Solution {
 struct Batch {
     before: SharedGuards,
     patches: Vec<Transformer>,
-    searches: Vec<ListSearch>,
     after: SharedGuards,
     resources: HashSet<ResourceKey>,
 }
 
 impl Solution {
-    pub(super) fn new(config_map: String) -> Self {
-        Self { config_map, ..Self::default() }
-    }
-
-    pub(super) fn search(&self, search: &ListSearch) -> Transformer {
-        source_guard::search(search, &self.config_map)
-    }
-
-    /// Adds searches for the patches that were last added.
-    pub(super) fn push_searches<'a>(&mut self, searches: impl Iterator<Item = &'a ListSearch>) {
-        for search in searches {
-            if !self.batch.searches.contains(search) {
-                self.batch.searches.push(search.clone());
-            }
-        }
-    }
-
     pub(super) fn push(&mut self, transformers: impl IntoIterator<Item = Transformer>) {
         self.end_batch();
         self.transformers.extend(transformers);
@@ -90,10 +69,9 @@ impl Solution {
     }
 
     pub(super) fn end_batch(&mut self) {
-        let Batch { before, patches, searches, after, .. } = std::mem::take(&mut self.batch);
+        let Batch { before, patches, after, .. } = std::mem::take(&mut self.batch);
         self.transformers.extend(before.into_transformers(GUARD_BEFORE));
         self.transformers.extend(patches);
-        self.transformers.extend(searches.iter().map(|search| source_guard::search(search, &self.config_map)));
         self.transformers.extend(after.into_transformers(GUARD_AFTER));
     }
 

@@ -85,7 +85,7 @@ fn each_kind_of_guard_names_the_remedy() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn a_variable_that_the_base_comes_to_repeat_fails_kustomize_s_own_merge() {
+fn check_reports_a_variable_that_the_base_comes_to_repeat_and_compile_then_derives_the_patch() {
     let with = |env: &str| deployment("web", &format!("{{containers: [{{name: app, image: a, env: [{env}]}}]}}"));
     let folder = with_patch_file("options: {order: kustomize}", &with("{name: A, value: new}"));
     folder.write("base.yaml", with("{name: A, value: old}"));
@@ -94,8 +94,10 @@ fn a_variable_that_the_base_comes_to_repeat_fails_kustomize_s_own_merge() {
 
     folder.write("base.yaml", with("{name: B}, {name: A, value: old}"));
     assert!(stock(&folder, ".").contains("value: new"));
-    folder.write("base.yaml", with(r#"{name: A, value: "one\n\ntwo"}, {name: B}, {name: A, value: old}"#));
-    fails_with_the_remedy(&folder);
+    folder.write("base.yaml", with("{name: A, value: first}, {name: B}, {name: A, value: old}"));
+    assert_eq!(folder.krm_patch(&["compile", "--check"]).status, Some(3));
+    folder.krm_patch(&["compile"]).success();
+    assert!(stock(&folder, ".").contains("value: new"));
 }
 
 #[test]
