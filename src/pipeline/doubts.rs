@@ -66,6 +66,11 @@ impl Fault<'_> {
             (Rule::ShadowedData, _, Some((Segment::Key(key), _))) => {
                 resource["data"].get(key).is_some() && resource["stringData"].get(key).is_some()
             }
+            (Rule::NoEffect, ..) => path.find(resource).is_some_and(is_filled),
+            (Rule::ListOrder, ..) => {
+                let [then, now] = [self.result, resource].map(|it| names_in(path.find(it)));
+                now.iter().filter_map(|name| then.iter().position(|earlier| earlier == name)).is_sorted()
+            }
             (Rule::Sops, ..) => {
                 let mut remarks = Remarks::default();
                 sops::review(sops::is_encrypted_file(self.original).then_some(self.original), resource, &mut remarks);
@@ -75,6 +80,14 @@ impl Fault<'_> {
             _ => path.find(resource) != path.find(self.original),
         }
     }
+}
+
+fn is_filled(value: &Value) -> bool {
+    value.as_object().is_some_and(|map| !map.is_empty()) || value.as_array().is_some_and(|list| !list.is_empty())
+}
+
+fn names_in(list: Option<&Value>) -> Vec<&Value> {
+    list.and_then(Value::as_array).into_iter().flatten().map(|entry| &entry["name"]).collect()
 }
 
 /// Whether `word` is in the text, other than as the start of a longer name.

@@ -74,8 +74,15 @@ fn a_fault_of_the_flags_is_at_the_command_line() {
         .refusal(&["Deployment/web"]);
     assert!(said.starts_with("error: the command line: the target") && !said.contains("patches"), "{said}");
     folder.krm_patch_line("run -p gone.yaml app/web.yaml").reports(1, &["error file-access"]);
-    for usage in ["run app", "run -c a -p b", "run -c a --lists merge", "run -c a --target Pod", "run -p a --lists add"]
-    {
+    for usage in [
+        "run app",
+        "run -c a -p b",
+        "run -c a --lists merge",
+        "run -c a --target Pod",
+        "run -p a --lists add",
+        "run -p a --target Pod/",
+        "run -p a --target /web",
+    ] {
         assert_eq!(folder.krm_patch_line(usage).status, Some(2), "{usage}");
     }
 }

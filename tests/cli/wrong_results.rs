@@ -85,6 +85,38 @@ fn an_add_may_not_empty_a_map_or_drop_labels() {
 }
 
 #[test]
+fn an_add_may_not_drop_the_labels_of_a_template_either() {
+    let thing = THING.replace("replicas: 1", "template: {metadata: {labels: {a: x}, annotations: {b: z}}, size: 1}");
+    for metadata in ["", "metadata: {labels: {a: x}},"] {
+        let patch = format!("[{{op: add, path: /spec/template, value: {{{metadata} zone: east}}}}]");
+        patch_web(&thing, &[&patch], "").refusal(&["spec.template.metadata.annotations", "drops b"]);
+        let kept = json!({"metadata": {"labels": {"a": "x"}, "annotations": {"b": "z"}}, "zone": "east"});
+        assert_eq!(result(patch_web(&thing, &[&patch], "lists: merge"))["spec"]["template"], kept);
+    }
+}
+
+#[test]
+fn a_fault_that_check_calls_an_error_is_not_written() {
+    let container = |fields: &str| format!("spec: {{template: {{spec: {{containers: [{{{fields}}}]}}}}}}");
+    for (patch, rule, word) in [
+        (container("name: app, resources: {limits: {memory: 1GB}}"), "invalid-value", "memory"),
+        (container("name: app, securityContext: {runAsNonroot: true}"), "unknown-field", "runAsNonRoot"),
+        (container("name: shop, args: [--v=2]"), "missing-image", "name=shop"),
+        ("spec: {selector: null}".to_owned(), "required", "selector"),
+    ] {
+        patch_web(WEB, &[&patch], "").reports(1, &[&format!("error {rule}")]).refusal(&[word]);
+        patch_web(WEB, &[&patch], &format!("skip: [{rule}]")).reports(0, &[]);
+    }
+}
+
+#[test]
+fn a_merge_directive_keeps_the_values_of_a_repeated_flag() {
+    let web = WEB.replace("[--v=1]", "[--source=service, --source=ingress]");
+    let patch = "spec: {template: {spec: {containers: [{name: app, args: [{$patch: merge}, --source=crd]}]}}}";
+    patch_web(&web, &[patch], "").reports(1, &["error ambiguous-flag"]);
+}
+
+#[test]
 fn an_add_may_not_put_an_entry_in_place_of_its_list() {
     for value in ["c", "{name: c}"] {
         let patch = format!("[{{op: add, path: /spec/hosts, value: {value}}}]");
@@ -172,7 +204,17 @@ fn skip_waives_a_wrong_result_wherever_it_stands() {
 #[test]
 fn a_later_entry_mends_an_earlier_one_only_by_undoing_its_fault() {
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {token: old}}";
+    let staged: &str =
+        &THING.replace("replicas: 1", "containers: [{name: app}], initContainers: [{name: a}, {name: b}]");
     let cases = [
+        (THING, "spec: {limits: {}}", "spec: {limits: null}", "spec: {limits: {cpu: 2}}", "no-effect"),
+        (
+            staged,
+            "spec: {initContainers: [{name: b}, {name: a}]}",
+            "[{op: move, from: /spec/initContainers/1, path: /spec/initContainers/0}]",
+            "spec: {initContainers: [{name: c}]}",
+            "list-order",
+        ),
         (THING, "spec: {hosts: [a]}", "spec: {hosts: [a, b, c]}", "spec: {hosts: [a, c]}", "list-replaced"),
         (THING, ADD_HOST, "$patch: delete", "spec: {replicas: 2}", "list-replaced"),
         (THING, "spec: {replica: 2}", "spec: {replicas: null}", "spec: {replicas: 3}", "near-miss"),

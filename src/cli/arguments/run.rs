@@ -7,9 +7,10 @@ use clap::Args;
 use super::shared::Judging;
 
 #[derive(Args, Default)]
+#[command(group = clap::ArgGroup::new("edits").required(true))]
 pub(crate) struct Run {
     /// A file of one or more configs; repeat it to apply several in order
-    #[arg(short, long = "config", required_unless_present = "patches", value_name = "CONFIG")]
+    #[arg(short, long = "config", group = "edits", value_name = "CONFIG")]
     pub(crate) configs: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -43,16 +44,22 @@ pub(crate) struct Run {
 #[derive(Args, Default)]
 pub(crate) struct PatchFlags {
     /// A strategic or JSON patch to apply with no config; repeat it to apply several in order
-    #[arg(short, long = "patch", conflicts_with = "configs", value_name = "FILE")]
+    #[arg(short, long = "patch", group = "edits", value_name = "FILE")]
     pub(crate) patches: Vec<String>,
 
     /// What to patch, as in Deployment/web; without it, each patch names its own resource
-    #[arg(long, conflicts_with = "configs", value_name = "KIND[/NAME]")]
+    #[arg(long, conflicts_with = "configs", value_name = "KIND[/NAME]", value_parser = kind_and_name)]
     pub(crate) target: Option<String>,
 
     /// What a patch does to a list without a merge key [default: refuse a loss]
     #[arg(long, conflicts_with = "configs", value_name = "MODE", value_parser = ["refuse", "merge", "replace"])]
     pub(crate) lists: Option<String>,
+}
+
+/// An empty part, as an unset variable leaves, would select every kind or name.
+fn kind_and_name(target: &str) -> Result<String, &'static str> {
+    let has_empty_part = target.splitn(2, '/').any(str::is_empty);
+    if has_empty_part { Err("write a kind, or a kind and a name, as in Deployment/web") } else { Ok(target.to_owned()) }
 }
 
 impl Run {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::diagnostics::{Help, Remark, Remarks, Rule, Severity, counted, listed, type_name};
 use crate::patch::strategic::{self, ArgsMode, ListMode, Merge};
 use crate::schema::{COMMAND_LINE, Schema, ValueType};
-use crate::value::Replacement;
+use crate::value::{FieldPath, Replacement, Segment};
 
 type Fields = Map<String, Value>;
 
@@ -38,11 +38,18 @@ impl Overwrite<'_> {
         let merges = self.merge.lists == ListMode::Merge;
         match (old, self.new) {
             (Value::Array(_), Value::Array(_)) if merges => return Some(self.merged_list(remarks)),
-            (Value::Object(old), Value::Object(new)) if merges => {
-                return Some(with_keys_kept(self.key, old, new).into());
-            }
             (Value::Array(_), Value::Array(_)) => remarks.within_key(self.key, |it| self.refuse_lost_entries(old, it)),
-            (Value::Object(old), Value::Object(new)) => refuse_lost_keys(self.key, old, new, remarks),
+            (Value::Object(old_fields), Value::Object(new_fields)) => {
+                let guarded = guarded_maps(self.key, old_fields, new_fields);
+                if merges {
+                    return Some(with_keys_kept(&guarded, old, self.new));
+                }
+                remarks.within_key(self.key, |remarks| {
+                    for path in &guarded {
+                        remarks.within_path(path, |it| refuse_lost_keys(map_at(path, old), map_at(path, self.new), it));
+                    }
+                });
+            }
             _ => self.refuse_other_type(old, remarks),
         }
         None
@@ -98,44 +105,50 @@ pub(crate) fn is_still_lost(remark: &Remark, root: &Value, schema: Schema<'_>) -
     old.keys().any(|key| new.get(key).is_none() && map.get(key).is_none())
 }
 
-/// Whether a new map at `key` must keep every old key. Most maps, such as `resources`, are added as a whole.
-fn must_keep_keys(key: &str, new: &Fields) -> bool {
-    new.is_empty() || LABEL_MAPS.contains(&key)
+/// The paths from the map at `key` to the maps that must keep their keys when `new` takes its place: its labels and
+/// annotations, or all of it if `new` is `{}`. Most other maps, such as `resources`, are meant to be added as a whole.
+fn guarded_maps(key: &str, old: &Fields, new: &Fields) -> Vec<FieldPath> {
+    if new.is_empty() { vec![FieldPath::default()] } else { label_maps(key, old, new) }
 }
 
-/// The filled maps of labels and annotations in the map at `key`, if that is a `metadata`.
-fn label_maps<'a>(key: &str, map: &'a Fields) -> impl Iterator<Item = (&'static str, &'a Fields)> {
-    let names = LABEL_MAPS.into_iter().filter(move |_| key == "metadata");
-    names.filter_map(|name| Some((name, map.get(name)?.as_object().filter(|labels| !labels.is_empty())?)))
-}
-
-fn with_keys_kept(key: &str, old: &Fields, new: &Fields) -> Fields {
-    if must_keep_keys(key, new) {
-        return old.clone().into_iter().chain(new.clone()).collect();
+fn label_maps(key: &str, old: &Fields, new: &Fields) -> Vec<FieldPath> {
+    if LABEL_MAPS.contains(&key) {
+        return vec![FieldPath::default()];
     }
+    let mut found = Vec::new();
+    for (name, old) in old {
+        let Some(old) = old.as_object().filter(|old| !old.is_empty()) else { continue };
+        let is_metadata = key == "metadata" || name == "metadata";
+        let below = match new.get(name) {
+            Some(Value::Object(new)) => label_maps(name, old, new),
+            None if is_metadata => label_maps(name, old, &Fields::new()),
+            _ => continue,
+        };
+        found.extend(below.into_iter().map(|path| FieldPath([vec![Segment::key(name)], path.0].concat())));
+    }
+    found
+}
+
+fn map_at(path: &FieldPath, value: &Value) -> Fields {
+    path.find(value).and_then(Value::as_object).cloned().unwrap_or_default()
+}
+
+fn with_keys_kept(guarded: &[FieldPath], old: &Value, new: &Value) -> Value {
     let mut kept = new.clone();
-    for (name, old) in label_maps(key, old) {
-        if let Value::Object(new) = kept.entry(name).or_insert_with(|| json!({})) {
-            *new = with_keys_kept(name, old, new);
-        }
+    for path in guarded {
+        let place =
+            path.0.iter().fold(&mut kept, |map, step| if let Segment::Key(key) = step { &mut map[key] } else { map });
+        *place = map_at(path, old).into_iter().chain(map_at(path, new)).collect();
     }
     kept
 }
 
-fn refuse_lost_keys(key: &str, old: &Fields, new: &Fields, remarks: &mut Remarks) {
-    if !must_keep_keys(key, new) {
-        for (name, old) in label_maps(key, old) {
-            if let Value::Object(new) = new.get(name).unwrap_or(&json!({})) {
-                remarks.within_key(key, |remarks| refuse_lost_keys(name, old, new, remarks));
-            }
-        }
-        return;
-    }
+fn refuse_lost_keys(old: Fields, new: Fields, remarks: &mut Remarks) {
     let lost: Vec<&String> = old.keys().filter(|key| !new.contains_key(*key)).collect();
     if !lost.is_empty() {
         let message = format!("the patch would drop {}", counted(lost.len(), "key"));
-        let remark = remarks.wrong_result(Rule::DroppedField, message).label(format!("drops {}", listed(lost))).at(key);
-        remark.replaced = Some(Arc::new(Replacement { old: old.clone().into(), new: new.clone().into() }));
+        let remark = remarks.wrong_result(Rule::DroppedField, message).label(format!("drops {}", listed(lost)));
+        remark.replaced = Some(Arc::new(Replacement { old: old.into(), new: new.into() }));
         offer_to_keep(remark);
         offer_to_drop(remark);
     }
