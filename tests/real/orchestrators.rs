@@ -28,7 +28,7 @@ fn the_commands_print_what_the_docs_say() {
 
 #[test]
 #[ignore = "needs kustomize"]
-fn the_tutorial_leads_from_an_empty_folder_to_a_checked_build() {
+fn the_tutorial_leads_from_an_empty_folder_to_a_patched_build() {
     run_tutorial();
 }
 
