@@ -125,7 +125,7 @@ fn dispatch(command: Option<Command>, load_restrictor: LoadRestrictor, report: &
     match command {
         None => terminal::print(&Arguments::command().render_long_help().to_string())?,
         Some(Command::Run(arguments)) => return run::run(&arguments, load_restrictor, report),
-        Some(Command::PostRender { configs }) => {
+        Some(Command::PostRender { configs, .. }) => {
             return run::run(&arguments::Run::on_stdin(configs), load_restrictor, report);
         }
         Some(Command::Check(arguments)) => check::check(&arguments, report)?,

@@ -192,6 +192,7 @@ fn skip_waives_a_wrong_result_wherever_it_stands() {
         run_config(THING, &format!("{plain}options: {{skip: [list-replaced]}}\n"), ""),
         run_config(THING, &config("Pipeline", &in_pipeline), ""),
         run_config(THING, &plain, "--skip list-replaced"),
+        Folder::with(&[("c.yaml", &plain)]).krm_patch_on(THING, &["post-render", "c.yaml", "--skip=list-replaced"]),
         run_config(&annotated, &plain, ""),
     ] {
         assert_eq!(result(waived)["spec"]["hosts"], json!(["c"]));

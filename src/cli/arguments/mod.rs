@@ -42,7 +42,7 @@ impl Arguments {
     pub(super) fn policy(&self) -> Policy {
         match &self.command {
             Some(Command::Run(Run { judging, .. }) | Command::Check(Check { judging, .. })) => judging.policy(),
-            Some(Command::Audit(Audit { judging, .. })) => judging.policy(),
+            Some(Command::Audit(Audit { judging, .. }) | Command::PostRender { judging, .. }) => judging.policy(),
             Some(Command::Compile(Compile { judging, .. }) | Command::Migrate(Migrate { judging, .. })) => {
                 judging.policy()
             }
@@ -115,6 +115,8 @@ pub(super) enum Command {
     PostRender {
         #[arg(required = true, value_name = "CONFIG")]
         configs: Vec<PathBuf>,
+        #[command(flatten)]
+        judging: shared::Judging,
     },
 }
 
