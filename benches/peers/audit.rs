@@ -18,7 +18,7 @@ const APPS: usize = 20;
 const STAGES: [&str; 3] = ["dev", "staging", "prod"];
 const REGIONS: [&str; 2] = ["east", "west"];
 
-const WORKLOAD: &str = "\
+pub(crate) const WORKLOAD: &str = "\
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: NAME}
@@ -125,12 +125,12 @@ fn write_wide_layer(root: &Path) -> Result<()> {
 }
 
 /// A script that runs in `root`, with the binary as `$0`.
-fn shell(root: &Path, script: &str) -> Job {
+pub(crate) fn shell(root: &Path, script: &str) -> Job {
     Job::new(&["sh", "-c", &format!(r#"cd "$1" && {script}"#), BINARY, &root.display().to_string()])
 }
 
 /// The median CPU seconds of a job and all its children. What it prints must end with `ending`.
-fn cpu_seconds(job: &Job, ending: &str) -> Result<f64> {
+pub(crate) fn cpu_seconds(job: &Job, ending: &str) -> Result<f64> {
     let mut times = Vec::new();
     for _ in 0..ROUNDS {
         let output = job.run(&["time", "--format=%U %S"], Stdio::piped())?;
@@ -143,7 +143,7 @@ fn cpu_seconds(job: &Job, ending: &str) -> Result<f64> {
     Ok(times[ROUNDS / 2])
 }
 
-fn table(title: &str, rows: &[(&str, f64)]) {
+pub(crate) fn table(title: &str, rows: &[(&str, f64)]) {
     println!("\n| {title} | CPU seconds | time / builds |\n|---|--:|--:|");
     for (name, seconds) in rows {
         println!("| {name} | {seconds:.2} | {:.2} |", seconds / rows[0].1);

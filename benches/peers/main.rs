@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "the figures are this program's output")]
 
 mod audit;
+mod blame;
 mod check;
 mod diff;
 mod embedded;
@@ -141,7 +142,7 @@ fn scaling(scratch: &Path) -> Result<()> {
 
 type Part = fn(&Path) -> Result<()>;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("peers", |scratch| against_peers(1000, 200, scratch)),
     ("small", |scratch| against_peers(30, 5, scratch)),
     ("check", check::against_yq),
@@ -151,6 +152,7 @@ const PARTS: [(&str, Part); 10] = [
     ("memory", hard::memory),
     ("builds", end_to_end::against_patches),
     ("audit", audit::against_builds),
+    ("blame", blame::against_builds),
     ("diff", diff::against_builds),
 ];
 

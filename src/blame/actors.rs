@@ -28,7 +28,7 @@ impl Actors {
     pub(super) fn of(stage: &Stage, layer: &CapturedLayer, deployment: &Deployment, disk: &dyn Disk) -> Self {
         let mut actors = Self::default();
         match stage {
-            Stage::Key(key) => actors.add_key(key, layer, deployment, disk),
+            Stage::Keys(keys) => keys.iter().for_each(|key| actors.add_key(key, layer, deployment, disk)),
             Stage::Transformer(entry) => actors.add_transformer(entry, &layer.built.folder, disk),
             Stage::Sources | Stage::Patches(_) | Stage::Other => {}
         }

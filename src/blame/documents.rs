@@ -1,15 +1,14 @@
 //! Reads the files that a kustomization names.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostics::Lines;
 use crate::krm::{Document, Identity, Input};
-use crate::kustomize::{Disk, Graph, Kustomization, compiled};
+use crate::kustomize::{Disk, Graph, compiled};
 
-/// The resources in the files that a kustomization lists.
-pub(super) fn resources_of(layer: &Kustomization, disk: &dyn Disk) -> HashMap<Identity, Document> {
-    let documents = layer.resource_paths(disk).into_iter().flat_map(|file| documents_in(&file, disk));
+pub(super) fn resources_in(files: &[PathBuf], disk: &dyn Disk) -> HashMap<Identity, Document> {
+    let documents = files.iter().flat_map(|file| documents_in(file, disk));
     documents.flat_map(Document::flatten).map(|document| (Identity::of_document(&document), document)).collect()
 }
 

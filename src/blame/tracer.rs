@@ -1,7 +1,7 @@
 //! Follows each resource through the capture points of a build.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -12,7 +12,7 @@ use super::causes::generators::Generator;
 use super::causes::merge::{MergePatch, Merger};
 use super::causes::operations::{self, AbsentPath};
 use super::causes::replacements::Replacement;
-use super::documents::resources_of;
+use super::documents::resources_in;
 use super::foreign::{ForeignSources, remote_component};
 use super::resource::BlamedResource;
 use super::trail::{Cause, Change, Traced};
@@ -63,7 +63,8 @@ impl<'a> Tracer<'a> {
         let remote_component =
             written.filter(|_| own_sources.is_none()).and_then(|it| remote_component(it, self.session));
         let is_sources = matches!(snapshot.stage, Stage::Sources);
-        let files = if is_sources { resources_of(&snapshot.layer.built, self.session.disk) } else { HashMap::new() };
+        let files =
+            if is_sources { resources_in(&snapshot.layer.arriving_files, self.session.disk) } else { HashMap::new() };
         let generators = own_sources.map(|layer| Generator::all_in(layer, self.session.disk)).unwrap_or_default();
         for (trace, resource) in snapshot.iter() {
             let generators: Vec<_> = generators.iter().filter(|generator| generator.is_for(resource)).collect();
@@ -88,7 +89,7 @@ impl<'a> Tracer<'a> {
     /// A point after patches, a key such as `images`, or a transformer.
     fn transform(&mut self, before: &Snapshot<'_>, after: &Snapshot<'_>) {
         let actors = Actors::of(after.stage, after.layer, self.deployment, self.session.disk);
-        self.replay_configs(&actors.configs, before);
+        self.replay_configs(&actors.configs, &after.layer.built.folder, before);
 
         let entries = if let Stage::Patches(entries) = after.stage { entries } else { &actors.patches };
         let mut patches: HashMap<ResourceId, Vec<StockPatch<'_>>> = HashMap::new();
@@ -134,12 +135,12 @@ impl<'a> Tracer<'a> {
     }
 
     /// Runs our own configs again on what they were given, to see each of their edits.
-    fn replay_configs(&mut self, configs: &[Document], input: &Snapshot<'_>) {
+    fn replay_configs(&mut self, configs: &[Document], folder: &Path, input: &Snapshot<'_>) {
         if configs.is_empty() {
             return;
         }
         let (mut pipeline, mut report, mut log) = (Pipeline::default(), Report::default(), EditLog::detailed());
-        let folder = LayerFolder { real: &input.layer.built.folder, disk: self.session.disk };
+        let folder = LayerFolder { real: folder, disk: self.session.disk };
         for config in configs {
             pipeline.load(config, &folder, &mut Resources::default(), &mut report);
         }

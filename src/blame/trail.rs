@@ -158,7 +158,9 @@ impl Walk<'_> {
             (Cause::Completed { is_secret }, None) => {
                 trail.history.push(Assignment { value, location: None, is_secret })
             }
-            (Cause::Written(Write { location, is_secret, .. }), _) => {
+            (Cause::Written(Write { location, is_secret, earlier, .. }), _) => {
+                let assignment = |(value, line)| Assignment { value: Some(value), location: Some(line), is_secret };
+                trail.history.extend(earlier.into_iter().map(assignment));
                 trail.history.push(Assignment { value, location, is_secret });
             }
         }

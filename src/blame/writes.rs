@@ -17,7 +17,11 @@ pub(super) struct Write {
     pub(super) effect: Effect,
     /// Whether the value was taken from a Secret.
     pub(super) is_secret: bool,
+    /// The values that the same step gave the field before this one, oldest first.
+    pub(super) earlier: Vec<WrittenValue>,
 }
+
+pub(super) type WrittenValue = (Value, Location);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
@@ -30,7 +34,13 @@ pub(super) enum Effect {
 
 impl Write {
     pub(super) fn at(location: impl Into<Option<Location>>) -> Self {
-        Self { location: location.into(), effect: Effect::Sets, is_secret: false }
+        Self { location: location.into(), effect: Effect::Sets, is_secret: false, earlier: Vec::new() }
+    }
+
+    /// The write that ends a series of values, oldest first.
+    pub(super) fn last_of(mut values: Vec<WrittenValue>) -> Option<Self> {
+        let (_, location) = values.pop()?;
+        Some(Self { earlier: values, ..Self::at(location) })
     }
 
     pub(super) fn naming(location: Location) -> Self {

@@ -1,16 +1,16 @@
 //! The entries of `images`.
 
+use crate::blame::writes::WrittenValue;
 use crate::diagnostics::Location;
 use crate::krm::Document;
 use crate::kustomize::field;
 
-/// The line of the last entry that has a say in an image, if the entries turn `old` into `new`.
-pub(super) fn line_for(entries: &[Document], old: &str, new: &str) -> Option<Location> {
-    let (mut image, mut line) = (Image::parse(old), None);
-    for entry in entries {
-        line = apply(entry, &mut image).or(line);
-    }
-    line.filter(|_| image == Image::parse(new))
+/// The image after each entry that has a say in it, if the entries turn `old` into `new`.
+pub(super) fn values(entries: &[Document], old: &str, new: &str) -> Option<Vec<WrittenValue>> {
+    let mut image = Image::parse(old);
+    let after = |entry| apply(entry, &mut image).map(|line| (image.text().into(), line));
+    let values = entries.iter().filter_map(after).collect();
+    (image == Image::parse(new)).then_some(values)
 }
 
 /// The image that an entry is for.
@@ -34,6 +34,11 @@ impl Image {
         let (rest, digest) = text.split_once('@').unwrap_or((text, ""));
         let (name, tag) = rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((rest, ""));
         Self { name: name.to_owned(), tag: tag.to_owned(), digest: digest.to_owned() }
+    }
+
+    fn text(&self) -> String {
+        let part = |mark: char, part: &str| if part.is_empty() { String::new() } else { format!("{mark}{part}") };
+        format!("{}{}{}", self.name, part(':', &self.tag), part('@', &self.digest))
     }
 }
 

@@ -79,7 +79,7 @@ impl Replacement {
                 // With a delimiter, several replacements each fill in a part of one value.
                 let is_secret = self.is_secret || target.own.as_ref().is_some_and(|earlier| earlier.is_secret);
                 *target = Writes::default();
-                target.own = Some(Write { location: Some(self.line.clone()), effect: Effect::SetsAll, is_secret });
+                target.own = Some(Write { effect: Effect::SetsAll, is_secret, ..Write::at(self.line.clone()) });
             }
         }
     }

@@ -4,8 +4,7 @@
 use serde_json::Value;
 
 use super::images;
-use crate::blame::writes::{Write, Writes, for_each_scalar, is_same_scalar};
-use crate::diagnostics::Location;
+use crate::blame::writes::{Write, Writes, WrittenValue, for_each_scalar, is_same_scalar};
 use crate::krm::{Document, Identity, NO_NAMESPACE, Resource};
 use crate::kustomize::field;
 use crate::value::{Segment, scalar_text};
@@ -64,7 +63,7 @@ impl Settings {
                 self.pairs.extend(map.map(|map| Pairs { field_specs, ..Pairs::new("labels", map, reach) }));
             }
             "replicas" => self.replicas.push(written),
-            "images" => self.images.push(written),
+            "images" | "imageTags" => self.images.push(written),
             _ => {}
         }
     }
@@ -99,73 +98,75 @@ impl Settings {
             let is_changed = old.is_none_or(|old| !is_same_scalar(old, new));
             let keys = path.0.iter().filter_map(|step| if let Segment::Key(key) = step { Some(&**key) } else { None });
             let scalar = Scalar { keys: keys.collect(), old, new, is_changed, identity: resource.identity() };
-            if let Some(line) = self.line_for(&scalar, resource) {
-                writes.below(path).own = Some(Write::at(line));
+            if let Some(write) = self.write_of(&scalar, resource) {
+                writes.below(path).own = Some(write);
             }
         });
     }
 
     /// The settings are asked from the last that kustomize carries out to the first.
-    fn line_for(&self, scalar: &Scalar<'_>, resource: &Resource) -> Option<Location> {
-        let image = || {
-            let is_known = matches!(scalar.keys[..], [.., "containers" | "initContainers", "image"]);
-            let texts = scalar.old?.as_str().zip(scalar.new.as_str()).filter(|_| scalar.is_changed || is_known)?;
-            images::line_for(&self.images, texts.0, texts.1)
-        };
-        image()
-            .or_else(|| self.replica_line(scalar, resource))
-            .or_else(|| self.pair_line(scalar))
-            .or_else(|| self.affix_line(scalar))
-            .or_else(|| self.namespace_line(scalar))
+    fn write_of(&self, scalar: &Scalar<'_>, resource: &Resource) -> Option<Write> {
+        let write = |values: Option<Vec<WrittenValue>>| Write::last_of(values?);
+        write(self.images(scalar))
+            .or_else(|| write(self.replicas(scalar, resource)))
+            .or_else(|| write(self.pairs(scalar)))
+            .or_else(|| write(self.affixes(scalar)))
+            .or_else(|| write(self.namespaces(scalar)))
     }
 
-    fn pair_line(&self, scalar: &Scalar<'_>) -> Option<Location> {
-        let (key, holder) = scalar.keys.split_last()?;
-        let stating = || {
-            let with_value = self.pairs.iter().rev().filter_map(|pairs| Some((pairs, pairs.map.get(key)?)));
-            with_value.filter(|(_, value)| scalar.is_in(value))
-        };
-        // The `configurations` of any layer may add places. Only pairs that go to selectors go there too.
-        let may_go_elsewhere = |pairs: &Pairs| {
-            let goes_anywhere = pairs.field == "annotations" || matches!(pairs.reach, Reach::Listed | Reach::Selectors);
-            scalar.is_changed && goes_anywhere
-        };
-        let sure = stating().find(|(pairs, _)| pairs.go_to(holder, scalar.identity));
-        sure.or_else(|| stating().find(|(pairs, _)| may_go_elsewhere(pairs))).map(|(_, value)| value.location())
+    /// This and the following give the values that one kind of setting gave the scalar, if the last is the one that it has.
+    fn images(&self, scalar: &Scalar<'_>) -> Option<Vec<WrittenValue>> {
+        let is_known = matches!(scalar.keys[..], [.., "containers" | "initContainers", "image"]);
+        let (old, new) = scalar.old?.as_str().zip(scalar.new.as_str()).filter(|_| scalar.is_changed || is_known)?;
+        images::values(&self.images, old, new)
     }
 
-    fn replica_line(&self, scalar: &Scalar<'_>, resource: &Resource) -> Option<Location> {
+    fn replicas(&self, scalar: &Scalar<'_>, resource: &Resource) -> Option<Vec<WrittenValue>> {
         let is_known = scalar.keys == ["spec", "replicas"] && SCALED.contains(&scalar.identity.kind.as_str());
         let is_for_it = |entry: &&Document| {
             let name = field(entry, "name");
             resource.identities().any(|identity| name.as_ref().and_then(|it| it.text(&[])) == Some(&identity.name))
         };
-        let entry = self.replicas.iter().filter(|_| scalar.is_changed || is_known).rfind(is_for_it)?;
-        field(entry, "count").filter(|count| scalar.new.is_number() && scalar.is_in(count)).map(|it| it.location())
+        let entries = self.replicas.iter().filter(|_| scalar.new.is_number() && (scalar.is_changed || is_known));
+        scalar.ending(entries.filter(is_for_it).filter_map(|entry| field(entry, "count")))
     }
 
-    fn affix_line(&self, scalar: &Scalar<'_>) -> Option<Location> {
-        let (old, new) = scalar.old?.as_str().zip(scalar.new.as_str()).filter(|_| scalar.is_changed)?;
-        let stated = |affixes: &'_ [Document], text: &str| {
-            affixes.iter().rfind(|affix| !text.is_empty() && affix.text(&[]) == Some(text)).map(Document::location)
+    fn pairs(&self, scalar: &Scalar<'_>) -> Option<Vec<WrittenValue>> {
+        let (key, holder) = scalar.keys.split_last()?;
+        let values_of = |goes_there: &dyn Fn(&Pairs) -> bool| {
+            scalar.ending(self.pairs.iter().filter_map(|pairs| pairs.map.get(key).filter(|_| goes_there(pairs))))
         };
+        // The `configurations` of any layer may add places. Of labels, only those that go to selectors go there too.
+        let may_go_elsewhere = |pairs: &Pairs| {
+            let is_for_annotations = holder.last() == Some(&"annotations");
+            let is_alike = pairs.reach == Reach::Listed || is_for_annotations == (pairs.field == "annotations");
+            scalar.is_changed
+                && is_alike
+                && (is_for_annotations || matches!(pairs.reach, Reach::Listed | Reach::Selectors))
+        };
+        values_of(&|pairs| pairs.go_to(holder, scalar.identity)).or_else(|| values_of(&may_go_elsewhere))
+    }
+
+    fn affixes(&self, scalar: &Scalar<'_>) -> Option<Vec<WrittenValue>> {
+        let (old, new) = scalar.old?.as_str().zip(scalar.new.as_str()).filter(|_| scalar.is_changed)?;
         new.match_indices(old).find_map(|(start, _)| {
-            let (prefix, suffix) = (&new[..start], &new[start + old.len()..]);
-            let (prefix_line, suffix_line) = (stated(&self.prefixes, prefix), stated(&self.suffixes, suffix));
-            let is_explained =
-                (prefix.is_empty() || prefix_line.is_some()) && (suffix.is_empty() || suffix_line.is_some());
-            prefix_line.or(suffix_line).filter(|_| is_explained)
+            let (prefixed, suffix) = new.split_at(start + old.len());
+            let steps = [(&self.prefixes, &new[..start], prefixed), (&self.suffixes, suffix, new)];
+            let value = |(stated, affix, result): (&Vec<Document>, &str, &str)| {
+                Some((result.into(), stated.iter().rfind(|it| it.text(&[]) == Some(affix))?.location()))
+            };
+            steps.into_iter().filter(|(_, affix, _)| !affix.is_empty()).map(value).collect()
         })
     }
 
-    fn namespace_line(&self, scalar: &Scalar<'_>) -> Option<Location> {
+    /// Flux's or Argo CD's namespace takes the place of the kustomization's.
+    fn namespaces(&self, scalar: &Scalar<'_>) -> Option<Vec<WrittenValue>> {
         let is_known = match scalar.keys[..] {
             ["metadata", "namespace"] => scalar.identity.effective_namespace() != NO_NAMESPACE,
             ["metadata", "name"] => scalar.identity.kind == "Namespace" && scalar.identity.api_version == "v1",
             _ => false,
         };
-        let namespace = self.namespaces.last().filter(|_| scalar.is_changed || is_known)?;
-        scalar.is_in(namespace).then(|| namespace.location())
+        scalar.ending(self.namespaces.last().filter(|_| scalar.is_changed || is_known).cloned())
     }
 }
 
@@ -180,8 +181,11 @@ struct Scalar<'a> {
 }
 
 impl Scalar<'_> {
-    fn is_in(&self, written: &Document) -> bool {
-        scalar_text(self.new).is_some_and(|text| written.node().scalar() == Some(&text))
+    /// These values, if the last is the scalar's.
+    fn ending(&self, written: impl IntoIterator<Item = Document>) -> Option<Vec<WrittenValue>> {
+        let written: Vec<Document> = written.into_iter().collect();
+        let is_last = written.last()?.node().scalar() == Some(&scalar_text(self.new)?);
+        is_last.then(|| written.iter().map(|it| (it.value().unwrap_or_default(), it.location())).collect())
     }
 }
 

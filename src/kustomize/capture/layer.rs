@@ -1,5 +1,7 @@
 //! One kustomization of a build, as a series of stages with a capture point after each.
 
+use std::path::PathBuf;
+
 use super::configs::LayerFolder;
 use super::entry::StockEntry;
 use super::schedule;
@@ -13,7 +15,7 @@ const KEYS_BETWEEN_PATCHES: [&str; 6] =
     ["namespace", "namePrefix", "nameSuffix", "labels", "commonLabels", "commonAnnotations"];
 
 /// The keys that kustomize carries out between `patchesJson6902` and `replacements`.
-const KEYS_AFTER_PATCHES: [&str; 2] = ["replicas", "images"];
+const KEYS_AFTER_PATCHES: [&str; 3] = ["replicas", "images", "imageTags"];
 
 const REPLACEMENTS: &str = "replacements";
 pub(super) const TRANSFORMERS: &str = "transformers";
@@ -38,8 +40,8 @@ pub(crate) enum Stage {
     Sources,
     /// Entries that cannot meet in one resource, so that what each did can be told from one point.
     Patches(Vec<StockEntry>),
-    /// A key of the kustomization, such as `namespace`, `images` or `replacements`.
-    Key(&'static str),
+    /// Keys of the kustomization, such as `namespace` and `images`, in the order in which kustomize carries them out.
+    Keys(Vec<&'static str>),
     /// An element of `transformers`: a path, or an inline config.
     Transformer(Document),
     /// Whatever ran since the last point, in this layer or in others, and was not asked for.
@@ -75,6 +77,8 @@ pub(crate) struct CapturedLayer {
     pub(crate) written: Option<Kustomization>,
     /// Why the layer's patches are not recorded, if its lists of them cannot be read.
     pub(crate) unreadable: Option<Finding>,
+    /// With `Detail::Everything`, the real paths of the files whose resources its `Sources` point is the first to see.
+    pub(crate) arriving_files: Vec<PathBuf>,
     pub(super) sources: LayerSources,
     pub(super) points: Vec<Point>,
 }
@@ -86,13 +90,20 @@ impl CapturedLayer {
         let (entries, sources) = (StockEntry::all_in(&layer, disk), LayerSources::of(&layer, disk));
         let unreadable = entries.as_ref().err().cloned();
         let (late, early) = entries.unwrap_or_default().into_iter().partition(StockEntry::runs_late);
-        let mut layer = Self { built: layer.built, written: layer.written, unreadable, sources, points: Vec::new() };
+        let mut layer = Self {
+            built: layer.built,
+            written: layer.written,
+            unreadable,
+            arriving_files: Vec::new(),
+            sources,
+            points: Vec::new(),
+        };
         match detail {
             Detail::Patches(built) => {
                 layer.record_patches(early, late, built);
                 layer.record_own_configs(disk);
             }
-            Detail::Everything => layer.record_everything(early, late),
+            Detail::Everything => layer.record_everything(early, late, disk),
         }
         layer
     }
@@ -114,8 +125,13 @@ impl CapturedLayer {
         self.points.iter().map(|point| &point.stage).skip_while(|own| !std::ptr::eq(*own, stage)).nth(1)
     }
 
-    fn has(&self, key: &str) -> bool {
+    pub(super) fn has(&self, key: &str) -> bool {
         field(&self.built.root, key).is_some()
+    }
+
+    /// Whether one of these lists names something that is not on the disk.
+    pub(super) fn has_remote(&self, lists: &[&str], disk: &dyn Disk) -> bool {
+        self.built.listed(lists, disk).len() < self.built.strings_in(lists).len()
     }
 
     /// In the order in which kustomize runs them.
@@ -151,18 +167,21 @@ impl CapturedLayer {
         }
     }
 
-    fn record_everything(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>) {
-        self.record_sources();
-        if self.has("components") {
+    fn record_everything(&mut self, early: Vec<StockEntry>, late: Vec<StockEntry>, disk: &dyn Disk) {
+        if self.has_remote(&["components"], disk) {
             self.add_component(Stage::Other, &[]);
         }
         self.add_patch_stages(early, None);
-        self.add_key_stages(&KEYS_BETWEEN_PATCHES);
-        self.add_patch_stages(late, None);
-        self.add_key_stages(&KEYS_AFTER_PATCHES);
+        if late.is_empty() {
+            self.add_key_stage(&[&KEYS_BETWEEN_PATCHES[..], &KEYS_AFTER_PATCHES].concat());
+        } else {
+            self.add_key_stage(&KEYS_BETWEEN_PATCHES);
+            self.add_patch_stages(late, None);
+            self.add_key_stage(&KEYS_AFTER_PATCHES);
+        }
         // Replacements and transformers stay where they are, as they may name files.
         if self.has(REPLACEMENTS) {
-            self.add_transformer(Stage::Key(REPLACEMENTS), 0);
+            self.add_transformer(Stage::Keys(vec![REPLACEMENTS]), 0);
         }
         for (index, transformer) in self.transformers().into_iter().enumerate() {
             self.add_transformer(Stage::Transformer(transformer), index + 1);
@@ -185,9 +204,10 @@ impl CapturedLayer {
             self.points.iter().any(moves_it)
         };
         let is_at_the_end = match self.points.last().map(|point| &point.placement) {
-            None | Some(Placement::FirstComponent) => false,
+            None => false,
+            Some(Placement::FirstComponent) if self.has("components") => false,
             Some(Placement::Transformers { after }) => *after == transformers,
-            Some(Placement::LastComponent { .. }) => {
+            Some(Placement::FirstComponent | Placement::LastComponent { .. }) => {
                 let renaming = ["namespace", "namePrefix", "nameSuffix", REPLACEMENTS, TRANSFORMERS];
                 self.unreadable.is_none() && renaming.iter().all(|key| !self.has(key) || is_moved(key))
             }
@@ -203,11 +223,10 @@ impl CapturedLayer {
         }
     }
 
-    fn add_key_stages(&mut self, keys: &[&'static str]) {
-        for &key in keys {
-            if self.has(key) {
-                self.add_component(Stage::Key(key), &[key]);
-            }
+    fn add_key_stage(&mut self, keys: &[&'static str]) {
+        let keys: Vec<_> = keys.iter().copied().filter(|key| self.has(key)).collect();
+        if !keys.is_empty() {
+            self.add_component(Stage::Keys(keys.clone()), &keys);
         }
     }
 

@@ -12,6 +12,7 @@
 //! kustomize respells each resource on its way to a transformer, so only a plain build says what reaches a cluster.
 //! [`Recording::trace_of`] leads from a resource of that build back into the recording.
 
+mod arrivals;
 mod configs;
 mod entry;
 mod instrument;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::instrument;
 use super::layer::{CapturedLayer, Detail};
 use super::plugin::{TRACE_SERIES, tracing_point};
 use super::recording::{Recording, Snapshot};
+use super::{arrivals, instrument};
 use crate::diagnostics::{Finding, Rule};
 use crate::kustomize::{BuildLayer, Disk, Workspace};
 
@@ -18,15 +18,9 @@ impl CapturePlan {
     pub(crate) fn new(layers: Vec<BuildLayer>, detail: Detail<'_>, disk: &dyn Disk) -> Self {
         let mut layers: Vec<_> = layers.into_iter().map(|layer| CapturedLayer::new(layer, detail, disk)).collect();
 
-        // Where two layers define resources of one name, only a point in each tells later which is whose.
-        let mut definitions = HashMap::new();
-        for key in layers.iter().flat_map(|layer| layer.sources.defined.keys()) {
-            *definitions.entry(key.clone()).or_insert(0) += 1;
-        }
-        for layer in &mut layers {
-            if layer.sources.defined.keys().any(|key| definitions[key] > 1) {
-                layer.record_sources();
-            }
+        match detail {
+            Detail::Patches(_) => tell_namesakes_apart(&mut layers),
+            Detail::Everything => arrivals::record(&mut layers, disk),
         }
         if let Some(top) = layers.last_mut() {
             top.record_end();
@@ -79,6 +73,19 @@ impl CapturePlan {
             error.help("use kustomize 5.1 or later, and a TMPDIR in which programs can run")
         });
         Ok((Recording::new(&self.layers, snapshots), failure))
+    }
+}
+
+/// Where two layers define resources of one name, only a point in each tells later which is whose.
+fn tell_namesakes_apart(layers: &mut [CapturedLayer]) {
+    let mut definitions = HashMap::new();
+    for key in layers.iter().flat_map(|layer| layer.sources.defined.keys()) {
+        *definitions.entry(key.clone()).or_insert(0) += 1;
+    }
+    for layer in layers {
+        if layer.sources.defined.keys().any(|key| definitions[key] > 1) {
+            layer.record_sources();
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A random repository of three layers and a Component.
+//! A random repository of four layers and a Component.
 //!
 //! Each value stands last on a line of its own. The values are few, so that layers often restate what is there already.
 
@@ -57,7 +57,9 @@ impl RandomRepository {
 
     fn base(&mut self) {
         for name in WORKLOADS {
-            self.write(format!("base/{name}.yaml"), &DEPLOYMENT.replace("NAME", name));
+            self.write(format!("{name}/deployment.yaml"), &DEPLOYMENT.replace("NAME", name));
+            let own = self.pick(&["", "", "commonAnnotations:\n  owner: WORD\n"]);
+            self.write(format!("{name}/kustomization.yaml"), &format!("resources:\n- deployment.yaml\n{own}"));
         }
         self.write("base/source.yaml".into(), SOURCE);
         self.write("base/settings.env".into(), "# settings\nSIZE=WORD\n\nSHAPE=WORD\n");
@@ -137,7 +139,7 @@ impl RandomRepository {
     }
 
     fn strategic(&mut self, name: &str) -> String {
-        let own = self.pick(&["", "  replicas: NUMBER\n", "  minReadySeconds: NUMBER\n"]);
+        let own = self.pick(&["", "  replicas: NUMBER\n", "  revisionHistoryLimit: NUMBER\n"]);
         let pod = self.pick(&["", "", "      tolerations:\n      - key: WORD\n        value: WORD\n"]);
         let container = self.pick(&[
             "image: shop:NUMBER",
@@ -162,7 +164,7 @@ impl RandomRepository {
             "- op: add\n  path: POD/tolerations/-\n  value:\n    key: WORD\n- op: remove\n  path: POD/tolerations/0\n",
             "- op: add\n  path: POD/nodeSelector\n  value:\n    disk: WORD\n",
             "- op: add\n  path: /metadata/annotations/owner\n  value: WORD\n",
-            "- op: copy\n  from: /spec/replicas\n  path: /spec/minReadySeconds\n",
+            "- op: copy\n  from: /spec/replicas\n  path: /spec/revisionHistoryLimit\n",
         ];
         let choices = [&choices, more, more].concat();
         (0..=self.below(2)).map(|_| self.pick(&choices).replace("POD", POD)).collect()
@@ -239,8 +241,8 @@ const SOURCE: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: source
 
 const BASE: &str = "\
 resources:
-- web.yaml
-- worker.yaml
+- ../web
+- ../worker
 - source.yaml
 configMapGenerator:
 - name: settings
