@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::header;
 use crate::diagnostics::{Message, nearest, type_name};
 use crate::schema::split_api_version;
-use crate::value::{FieldPath, Segment};
+use crate::value::{FieldPath, Segment, scalar_text};
 
 /// A longer list of the known words would help nobody.
 const MOST_CHOICES: usize = 20;
@@ -46,7 +46,7 @@ impl ConfigError {
             let known: Vec<&str> = quoted.chain(header.iter().copied()).collect();
             let help = match found.as_str() {
                 Some(value) if written == "apiVersion" && known.contains(&"group") => group_and_version(value),
-                _ => choices(written, &known),
+                _ => nested_form(written, found, &known).unwrap_or_else(|| choices(written, &known)),
             };
             Message::new(format!("unknown key {written}"), help)
         } else if self.cause.starts_with("unknown variant") {
@@ -69,6 +69,14 @@ fn group_and_version(api_version: &str) -> String {
         ("", version) => format!("write `version: {version}` in its place"),
         (group, version) => format!("write `group: {group}` and `version: {version}` in its place"),
     }
+}
+
+/// The docs name an option as `options.lists`, which is no key. Only a word is quoted, as no patch is one.
+fn nested_form(written: &str, found: &Value, known: &[&str]) -> Option<String> {
+    let (outer, inner) =
+        written.split_once('.').filter(|(outer, inner)| known.contains(outer) && !inner.contains('.'))?;
+    let word = scalar_text(found).filter(|text| text.chars().all(char::is_alphanumeric));
+    Some(format!("write `{outer}: {{{inner}: {}}}` in its place", word.as_deref().unwrap_or("...")))
 }
 
 fn choices(written: &str, known: &[&str]) -> String {

@@ -133,7 +133,9 @@ fn explain(kind: &ErrorKind) -> Message {
         }
         CommentNotSeparated => ("a comment touches the text before it", "put a space before the `#`"),
         BomInsideDocument => ("found a byte order mark (BOM) inside the text", "remove it; joining files leaves one"),
-        ExpectedDocumentStart => ("found more text after a document's end", "put a `---` line between documents"),
+        ExpectedDocumentStart => {
+            ("found more text after a document's end", "if it is another document, put a `---` line before it")
+        }
         _ => (own_words.as_str(), "check the indentation, quotes and brackets on this line and those above"),
     };
     Message::new(format!("invalid YAML: {fault}"), hint)

@@ -10,6 +10,7 @@ mod embedded;
 mod files;
 mod findings;
 mod formats;
+mod helps;
 mod kubeadm_export;
 mod kubeadm_patches;
 mod kubeadm_second_change;

@@ -96,11 +96,18 @@ fn an_inline_patch_for_a_secret_is_not_shown_under_an_orchestrator() {
 #[test]
 fn a_file_that_a_secret_generator_reads_is_not_shown() {
     let manifest = BAD_SERVICE.replace(": 1", ": \"otter\"");
-    let kustomization = "secretGenerator: [{name: a, files: [key=files/service.json]}]\n";
     let folder = Folder::with(&[("files/service.json", &manifest), ("settings.yaml", "password: otter\n")]);
     assert!(folder.krm_patch(&["check", "files"]).stderr.contains(HIDDEN));
-    folder.write("kustomization.yaml", kustomization);
-    assert_withheld(&folder.krm_patch(&["check", "."]));
+    folder.write("generator.yaml", "apiVersion: builtin\nkind: SecretGenerator\nfiles: [files/service.json]\n");
+    for kustomization in [
+        "secretGenerator: [{name: a, files: [key=files/service.json]}]",
+        "SecretGenerator: [{name: a, Env: files/service.json}]",
+        "generators: [generator.yaml]",
+    ] {
+        folder.write("kustomization.yaml", kustomization);
+        assert_withheld(&folder.krm_patch(&["check", "."]));
+        assert_withheld(&folder.krm_patch(&["check", "files"]));
+    }
 }
 
 #[test]

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::cli::disk;
-use crate::krm::Document;
-
-const KUSTOMIZATION_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+use crate::krm::{Document, Input};
+use crate::kustomize::{FILE_NAMES, field};
 
 #[derive(Default)]
 pub(super) struct SecretFiles {
@@ -28,15 +27,30 @@ impl SecretFiles {
 }
 
 fn read_by_generators(folder: &Path) -> Vec<PathBuf> {
-    let files = KUSTOMIZATION_NAMES.iter().map(|name| folder.join(name)).filter(|path| path.is_file());
-    let kustomizations = files.filter_map(|path| disk::parse_file(&path).ok()?.documents().next());
-    let generators = kustomizations.flat_map(|kustomization| kustomization.elements_of("secretGenerator"));
-    let sources =
-        generators.flat_map(|generator| [generator.elements_of("files"), generator.elements_of("envs")].concat());
+    let documents = |name: &str| {
+        let input = Some(folder.join(name)).filter(|path| path.is_file()).and_then(|path| disk::parse_file(&path).ok());
+        input.iter().flat_map(Input::documents).collect::<Vec<_>>()
+    };
+    let mut generators = Vec::new();
+    for kustomization in FILE_NAMES.into_iter().flat_map(documents) {
+        generators.extend(listed(&kustomization, "secretGenerator"));
+        for element in listed(&kustomization, "generators") {
+            let mut configs = documents(element.text(&[]).unwrap_or_default());
+            configs.extend(element.parse_inline("generator").iter().flat_map(Input::documents));
+            generators.extend(configs.into_iter().filter(|config| config.text(&["kind"]) == Some("SecretGenerator")));
+        }
+    }
+    let sources = generators.iter().flat_map(|generator| ["files", "envs", "env"].map(|key| listed(generator, key)));
     let real_path = |source: Document| {
         let written = source.text(&[])?;
         // An entry of `files` may be `key=path`.
         folder.join(written.split_once('=').map_or(written, |(_, path)| path)).canonicalize().ok()
     };
-    sources.filter_map(real_path).collect()
+    sources.flatten().filter_map(real_path).collect()
+}
+
+/// The entries of a list, or the one value, under a key in any case.
+fn listed(map: &Document, key: &str) -> Vec<Document> {
+    let entries = |value: Document| if value.node().is_list() { value.elements().collect() } else { vec![value] };
+    field(map, key).map(entries).unwrap_or_default()
 }

@@ -45,7 +45,8 @@ impl EmbeddedEntry {
         let invalid = |message| written.error(Rule::InvalidConfig, message);
         let target = entry.target.clone().map(|spec| loader.target(written, spec));
         let place = loader.report.ok(place_and_reading(entry).map_err(invalid));
-        let documents = loader.report.ok(read_documents(entry, written, index, options, loader))?;
+        let documents = read_documents(entry, written, index, options, loader).and_then(refuse_plain_text);
+        let documents = loader.report.ok(documents.map_err(with_form_of_a_patch))?;
         let patches: Vec<_> =
             documents.into_iter().map(|document| EmbeddedPatch::parse(document, entry.patch_type, loader)).collect();
         let mut patches: Vec<_> = patches.into_iter().collect::<Option<_>>()?;
@@ -100,4 +101,22 @@ fn place_and_reading(entry: &PatchSpec) -> Result<(Pointer, ReadMode), Message> 
         return Err(Message::new("type: text takes the text as it is, in no format", "remove format"));
     }
     Ok((Pointer::parse(pointer)?, if is_text { ReadMode::Plain } else { ReadMode::Parsed(entry.format) }))
+}
+
+/// `key = value` is valid YAML: a string.
+fn refuse_plain_text(documents: Vec<Document>) -> Result<Vec<Document>, Finding> {
+    match documents.iter().find(|document| document.text(&[]).is_some_and(|text| text.contains('='))) {
+        Some(text) => {
+            Err(text.error(Rule::InvalidPatch, "the patch is a string, not a map of fields or a list of operations"))
+        }
+        None => Ok(documents),
+    }
+}
+
+/// People write the patch for an INI or TOML text in that format.
+fn with_form_of_a_patch(error: Finding) -> Finding {
+    if matches!(error.rule, Rule::InvalidYaml | Rule::InvalidPatch) {
+        return error.help("a patch is YAML whatever the text's format, as in `section: {key: value}`");
+    }
+    error
 }
