@@ -98,12 +98,6 @@ impl Finding {
         self
     }
 
-    /// See [`Message::label`]. The caller sees to it that this one names nothing inside a Secret's value.
-    pub(crate) fn label(mut self, label: impl Into<String>) -> Self {
-        self.0.message.update(|message| message.label(label));
-        self
-    }
-
     /// See [`Message::note`].
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.0.message.update(|message| message.note(note));
