@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::usage::{Effect, PatchUsage};
+use super::values::only_tests;
 use crate::diagnostics::{Finding, Policy, Remarks, Report, Rule, Severity};
 use crate::function::{EditLog, LoggedEdit, LoggedEntry};
 use crate::krm::{Document, Identity, Resources, Target};
@@ -84,14 +85,15 @@ fn usage_of(entry: &LoggedEntry, input: &Snapshot<'_>) -> PatchUsage {
     let spec = entry.written.get("target").and_then(|target| serde_json::from_value(target.value().ok()?).ok());
     let target = spec.and_then(|spec| Target::parse(spec, &mut Remarks::default()));
     let matches = !entry.edits.is_empty() || target.as_ref().is_some_and(|it| !input.resources.select(it).is_empty());
-    let changes = entry.edits.iter().any(|edit| edit.after() != Some(edit.before()));
+    let is_check = |edit: &LoggedEdit| edit.by.value().is_ok_and(|patch| only_tests(&patch));
+    let has_effect = entry.edits.iter().any(|edit| edit.after() != Some(edit.before()) || is_check(edit));
 
     let options = [entry.written.get("options"), entry.config.get("options"), Some(entry.config.clone())];
     let settings = || options.iter().flatten();
     let skipped: Vec<_> = settings().flat_map(|map| map.elements_of("skip")).collect();
     let skips = |rule: Rule| skipped.iter().any(|name| name.text(&[]) == Some(rule.name()));
     let expects_none = settings().find_map(|map| map.text(&["expectMatches"])) == Some("0");
-    let effect = if matches && !changes && !skips(Rule::NoEffect) {
+    let effect = if matches && !has_effect && !skips(Rule::NoEffect) {
         Effect::None
     } else if !matches && !expects_none && !skips(Rule::NoMatch) {
         Effect::NoMatch(target.as_ref(), &input.resources)

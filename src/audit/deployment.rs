@@ -44,15 +44,17 @@ impl DeploymentAudit {
 
     fn of(deployment: &Deployment, audit: Audit<'_>) -> Result<Self, Finding> {
         let (session, disk) = (audit.session, audit.session.disk);
-        let build = session.build(deployment)?;
-        let resources = resources_in(build.output.as_deref().unwrap_or_default());
-        let unparsed = resources.as_ref().err().cloned();
-        let built = CheckedBuild::new(resources.unwrap_or_default(), audit.declarations.clone());
-
         // A compiled file does what its config does, and the config has the entries that people edit.
         let sources = compiled::uncompile(deployment.graph(disk).all(), disk);
         let uncompiled = sources.over(disk);
         let workspace = session.reading(&uncompiled).workspace(deployment)?;
+
+        let build =
+            if sources.is_empty() { session.build_in(&workspace, deployment) } else { session.build(deployment) }?;
+        let resources = resources_in(build.output.as_deref().unwrap_or_default());
+        let unparsed = resources.as_ref().err().cloned();
+        let built = CheckedBuild::new(resources.unwrap_or_default(), audit.declarations.clone());
+
         let layers = workspace.layers();
         let lacks_patches = layers.iter().any(|layer| !layer.encrypted_patches.is_empty());
         let unjudged_lists = layers.iter().flat_map(listing_files).collect();

@@ -8,7 +8,7 @@ use super::bootstrap;
 use super::configs::{ConfigEdit, ConfigReplay};
 use super::drift::AppliedPatch;
 use super::usage::{Effect, PatchUsage};
-use super::values::are_alike;
+use super::values::{are_alike, only_tests};
 use crate::diagnostics::{Finding, Report, ResourceRef, Rule, Severity};
 use crate::function::Folder;
 use crate::krm::{API_VERSION, Identity, Resource, ResourceId, Resources};
@@ -55,6 +55,7 @@ impl<'a> PatchStep<'a> {
         let counts = |kind: &ChangeKind<'_>| !matches!(kind, ChangeKind::Reordered | ChangeKind::Removed(Value::Null));
         self.meant.as_ref().is_none_or(|meant| !are_alike(meant, &self.before))
             || self.remarks.iter().any(|remark| remark.rule != Rule::NoEffect)
+            || self.patches.iter().any(|patch| only_tests(&patch.value()))
             || changes::between(&self.before, &self.after).iter().any(|change| counts(&change.kind))
     }
 }

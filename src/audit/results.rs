@@ -46,6 +46,11 @@ impl AuditResults {
         self.deployments.iter().flat_map(|audit| &audit.usages)
     }
 
+    /// The real paths of the files that list the shared entries which were judged.
+    pub(super) fn shared_lists(&self) -> HashSet<&PathBuf> {
+        self.usages().filter_map(|usage| usage.shared_list.as_ref()).collect()
+    }
+
     /// Each finding once, without those that a comment silences or that stand in an excluded file.
     pub(super) fn findings(&self, audit: Audit<'_>) -> Vec<Finding> {
         let disk = audit.session.disk;
@@ -112,7 +117,9 @@ impl AuditResults {
     fn coverage(&self, audit: Audit<'_>) -> Coverage {
         let judged = self.deployments.iter().filter(|it| it.output.is_some()).count();
         let (whole, parts): (Vec<_>, Vec<_>) = self.repository.not_judged.iter().partition(|it| it.is_deployment());
-        let in_builds = self.faults().filter(|it| it.rule == Rule::NotJudged).filter_map(|it| it.location.clone());
+        let faults = self.deployments.iter().filter(|it| it.output.is_some()).flat_map(|it| &it.faults);
+        let gaps = faults.filter(|fault| matches!(fault.finding.rule, Rule::NotJudged | Rule::NotBuilt));
+        let in_builds = gaps.filter_map(|fault| fault.finding.location.as_ref());
         let in_builds: HashSet<_> = in_builds.filter(|at| !audit.excludes_file(&at.file)).collect();
         Coverage {
             judged_deployments: judged,

@@ -32,6 +32,7 @@ pub(super) struct Secrecy<'a> {
     recording: Option<&'a Recording<'a>>,
     /// Each value, and each of its parts between delimiters, since a replacement can take just one.
     parts: HashSet<String>,
+    /// Each stretch of `SHARED_RUN` bytes in a value, and each shorter value.
     runs: HashSet<Vec<u8>>,
 }
 
@@ -54,7 +55,8 @@ impl<'a> Secrecy<'a> {
 
         let decoded: Vec<_> = stored.iter().filter_map(|text| String::from_utf8(base64::decode(text)?).ok()).collect();
         for text in stored.into_iter().chain(decoded) {
-            secrecy.runs.extend(text.as_bytes().windows(SHARED_RUN).map(<[u8]>::to_vec));
+            let length = text.len().clamp(SHORTEST_SOUGHT, SHARED_RUN);
+            secrecy.runs.extend(text.as_bytes().windows(length).map(<[u8]>::to_vec));
             secrecy.parts.extend(text.split(|character: char| !character.is_alphanumeric()).map(str::to_owned));
             secrecy.parts.insert(text);
         }
@@ -74,8 +76,13 @@ impl<'a> Secrecy<'a> {
         let origins: Vec<&Document> = origins.flatten().collect();
         let value = resource.value().unwrap_or_default().into_owned();
         if secrets::was_ever_secret(resource) && !self.has_only_written_keys(&origins) {
-            let texts = keys(&value["data"]).map(str::to_owned).collect();
-            return HiddenTexts { texts, resource: value, reason: MAY_BE_A_LINE };
+            let texts: HashSet<_> = keys(&value["data"]).map(str::to_owned).collect();
+            return HiddenTexts {
+                telltales: texts.iter().map(|key| start_of(key)).collect(),
+                texts,
+                resource: value,
+                reason: MAY_BE_A_LINE,
+            };
         }
 
         // Check itself withholds the values in a Secret.
@@ -93,7 +100,9 @@ impl<'a> Secrecy<'a> {
             origins.into_iter().for_each(&mut note);
             texts.retain(|text| !written.contains(text));
         }
-        HiddenTexts { texts, resource: value, reason: MAY_BE_A_COPY }
+        let runs = texts.iter().flat_map(|text| self.runs_in(text)).map(<[u8]>::to_vec);
+        let telltales = runs.chain(texts.iter().map(|text| start_of(text))).collect();
+        HiddenTexts { texts, telltales, resource: value, reason: MAY_BE_A_COPY }
     }
 
     /// Whether we know where a Secret comes from, and no env file can have given it a key.
@@ -106,7 +115,11 @@ impl<'a> Secrecy<'a> {
     }
 
     fn may_have_given(&self, text: &str) -> bool {
-        self.parts.contains(text) || text.as_bytes().windows(SHARED_RUN).any(|run| self.runs.contains(run))
+        self.parts.contains(text) || self.runs_in(text).next().is_some()
+    }
+
+    fn runs_in<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t [u8]> {
+        stretches(text).filter(|run| self.runs.contains(*run))
     }
 }
 
@@ -119,6 +132,8 @@ fn has_remote_base(layers: &[CapturedLayer]) -> bool {
 /// The texts in one resource that no finding may show.
 pub(super) struct HiddenTexts {
     texts: HashSet<String>,
+    /// What gives one away in a message, which may quote only a part of it.
+    telltales: HashSet<Vec<u8>>,
     resource: Value,
     reason: &'static str,
 }
@@ -134,7 +149,7 @@ impl HiddenTexts {
         let words = finding.message.to_string();
         let would_show = public_path != finding.path
             || scalar_text(at(&self.resource, &finding.path)).is_some_and(|value| self.texts.contains(&value))
-            || self.texts.iter().any(|text| shows(&words, text));
+            || stretches(&words).any(|run| self.telltales.contains(run));
         if !would_show {
             return finding;
         }
@@ -158,10 +173,12 @@ impl HiddenTexts {
     }
 }
 
-/// A message may quote only the start of a long text.
-fn shows(message: &str, text: &str) -> bool {
-    let start: String = text.chars().take(2 * SHARED_RUN).collect();
-    start.len() >= SHORTEST_SOUGHT && message.contains(&start)
+fn stretches(text: &str) -> impl Iterator<Item = &[u8]> {
+    (SHORTEST_SOUGHT..=SHARED_RUN).flat_map(|length| text.as_bytes().windows(length))
+}
+
+fn start_of(text: &str) -> Vec<u8> {
+    text.bytes().take(SHARED_RUN).collect()
 }
 
 fn collect_scalars(value: &Value, texts: &mut HashSet<String>) {

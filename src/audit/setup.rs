@@ -1,9 +1,9 @@
 //! What the user asked to have audited, and how.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobMatcher};
 
 use crate::diagnostics::{Finding, Rule};
 use crate::function::Declarations;
@@ -31,7 +31,7 @@ impl<'a> Audit<'a> {
     /// Whether `--exclude` covers a file, by its name in messages.
     pub(super) fn excludes_file(&self, shown: &str) -> bool {
         let real = || self.session.disk.real_path(Path::new(shown));
-        !self.exclusions.globs.is_empty() && real().is_some_and(|real| self.exclusions.cover(&real))
+        !self.exclusions.0.is_empty() && real().is_some_and(|real| self.exclusions.cover(&real))
     }
 
     pub(super) fn excludes(&self, deployment: &Deployment) -> bool {
@@ -40,29 +40,34 @@ impl<'a> Audit<'a> {
     }
 }
 
-/// The globs of `--exclude`.
-pub(crate) struct Exclusions {
-    globs: GlobSet,
-    /// The real paths of the folders that a glob starts from: the working directory, and each PATH.
-    starts: Vec<PathBuf>,
-}
+/// The globs of `--exclude`, each with the real path of a folder that it starts from.
+pub(crate) struct Exclusions(Vec<(PathBuf, GlobMatcher)>);
 
 impl Exclusions {
+    /// A glob starts from the working directory, and from each PATH.
     pub(crate) fn new(written: &[String], paths: &[PathBuf], disk: &dyn Disk) -> Result<Self, Finding> {
-        let refusal = |error: globset::Error| Finding::error(Rule::Usage, error.to_string()).context("--exclude");
-        let mut globs = GlobSetBuilder::new();
-        for glob in written.iter().map(|glob| glob.trim_start_matches("./").trim_end_matches('/')) {
-            globs.add(GlobBuilder::new(glob).literal_separator(true).build().map_err(refusal)?);
+        let mut globs = Vec::new();
+        for written in written {
+            // A leading `/` or `..` only moves the start.
+            let (mut lead, mut names) = (PathBuf::new(), PathBuf::new());
+            for step in Path::new(written).components() {
+                let is_lead = names.as_os_str().is_empty() && !matches!(step, Component::Normal(_));
+                if is_lead { lead.push(step) } else { names.push(step) }
+            }
+            let glob = GlobBuilder::new(&names.to_string_lossy()).literal_separator(true).build();
+            let glob = glob.map_err(|error| Finding::error(Rule::Usage, error.to_string()).context("--exclude"))?;
+            let folders = paths.iter().map(PathBuf::as_path).chain([Path::new(".")]);
+            let starts: HashSet<_> = folders.filter_map(|folder| disk.real_folder(&folder.join(&lead)).ok()).collect();
+            globs.extend(starts.into_iter().map(|start| (start, glob.compile_matcher())));
         }
-        let starts = paths.iter().map(PathBuf::as_path).chain([Path::new(".")]);
-        let starts = starts.filter_map(|path| disk.real_folder(path).ok()).collect();
-        Ok(Self { globs: globs.build().map_err(refusal)?, starts })
+        Ok(Self(globs))
     }
 
     /// Whether a glob matches a real path, or a folder above it.
     fn cover(&self, real: &Path) -> bool {
-        let relative = self.starts.iter().filter_map(|start| real.strip_prefix(start).ok());
-        let mut steps = relative.chain([real]).flat_map(Path::ancestors);
-        steps.any(|path| path.file_name().is_some() && self.globs.is_match(path))
+        self.0.iter().any(|(start, glob)| {
+            let mut steps = real.strip_prefix(start).into_iter().flat_map(Path::ancestors);
+            steps.any(|path| path.file_name().is_some() && glob.is_match(path))
+        })
     }
 }

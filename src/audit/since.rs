@@ -72,7 +72,8 @@ fn is_same(one: &Deployment, other: &Deployment) -> bool {
 }
 
 /// A finding in an unchanged file may be old in a deployment that the change does not reach, and an entry that is dead
-/// here may be needed there. So that file's other users are judged too, until one settles it.
+/// here may be needed there. A Component that has lost a user may now be dead in all that are left. So such a file's
+/// other users are judged too, until one settles it.
 fn newly_found(
     old: &mut Side<'_>,
     new: &mut Side<'_>,
@@ -83,7 +84,9 @@ fn newly_found(
     loop {
         let findings = new_findings(&old.findings(), earlier.disk, &new.findings(), disk);
         let files = findings.iter().filter_map(|it| disk.real_path(Path::new(&*it.location.as_ref()?.file)));
-        let unchanged: Vec<PathBuf> = files.filter(|file| !earlier.changed.contains(file)).collect();
+        let abandoned = &old.results.shared_lists() - &new.results.shared_lists();
+        let unchanged: Vec<PathBuf> =
+            files.chain(abandoned.into_iter().cloned()).filter(|file| !earlier.changed.contains(file)).collect();
         let uses_one = |deployment: &mut Deployment| !unchanged.is_empty() && deployment.reads_any(&unchanged, disk);
         let users: Vec<_> = unreached.extract_if(.., uses_one).take(at_once).collect();
         if users.is_empty() {

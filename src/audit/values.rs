@@ -48,6 +48,11 @@ pub(super) fn flag_name(word: &Value) -> Option<String> {
     Some(Flag::parse(word.as_str()?)?.name)
 }
 
+/// Whether a patch is a JSON Patch of nothing but `test`s, which is meant to change nothing.
+pub(super) fn only_tests(patch: &Value) -> bool {
+    !elements(patch).is_empty() && elements(patch).iter().all(|operation| operation["op"] == "test")
+}
+
 /// The value at a path, or null if there is none.
 pub(super) fn at<'a>(root: &'a Value, path: &FieldPath) -> &'a Value {
     path.find(root).unwrap_or(&Value::Null)

@@ -82,6 +82,12 @@ impl<'a> Session<'a> {
         Ok(build)
     }
 
+    /// As `build`, for a caller that has a fresh workspace of the deployment anyway.
+    pub(crate) fn build_in(&self, workspace: &Workspace<'_>, deployment: &Deployment) -> Result<Build, Finding> {
+        let may_be_kept = self.kept_builds.lock().contains_key(&deployment.folder);
+        if may_be_kept { self.build(deployment) } else { workspace.build() }
+    }
+
     /// Builds each deployment as it will be once `changes` are written.
     pub(crate) fn build_all(
         &self,

@@ -13,6 +13,7 @@ const GENERATORS: [(&str, &str); 2] = [("configMapGenerator", "ConfigMap"), ("se
 /// What tells a resource from all others before any layer renames it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct SourceKey {
+    group: String,
     kind: String,
     name: String,
     namespace: String,
@@ -21,7 +22,7 @@ pub(super) struct SourceKey {
 impl SourceKey {
     pub(super) fn of(identity: &Identity) -> Self {
         let namespace = identity.effective_namespace().to_owned();
-        Self { kind: identity.kind.clone(), name: identity.name.clone(), namespace }
+        Self { group: identity.group().to_owned(), kind: identity.kind.clone(), name: identity.name.clone(), namespace }
     }
 }
 

@@ -23,6 +23,12 @@ fn a_file_stands_for_its_users_and_exclude_leaves_some_out() {
     for glob in ["west/**", "./west/", "w*"] {
         assert_eq!(audit(&folder, &["--exclude", glob, "--fix"]), [""; 0], "{glob}");
     }
+    let above = format!("**/{}/**", folder.path().file_name().unwrap().display());
+    assert_eq!(audit(&folder, &["--exclude", &above]).len(), 1, "the folders above the start are not matched");
+    assert_eq!(
+        audit(&folder, &["--exclude", &folder.path().canonicalize().unwrap().join("w*").to_string_lossy()]),
+        [""; 0]
+    );
     assert_eq!(folder.read("west/patch.yaml"), pod_patch(CLAIM));
     folder.krm_patch_line("audit --exclude [a").refusal(&["--exclude"]);
 }

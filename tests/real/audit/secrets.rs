@@ -88,3 +88,19 @@ replacements:
     let ran = folder.krm_patch(&["audit"]);
     assert!(!ran.stderr.contains("otter") && ran.stderr.contains("Sideways"), "{ran:?}");
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_secret_that_is_only_a_part_of_a_word_is_not_quoted() {
+    let kustomization = "resources: [../base, secret.yaml]
+replacements:
+- source: {kind: Secret, fieldPath: stringData.word}
+  targets:
+  - select: {kind: Deployment}
+    fieldPaths: [spec.template.spec.dnsPolicy]
+    options: {delimiter: '=', index: 1}\n";
+    let folder = repository(&[("a/kustomization.yaml", kustomization), ("a/secret.yaml", &secret("word: otter"))]);
+    let base = folder.read("base/app.yaml").replace("nodeSelector: {storage: fast}", "dnsPolicy: key=value");
+    folder.write("base/app.yaml", base);
+    assert_hidden(&folder, &["error invalid-value base/app.yaml:11"]);
+}

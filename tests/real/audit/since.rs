@@ -7,11 +7,6 @@ use crate::support::{BINARY, Folder, Ran};
 
 const SINCE: [&str; 2] = ["--since", "HEAD"];
 
-fn commit(folder: &Folder) {
-    let script = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm all";
-    folder.run("sh", &["-c", script]).success();
-}
-
 fn edit(folder: &Folder, path: &str, old: &str, new: &str) {
     let text = folder.read(path);
     assert!(text.contains(old), "{path} lacks {old}");
@@ -28,7 +23,7 @@ fn json_overlay(folder: &Folder, name: &str, operation: &str) {
 fn an_old_finding_is_left_out_wherever_it_moves_and_a_copy_is_new() {
     let folder = repository(&[]);
     ["east", "west"].iter().for_each(|name| overlay(&folder, name, &pod_patch(CLAIM)));
-    commit(&folder);
+    folder.commit();
     folder.write("east/patch.yaml", format!("# The east.\n{}", pod_patch(CLAIM)));
     folder.run("mv", &["west", "far-west"]).success();
     assert_eq!(audit(&folder, &SINCE), [""; 0]);
@@ -44,7 +39,7 @@ fn only_what_the_change_reaches_is_built() {
     ["east", "west"].iter().for_each(|name| overlay(&folder, name, &app_patch("replicas: 2")));
     folder.write("bin/kustomize", "#!/bin/sh\necho \"$@\" >>\"$0.log\"\nPATH=${PATH#*:} exec kustomize \"$@\"\n");
     std::fs::set_permissions(folder.path().join("bin/kustomize"), PermissionsExt::from_mode(0o755)).unwrap();
-    commit(&folder);
+    folder.commit();
     folder.write("east/patch.yaml", pod_patch(CLAIM));
 
     let path = format!("{}:{}", folder.path().join("bin").display(), std::env::var("PATH").unwrap());
@@ -63,12 +58,17 @@ fn a_new_user_of_a_shared_file_makes_nothing_in_it_new() {
         ("large/kustomization.yaml", "resources: [../big]\ncomponents: [../scale]\n"),
     ]);
     overlay(&folder, "faulty", &pod_patch(CLAIM));
-    commit(&folder);
+    folder.commit();
     folder.write("small/kustomization.yaml", "resources: [../faulty]\ncomponents: [../scale]\n");
     assert_eq!(audit(&folder, &SINCE), [""; 0]);
 
     edit(&folder, "big/kustomization.yaml", "big-", "huge-");
     assert_eq!(audit(&folder, &SINCE), ["warning no-match scale/kustomization.yaml:4"]);
+
+    edit(&folder, "big/kustomization.yaml", "huge-", "big-");
+    folder.commit();
+    edit(&folder, "large/kustomization.yaml", "components: [../scale]", "");
+    assert_eq!(audit(&folder, &SINCE), ["warning no-match scale/kustomization.yaml:4"], "only `large` needed it");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn an_index_that_reaches_another_element_has_drifted() {
         format!("- target: {{kind: Deployment}}\n  patch: |\n    - {{op: add, path: {container}/tty, value: true}}");
     folder.write("own/kustomization.yaml", "resources: [../base]\ntransformers: [config.yaml]\n");
     folder.write("own/config.yaml", config(&entry));
-    commit(&folder);
+    folder.commit();
 
     edit(&folder, "base/app.yaml", "      containers:\n", "      containers:\n      - {name: proxy, image: proxy}\n");
     edit(&folder, "base/app.yaml", "image: wait}", "image: wait:2}");
@@ -105,7 +105,7 @@ fn a_replaced_list_has_drifted_if_it_drops_what_the_base_gained() {
     overlay(&folder, "merges", &pod_patch("containers: [{name: app, env: [{name: A, value: b}]}]"));
     overlay(&folder, "silenced", &args("[--v=2] # krm-patch: skip patch-drift"));
     json_overlay(&folder, "whole", "{op: replace, path: /spec/template/spec/containers/0/args, value: [--v=2]}");
-    commit(&folder);
+    folder.commit();
 
     edit(&folder, "base/app.yaml", "--v=1", "--v=3");
     assert_eq!(audit(&folder, &SINCE), [""; 0]);

@@ -103,3 +103,49 @@ fn kubectl_builds_where_kustomize_is_not_installed() {
     let mut command = folder.command(BINARY, &["audit"]);
     Ran::of(command.env("PATH", folder.path().join("bin"))).refusal(&["prod/patch.yaml:8", "[one-of]", "absent.yaml"]);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_bare_folder_the_root_and_an_application_set_are_judged() {
+    let faulty = APP.replace("name: wait, image: wait", "name: wait");
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: app}\nspec:
+  generators: [{clusters: {}}]
+  template:
+    metadata: {name: 'app-{{name}}'}
+    spec:
+      source:
+        path: base
+        kustomize:
+          patches: [{target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: soon}'}]\n";
+    let source = "sourceRef: {kind: GitRepository, name: flux-system}";
+    let without_patches = flux("./bare", "").replace("  patches:\n  - patch: |\n", "");
+    let folder = repository(&[
+        ("kustomization.yaml", "resources: [base]\n"),
+        ("bare/app.yaml", &faulty),
+        ("clusters/bare.yaml", &without_patches),
+        ("clusters/root.yaml", &flux("./", &pod_patch(CLAIM)).replace("path: ./", source)),
+        ("clusters/set.yaml", set),
+    ]);
+    folder.run("git", &["init", "-q"]).success();
+    let found = ["missing-image bare/app.yaml:13", "one-of clusters/root.yaml:15", "wrong-type clusters/set.yaml:12"];
+    assert_eq!(audit(&folder, &[]), found.map(|finding| format!("error {finding}")));
+}
+
+#[test]
+#[ignore = "needs kustomize and helm"]
+fn a_chart_still_gets_the_layers_namespace() {
+    let kustomization = "namespace: shop
+helmCharts: [{name: chart, releaseName: one}]
+patches: [{target: {name: ap}, patch: '- {op: add, path: /spec/paused, value: true}'}]
+patchesJson6902: [{target: {kind: Deployment, name: app}, patch: '- {op: add, path: /spec/paused, value: true}'}]\n";
+    let folder = repository(&[
+        ("prod/kustomization.yaml", kustomization),
+        ("prod/charts/chart/Chart.yaml", "apiVersion: v2\nname: chart\nversion: 1.0.0\n"),
+        ("prod/charts/chart/values.yaml", "{}\n"),
+        (
+            "prod/charts/chart/templates/app.yaml",
+            &APP.replace("{name: app}", "{name: app, namespace: {{ .Release.Namespace }} }"),
+        ),
+    ]);
+    assert_eq!(audit(&folder, &["prod", "--", "--enable-helm"]), ["warning no-match prod/kustomization.yaml:3"]);
+}
