@@ -64,10 +64,6 @@ impl Source {
         &self.text
     }
 
-    pub(super) fn into_text(self) -> String {
-        self.text
-    }
-
     pub(super) fn bytes(&self) -> Text<'_> {
         Text(&self.text)
     }

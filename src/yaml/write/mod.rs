@@ -12,13 +12,13 @@ mod pairing;
 mod plan;
 mod quoting;
 mod rebuild;
+mod replacement;
 mod scopes;
 mod splice;
 mod style;
 mod verify;
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use serde_json::Value;
 
@@ -27,6 +27,7 @@ use self::documents::Extent;
 pub(crate) use self::edits::Edit;
 use self::edits::{Edits, Want};
 use self::emit::{After, Fresh, Multiline};
+use self::replacement::Replacement;
 use self::scopes::Scope;
 use self::splice::{Attempt, Nesting, Splicer};
 use self::style::Style;
@@ -42,13 +43,6 @@ pub(crate) struct Rewritten {
     pub(crate) text: String,
     /// The nodes that lost their comments and layout, because their splice did not read back as wanted.
     pub(crate) emitted_afresh: Vec<NodeId>,
-}
-
-/// Checked text for a range of the source.
-struct Replacement {
-    range: Range<usize>,
-    text: String,
-    emitted_afresh: Vec<NodeId>,
 }
 
 /// A new document, in kubectl's style, that has been read back like any rewrite.
@@ -85,7 +79,8 @@ impl Source {
 
         let cuts = documents::cuts(&extents, edits);
         let has_cuts = !cuts.is_empty();
-        let mut replacements: Vec<_> = cuts.into_iter().map(|range| Replacement::new(range, String::new())).collect();
+        let mut replacements: Vec<_> =
+            cuts.into_iter().map(|range| Replacement::new(self.bytes(), range, "")).collect();
         for document in written {
             replacements.extend(document?);
         }
@@ -98,14 +93,14 @@ impl Source {
 
     fn assemble(&self, mut replacements: Vec<Replacement>) -> Rewritten {
         replacements.sort_by_key(|replacement| replacement.range.start);
-        let added: usize = replacements.iter().map(|it| it.text.len().saturating_sub(it.range.len())).sum();
+        let added: usize = replacements.iter().map(Replacement::growth).sum();
         let mut text = String::with_capacity(self.text().len() + added);
         let (mut emitted_afresh, mut from) = (Vec::new(), 0_usize);
         for replacement in replacements {
             // The text of a rewritten document starts with its `---`, which a cut may have taken.
             let cut = from.saturating_sub(replacement.range.start);
             text.push_str(self.bytes().slice(from..replacement.range.start));
-            text.push_str(replacement.text.get(cut..).unwrap_or_default());
+            text.push_str(replacement.text(self.bytes()).get(cut..).unwrap_or_default());
             emitted_afresh.extend(replacement.emitted_afresh);
             from = replacement.range.end;
         }
@@ -124,14 +119,6 @@ impl Source {
         let line = self.documents().find(|root| !stays(root)).map_or(1, Node::line);
         let message = Message::new("this document cannot be removed without changing the others", "remove it by hand");
         Err(Error::unwritable(line, message))
-    }
-}
-
-impl Replacement {
-    fn new(range: Range<usize>, mut text: String) -> Self {
-        // Every changed resource has one until they are put together.
-        text.shrink_to_fit();
-        Self { range, text, emitted_afresh: Vec::new() }
     }
 }
 
@@ -186,7 +173,7 @@ impl DocumentWriter<'_> {
         let reads_whole = || self.reads_as(scope, &written, &[], value);
         let reads_abridged = !copied.is_empty() && self.reads_as(scope, &written, &copied, value);
         debug_assert!(!reads_abridged || reads_whole(), "a stand-in hid a fault in {written}");
-        (reads_abridged || reads_whole()).then(|| Replacement::new(scope.range.clone(), written))
+        (reads_abridged || reads_whole()).then(|| Replacement::new(text, scope.range.clone(), &written))
     }
 
     /// Whether `written`, in the place of `scope`, gives `value`. The `copied` blocks are not read again.
@@ -229,7 +216,7 @@ impl DocumentWriter<'_> {
         }
         let edited = self.edits.within(root).0.iter().map(|(node, _)| node.id());
         let emitted_afresh = edited.filter(|id| attempt.afresh.is_some_and(|afresh| afresh.contains(id))).collect();
-        Ok(Replacement { emitted_afresh, ..Replacement::new(range, reread.into_text()) })
+        Ok(Replacement::new(root.source.bytes(), range, reread.text()).with_afresh(emitted_afresh))
     }
 }
 
@@ -259,7 +246,7 @@ mod tests {
             };
             let afresh = HashSet::from([extent.root.id()]);
             let written = writer.write_whole(Attempt { multiline: Multiline::Quoted, afresh: Some(&afresh) }).unwrap();
-            assert_eq!((written.text, written.emitted_afresh), (after, vec![extent.root.id()]));
+            assert_eq!((written.text(source.bytes()), written.emitted_afresh), (after, vec![extent.root.id()]));
         }
     }
 }
