@@ -26,4 +26,15 @@ jobs:
       run: |
         gh release download v1.0.0-beta.56 --repo kptdev/kpt --pattern kpt_linux_amd64 --output "$RUNNER_TEMP/kpt"
         sudo install "$RUNNER_TEMP/kpt" /usr/local/bin/kpt
+    - uses: actions/cache@0057852bfaa89a56745cba8c7296529d2fc39830 # v4.3.0
+      with:
+        path: |
+          ~/.cargo/registry
+          ~/.cache/krm-patch
+          target
+        key: ${{ runner.os }}-${{ hashFiles('Cargo.lock', 'tools/install-real-tools') }}
+        restore-keys: ${{ runner.os }}-
     - run: .ci/run
+      env:
+        # Incremental files would fill the cache, and are stale in a new checkout.
+        CARGO_INCREMENTAL: "0"

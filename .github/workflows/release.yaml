@@ -44,7 +44,7 @@ jobs:
     - run: cp LICENSE out && tar -czf "krm-patch-${{ matrix.platform }}.tar.gz" -C out krm-patch LICENSE licenses
     - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
       with:
-        name: ${{ matrix.platform }}
+        name: archive-${{ matrix.platform }}
         path: "*.tar.gz"
 
   release:
@@ -55,6 +55,8 @@ jobs:
     steps:
     - uses: actions/download-artifact@634f93cb2916e3fdff6788551b99b062d0335ce0 # v5.0.0
       with:
+        # The image's job uploads a build record too, which this action cannot download.
+        pattern: archive-*
         merge-multiple: true
     - run: |
         sha256sum -- *.tar.gz >SHA256SUMS

@@ -12,7 +12,8 @@ use assert_cmd::Command;
 use crate::support::{Folder, Ran, assert_volume_switched, config, documents, project};
 
 const IMAGE: &str = "localhost/krm-patch:dev";
-const MOST_BYTES: u64 = 12_000_000;
+/// What the image may hold beside the binary.
+const MOST_OTHER_BYTES: u64 = 1_500_000;
 
 /// The default limits are more than a sandbox may grant.
 const CONTAINERS_CONF: &str =
@@ -26,6 +27,9 @@ static SETUP: LazyLock<PathBuf> = LazyLock::new(|| {
     let setup = Path::new(env!("CARGO_TARGET_TMPDIR")).join("image");
     let stage = setup.join("stage");
     let mut build = Command::new(project("tools/build-static"));
+    // These tests are of the static link and the image, and optimising would take most of their time.
+    build.envs([("CARGO_PROFILE_RELEASE_LTO", "off"), ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")]);
+    build.env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16");
     Ran::of(build.arg(stage.join("out")).env("CARGO_TARGET_DIR", setup.join("target"))).success();
     fs::write(setup.join("containers.conf"), CONTAINERS_CONF).unwrap();
     fs::write(setup.join("docker"), DOCKER).unwrap();
@@ -58,7 +62,8 @@ fn inline(patch: &str) -> String {
 #[ignore = "needs podman"]
 fn the_image_is_small_labelled_and_not_root() {
     let image = &documents(&run(&Folder::with(&[]), "podman", &["image", "inspect", IMAGE]).success())[0][0];
-    assert!(image["Size"].as_u64().unwrap() <= MOST_BYTES, "{}", image["Size"]);
+    let binary_bytes = fs::metadata(SETUP.join("stage/out/krm-patch")).unwrap().len();
+    assert!(image["Size"].as_u64().unwrap() <= binary_bytes + MOST_OTHER_BYTES, "{}", image["Size"]);
     assert_eq!(image["Config"]["User"], "65534:65534");
     assert_eq!(image["Config"]["WorkingDir"], "/fn");
     assert_eq!(image["Labels"]["org.opencontainers.image.licenses"], "Apache-2.0");
@@ -77,7 +82,7 @@ fn the_image_has_the_licences_of_what_is_linked() {
     let files = entries.filter(|entry| entry.file_type().is_file());
     let names: Vec<_> =
         files.map(|file| file.path().strip_prefix(folder.path()).unwrap().display().to_string()).collect();
-    for part in ["krm-patch/", "rust/", "glibc/", "granit-parser-", "serde_json-"] {
+    for part in ["krm-patch/", "rust/", "glibc/", "granit-parser-", "libmimalloc-sys-", "serde_json-"] {
         assert!(names.iter().any(|name| name.starts_with(&format!("licenses/{part}"))), "{part}: {names:?}");
     }
 }

@@ -14,6 +14,7 @@ mod deployments;
 mod diff;
 mod differential;
 mod findings;
+mod github_action;
 mod installed;
 mod known_flags;
 mod kubeadm_args;
