@@ -32,10 +32,10 @@ Examples:
 
 kpt's keys:
   target  group version kind name namespace labelSelector annotationSelector
-  Patch   path patch type embedded format args order createParents allowNameChange allowKindChange
+  Patch   path patch type embedded format lists args order createParents allowNameChange allowKindChange
           missingContainer missingPath
   Args    remove removeItems set prepend add addItems
-          container component env before spelling keyed switches
+          container path component env before spelling keyed switches
   others  allowNoTargetMatch expectMatches strict skip
 
 Exit status: 0 done, 1 refused, 2 wrong usage, 3 --exit-code or --check found something to change.

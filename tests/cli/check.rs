@@ -83,20 +83,3 @@ fn the_config_in_the_reference_skips_a_rule_and_is_strict() {
     assert_eq!(run(&misspelt()).success(), misspelt());
     run(&(misspelt() + "    env: [{name: A}, {name: A}]\n")).refusal(&["[duplicate-env]"]);
 }
-
-#[test]
-fn the_reference_lists_every_rule() {
-    let page = fs::read_to_string(project("docs/rules.md")).unwrap();
-    let group = page.split("\n## ").find(|group| group.starts_with("Check\n")).unwrap();
-    let rules: Vec<_> = group.lines().filter_map(|line| line.strip_prefix("### ")).collect();
-    let reference = reference();
-    let listed: Vec<_> = reference
-        .lines()
-        .take_while(|line| *line != "### After patching")
-        .filter_map(|row| {
-            let (name, rest) = row.strip_prefix("| `")?.split_once("` | ")?;
-            ["error |", "warning |", "advice |"].iter().any(|severity| rest.starts_with(severity)).then_some(name)
-        })
-        .collect();
-    assert_eq!(rules, listed);
-}

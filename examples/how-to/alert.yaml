@@ -1,0 +1,5 @@
+spec:
+  groups:
+  - name: web
+    rules:
+    - {alert: Slow, for: 30m}

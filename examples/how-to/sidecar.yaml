@@ -1,0 +1,5 @@
+spec:
+  template:
+    spec:
+      containers:
+      - {name: proxy, image: "proxy:3"}

@@ -1,0 +1,5 @@
+spec:
+  template:
+    spec:
+      tolerations:
+      - {key: gpu, operator: Exists}

@@ -1,0 +1,6 @@
+spec:
+  template:
+    spec:
+      volumes:
+      - name: data
+        persistentVolumeClaim: {claimName: web-data}
