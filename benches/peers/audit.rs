@@ -11,6 +11,9 @@ use super::{BINARY, Job};
 
 const ROUNDS: usize = 3;
 
+pub(crate) const COMMIT: &str =
+    "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm all";
+
 /// Of the wide layer. Each is a Deployment and a Service.
 const WIDE_APPS: usize = 150;
 
@@ -153,7 +156,6 @@ pub(crate) fn table(title: &str, rows: &[(&str, f64)]) {
 pub(crate) fn against_builds(scratch: &Path) -> Result<()> {
     let root = &scratch.join("repository");
     write_repository(root)?;
-    let commit = "git init -q && git add -A && git -c user.name=b -c user.email=b@example.com commit -qm all";
     let change = "sed -i 's/value: 3/value: 4/' 0/prod-east/kustomization.yaml";
     shell(root, &format!("{commit} && {change}")).run(&[], Stdio::null())?;
     let builds = shell(root, r#"for top in */*-*; do kustomize build "$top" || exit; done"#);

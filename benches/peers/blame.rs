@@ -21,7 +21,7 @@ resources: [../staging]
 namePrefix: prod-
 commonAnnotations: {owner: red}
 patches:
-- {target: {kind: Deployment}, patch: '[{op: add, path: /spec/paused, value: true}]'}
+- {target: {kind: Deployment}, patch: '- {op: add, path: /spec/paused, value: true}'}
 ";
 
 const PATCH: &str =
