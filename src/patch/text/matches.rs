@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
+
 use crate::value::is_misspelling;
 
 /// The longest unit that may follow a number: the `MiB` of `512MiB`.
@@ -73,8 +75,9 @@ fn is_in_comment(before: &str, after: &str) -> bool {
         let is_opening = |(earlier, _): &(&str, &str)| {
             opening != "/*" || earlier.is_empty() || earlier.ends_with(char::is_whitespace)
         };
-        before.rsplit_once(opening).filter(is_opening).is_some_and(|(_, rest)| !rest.contains(closing))
-            && after.contains(closing)
+        // Most texts have no such comment, and this search shows that several times as fast as the next.
+        memmem::find(after.as_bytes(), closing.as_bytes()).is_some()
+            && before.rsplit_once(opening).filter(is_opening).is_some_and(|(_, rest)| !rest.contains(closing))
     };
     is_whole_line || is_trailing || is_in_block("<!--", "-->") || is_in_block("/*", "*/")
 }
