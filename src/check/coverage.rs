@@ -89,10 +89,14 @@ fn each_row_of_the_kinds_is_broken_by_a_mutant_or_a_case() {
     let valid = valid();
     let mut mutants = mutants::mutants(&valid);
     mutants.extend(mutants::random_mutants(&valid, 1, mutants::RANDOM_MUTANTS));
+    // The server accepts this fault, and the program does not, so it is no case of the server's.
+    let container = json!({"name": "a", "image": "a", "command": ["kube-scheduler", "--v=1", "--v=2"]});
+    let repeated_flag = json!({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [container]}});
     for resource in mutants
         .iter()
         .map(mutants::Mutant::resource)
         .chain(CASES.iter().chain(&gated()).map(|case| case.resource.clone()))
+        .chain([repeated_flag])
     {
         Cursor::root(&resource, KindSchema::of(&resource).root()).walk(&mut |place| {
             let Some(owner) = place.value.as_object().and(place.schema.type_name()) else { return };

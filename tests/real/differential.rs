@@ -125,8 +125,10 @@ fn folder_of(pairs: &[[Value; 2]]) -> Folder {
 
 fn assert_agreement(pairs: &[[Value; 2]], order: &str, theirs: &[Value]) {
     let folder = folder_of(pairs);
-    folder
-        .write("config.yaml", config("Patch", &format!("options: {{order: {order}}}\npatches:\n- path: patch.yaml\n")));
+    // The two tools replace lists and validate nothing, and the generated resources are fragments.
+    let settings =
+        format!("options: {{order: {order}, lists: replace}}\nskip: [required, missing-image, dangling-mount]");
+    folder.write("config.yaml", config("Patch", &format!("{settings}\npatches:\n- path: patch.yaml\n")));
     let ours = documents(&folder.krm_patch(&["run", "-c", "config.yaml", "base.yaml"]).success());
     assert_eq!((ours.len(), theirs.len()), (CASES, CASES));
     let differing: Vec<_> =

@@ -29,8 +29,9 @@ fn both_agree(Judged { resource, refusal, rules }: &Judged) -> Result<(), String
 }
 
 fn patched(base: &Value, patch: &Value) -> Result<String, String> {
-    let entry =
-        json!({"patch": patch.to_string(), "target": {"kind": base["kind"]}, "options": {"allowNameChange": true}});
+    // Some switches drop a field that matters, such as an allow-list, and are refused unless that is meant.
+    let options = json!({"allowNameChange": true, "skip": ["dropped-field"]});
+    let entry = json!({"patch": patch.to_string(), "target": {"kind": base["kind"]}, "options": options});
     let config = json!({"apiVersion": "krm-patch.dev/v1", "kind": "Patch", "patches": [entry]});
     let folder = Folder::with(&[("config.json", &config.to_string())]);
     let Ran { status, stdout, stderr } = folder.krm_patch_on(&base.to_string(), &["run", "-c", "config.json"]);

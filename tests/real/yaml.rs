@@ -18,7 +18,9 @@ fn kubectl_reads_back_each_edit_of_each_tricky_file() {
     let edits = std::fs::read_to_string(project("tests/fixtures/tricky-edits.json")).unwrap();
     let originals = Folder::copy_of("tests/fixtures/tricky");
     for edit in serde_json::from_str::<Vec<Value>>(&edits).unwrap() {
-        let body = format!("patches:\n- target: {{kind: Deployment}}\n  patch: |\n    {edit}\n");
+        // The edits are chosen for the text that they touch, and several leave an invalid resource.
+        let skip = "skip: [required, missing-image, selector-mismatch, invalid-value, list-replaced, dropped-field]";
+        let body = format!("{skip}\npatches:\n- target: {{kind: Deployment}}\n  patch: |\n    {edit}\n");
         let (configs, edited) = (Folder::with(&[("patch.yaml", &config("Patch", &body))]), Folder::with(&[]));
         for (name, text) in originals.files() {
             edited.write(&name, configs.krm_patch_on(&text, &["run", "-c", "patch.yaml"]).success());

@@ -1,6 +1,12 @@
 # What `audit` says of each row of the table in docs/coming-from-kustomize.md, planted as ../migrate/differences.yaml has it.
 #
 # `finds` has the findings of the row's cases in turn, and `none` says why there is none.
+- row: "A list without a merge key that lacks some of the base's entries"
+  finds: [advice list-replaced]
+- row: "A new element whose name is a letter or two from another's"
+  finds: [advice near-miss]
+- row: "`[]` for a list that has a merge key"
+  finds: [advice no-effect]
 - row: "Another member of a one-of group"
   finds: [error one-of]
 - row: "Two members of a one-of group"
@@ -83,5 +89,7 @@
   finds: [error not-built, error not-built]
 - row: "A JSON Patch's path without its first `/`, or with a stray `~`"
   none: The operation lands on the field that it spells, and Check judges the result.
-- row: "A JSON Patch that lacks a `value`, or copies or tests a missing field"
+- row: "A JSON Patch that lacks a `value`, or copies a missing field"
   none: In a custom resource a null is as good as absent. Where the field is required, Check's rules say so.
+- row: "A JSON Patch's `add` over a list, labels or annotations, or of `{}` over a map"
+  none: Replacing is what `add` means to kustomize, and patches that were written for it often rely on that.

@@ -155,10 +155,10 @@ fn an_image_takes_the_place_of_the_folder_s_entry_of_that_name() {
 #[ignore = "needs flux, kustomize and git"]
 fn the_top_kustomization_may_have_unknown_keys_and_name_files_outside_its_folder() {
     let files = [
-        ("app/kustomization.yaml", "resources: [web.yaml, ../shared.yaml]\nowner: shop\n"),
-        ("shared.yaml", &config_map("shared")),
+        ("app/kustomization.yaml", "resources: [web.yaml, ../common.yaml]\nowner: shop\n"),
+        ("common.yaml", &config_map("common")),
     ];
-    assert_eq!(names(&assert_as_flux("", &files)), ["shared", "web"]);
+    assert_eq!(names(&assert_as_flux("", &files)), ["common", "web"]);
 }
 
 #[test]
