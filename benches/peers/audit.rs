@@ -157,7 +157,7 @@ pub(crate) fn against_builds(scratch: &Path) -> Result<()> {
     let root = &scratch.join("repository");
     write_repository(root)?;
     let change = "sed -i 's/value: 3/value: 4/' 0/prod-east/kustomization.yaml";
-    shell(root, &format!("{commit} && {change}")).run(&[], Stdio::null())?;
+    shell(root, &format!("{COMMIT} && {change}")).run(&[], Stdio::null())?;
     let builds = shell(root, r#"for top in */*-*; do kustomize build "$top" || exit; done"#);
     let whole = shell(root, r#"{ "$0" audit 2>&1; test $? = 1; }"#);
     let since = shell(root, r#""$0" audit --since HEAD 2>&1"#);
