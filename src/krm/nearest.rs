@@ -103,7 +103,8 @@ impl Resources {
         let is_named_alike = |(_, resource): &(ResourceId, &Resource)| {
             let has_kind = written.kind.is_empty() || written.kind == resource.identity().kind;
             let is_like = |name: &str| name == written.name || (has_kind && is_misspelling(&written.name, name));
-            resource.identities().any(|had| is_like(&had.name))
+            // A target may have a kind and no name, or a pattern for one.
+            resource.identities().any(|had| is_like(&had.name) || is_misspelling(&written.kind, &had.kind))
         };
         let near =
             self.iter().filter(is_named_alike).map(|(id, it)| NearResource { id, mismatches: wanted.mismatches(it) });

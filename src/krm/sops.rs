@@ -25,13 +25,26 @@ pub(crate) fn review(before: Option<&Value>, after: &Value, remarks: &mut Remark
     let before = before.unwrap_or(&Value::Null);
     let (old, new) = (Leaves::of(before), Leaves::of(after));
     let has_new_key = is_encrypted_file(after) && before[FIELD]["mac"] != after[FIELD]["mac"];
+    let is_old = |text: &str| old.encrypted.iter().any(|(old, _)| *old == text);
+    let keeps_values = || new.encrypted.iter().any(|(text, _)| is_old(text));
+    let moves_a_value = || new.encrypted.difference(&old.encrypted).any(|(text, _)| is_old(text));
 
-    if has_new_key && !old.encrypted.is_disjoint(&new.encrypted) {
+    if has_new_key && keeps_values() {
         remarks
             .wrong_result(Rule::Sops, "this merges two encrypted files, and one key cannot decrypt the values of both")
             .help("decrypt them before patching")
             .help("or keep them as two resources")
             .at(FIELD);
+    } else if !is_encrypted_file(after) && keeps_values() {
+        remarks
+            .wrong_result(Rule::Sops, "this removes what SOPS needs to decrypt the values that stay")
+            .help("decrypt the file before patching")
+            .help(Help::skip("if nothing is to decrypt them", Rule::Sops))
+            .at(FIELD);
+    } else if moves_a_value() {
+        remarks
+            .wrong_result(Rule::Sops, "this puts an encrypted value under another key, where SOPS cannot decrypt it")
+            .help("change the key with sops, or decrypt the file before patching");
     } else if let Some((path, _)) = new.wrongly_plain.iter().find(|leaf| !old.wrongly_plain.contains(leaf)) {
         remarks
             .wrong_result(Rule::Sops, "this value would stand in plain text in an encrypted file")
@@ -97,7 +110,8 @@ impl<'a> Scope<'a> {
 /// The scalars outside SOPS's own field.
 #[derive(Default)]
 struct Leaves<'a> {
-    encrypted: HashSet<&'a str>,
+    /// Each text, and the keys on the way to it. SOPS decrypts it under no others.
+    encrypted: HashSet<(&'a str, Vec<String>)>,
     wrongly_plain: Vec<(FieldPath, &'a Value)>,
 }
 
@@ -118,7 +132,13 @@ impl<'a> Leaves<'a> {
                     .enumerate()
                     .for_each(|(index, it)| self.gather(it, path.join(Segment::Index(index)), scope));
             }
-            Value::String(text) if is_encrypted(text) => drop(self.encrypted.insert(text)),
+            Value::String(text) if is_encrypted(text) => {
+                let keys = path.0.into_iter().filter_map(|step| match step {
+                    Segment::Key(key) => Some(key),
+                    _ => None,
+                });
+                self.encrypted.insert((text, keys.collect()));
+            }
             // SOPS leaves these as they are.
             _ if value.is_null() || value == "" => {}
             _ if scope.covers(&path) => self.wrongly_plain.push((path, value)),
@@ -163,6 +183,14 @@ mod tests {
         let other = |key: &str| json!({"data": {key: "ENC[b]"}, "sops": {"mac": "ENC[other]"}});
         assert_eq!(verdict(json!({}), other("b")), Some(WrongResult));
         assert_eq!(verdict(json!({}), other("a")), Some(Advice));
+    }
+
+    #[test]
+    fn an_encrypted_value_needs_its_key_and_the_sops_field() {
+        assert_eq!(verdict(json!({}), json!({"data": {"a": null, "b": "ENC[a]"}})), Some(WrongResult));
+        assert_eq!(verdict(json!({}), json!({"sops": null})), Some(WrongResult));
+        assert_eq!(verdict(json!({}), json!({"sops": null, "data": {"a": "plain"}})), Some(Advice));
+        assert_eq!(verdict(json!({}), json!({"data": {"a": ["ENC[a]"]}})), Some(Advice));
     }
 
     #[test]

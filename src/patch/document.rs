@@ -148,6 +148,9 @@ impl PatchDocument {
         };
         scalars::type_by_field(&mut patch, self.written.node(), value, schema);
         let kept = (role == Role::Resource).then(|| KeptIdentity::take(&mut patch, value, options));
+        if role == Role::Resource && self.patch_type() == PatchType::Strategic {
+            refuse_indented_delete(&patch, remarks);
+        }
         refuse_local_config(&patch, value, remarks);
         strategic::refuse_slips(&patch, self.written.node(), value, schema, remarks);
         if self.patch_type() == PatchType::Merge {
@@ -160,6 +163,17 @@ impl PatchDocument {
             kept.restore(value);
         }
         shadowed_data::refuse(value, |key| patch["data"].get(key).is_some(), remarks);
+    }
+}
+
+/// A resource cannot lose its `metadata`, so a delete that stands there is indented too far.
+fn refuse_indented_delete(patch: &Value, remarks: &mut Remarks) {
+    if strategic::deletes_itself(&patch["metadata"]) {
+        remarks
+            .wrong_result(Rule::NoEffect, "`$patch: delete` under metadata does not delete the resource")
+            .help("to delete the resource, indent it like `metadata`")
+            .help("to remove its labels or annotations, write `labels: null` or `annotations: null`")
+            .at("metadata");
     }
 }
 

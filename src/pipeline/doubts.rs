@@ -10,6 +10,7 @@ use crate::patch::is_restored_in_text;
 use crate::patch::json::is_still_lost;
 use crate::schema::Schema;
 use crate::value::{FieldPath, Segment, is_misspelling, scalar_text};
+use crate::yaml::Dialect;
 
 /// Reports each doubt that no later entry has mended.
 pub(super) fn settle(doubts: &[Doubt], resources: &Resources, report: &mut Report) {
@@ -98,7 +99,10 @@ fn has_word(text: &str, word: &str) -> bool {
 /// Whether a map has a key, or a list an entry, that `name` is a misspelling of.
 fn has_lookalike(parent: &Value, name: &Segment) -> bool {
     match (parent, name) {
-        (Value::Object(map), Segment::Key(key)) => map.keys().any(|present| is_misspelling(key, present)),
+        (Value::Object(map), Segment::Key(key)) => {
+            let twin = Dialect::Kubectl.boolean_key(key);
+            map.keys().any(|present| is_misspelling(key, present) || twin == Some(present.as_str()))
+        }
         (Value::Array(list), Segment::Element { key, value }) => {
             list.iter().filter_map(|entry| scalar_text(entry.get(key)?)).any(|present| is_misspelling(value, &present))
         }

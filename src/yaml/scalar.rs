@@ -24,6 +24,12 @@ impl Dialect {
         !matches!(self, Self::Kubectl | Self::Kustomize)
     }
 
+    /// The name that a key such as `on` has without quotes, if it reads as a boolean.
+    pub(crate) fn boolean_key(self, text: &str) -> Option<&'static str> {
+        let Meaning::Bool(value) = resolve(text, self) else { return None };
+        Some(if value { "true" } else { "false" })
+    }
+
     /// The value of a scalar without quotes. JSON has none for an infinite or undefined number.
     pub(crate) fn read_plain(self, text: &str) -> Option<Value> {
         match resolve(text, self) {

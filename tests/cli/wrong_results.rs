@@ -268,6 +268,8 @@ fn a_delete_that_misses_passes_unless_a_resource_much_like_it_stays() {
         (delete("v1", "debgu", ""), "error near-miss"),
         (entry("kind: Service, name: debgu", "$patch: delete", ""), "error near-miss"),
         (entry("kind: service, name: debug", "$patch: delete", ""), "error near-miss"),
+        (entry("kind: Servcie", "$patch: delete", ""), "error near-miss"),
+        (entry("kind: service, name: deb.*", "$patch: delete", ""), "error near-miss"),
         (entry("name: debug, namespace: shop", "$patch: delete", ""), "error no-match"),
     ] {
         run(&debug, std::slice::from_ref(&missing)).reports(1, &[finding]).refusal(&["Service/debug"]);
@@ -277,12 +279,41 @@ fn a_delete_that_misses_passes_unless_a_resource_much_like_it_stays() {
         delete("v1", "metrics", ""),
         delete("v1", "debug-2", ""),
         delete("serving.knative.dev/v1", "debug", ""),
+        entry("kind: Service, namespace: shop", "$patch: delete", ""),
         entry("kind: ConfigMap, name: debug", "$patch: delete", ""),
         entry("name: debgu", "$patch: delete", "skip: [near-miss]"),
         entry("name: debgu", "$patch: delete", "allowNoTargetMatch: true"),
     ] {
         assert_eq!(run(&debug, &[gone]).reports(0, &[]).stdout, debug);
     }
+}
+
+#[test]
+fn a_delete_under_metadata_is_refused() {
+    let indented = ["metadata: {name: web, $patch: delete}"];
+    patch_web(THING, &indented, "").reports(1, &["error no-effect"]).refusal(&["indent it like `metadata`"]);
+    assert_eq!(result(patch_web(THING, &indented, "skip: [no-effect]"))["metadata"], json!({"name": "web"}));
+}
+
+#[test]
+fn a_value_whose_fields_slipped_into_the_operation_is_refused() {
+    for start in ["op: add, path: /spec/limits", "op: replace, path: /spec/limits", "op: add, path: /spec/hosts/-"] {
+        let slipped = format!("[{{{start}, value: , cpu: 2}}]");
+        patch_web(THING, &[&slipped], "").reports(1, &["error dropped-field"]).refusal(&["indent them further"]);
+        let meant = result(patch_web(THING, &[&format!("[{{{start}, value: null}}]")], ""));
+        assert_eq!(result(patch_web(THING, &[&slipped], "skip: [dropped-field]")), meant);
+    }
+}
+
+#[test]
+fn a_key_that_the_base_has_as_a_boolean_is_not_written_twice() {
+    let (plain, quoted) = (THING.replace("replicas", "on"), THING.replace("replicas", "\"on\""));
+    for patch in ["spec: {on: 2}", "spec: {on: null}", "[{op: add, path: /spec/on, value: 2}]"] {
+        patch_web(&plain, &[patch], "").reports(1, &["error near-miss"]).refusal(&["spec.on", "in quotes"]);
+        patch_web(&quoted, &[patch], "").reports(0, &[]);
+    }
+    let renamed = patch_web(&plain, &["spec: {\"true\": 2}"], "");
+    assert_eq!(renamed.reports(0, &[]).stdout, plain.replace("on: 1", "on: 2"));
 }
 
 #[test]

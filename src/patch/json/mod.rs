@@ -79,6 +79,11 @@ impl JsonPatcher<'_> {
         for (index, operation) in operations.iter().enumerate() {
             let mut own = Remarks::default();
             self.refuse_near_miss(operation, &listed, &mut own);
+            if operation.has_slipped_value && merge.is_some() {
+                own.wrong_result(Rule::DroppedField, "value is empty, so the patch would write null")
+                    .help("if the next lines belong to value, indent them further")
+                    .help("to write null, remove the keys other than op, path and value");
+            }
             let path = operation.path.written.as_str();
             if let Action::Test(_) = operation.action {
                 tested.insert(path);
@@ -136,7 +141,7 @@ impl JsonPatcher<'_> {
 
     fn try_apply(
         &mut self,
-        Operation { path, action }: &Operation,
+        Operation { path, action, .. }: &Operation,
         merge: Option<Merge>,
         remarks: &mut Remarks,
     ) -> Result<(), Refusal> {

@@ -1,6 +1,6 @@
 //! The operations of a JSON Patch, read from a value.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::pointer::Pointer;
 use crate::diagnostics::{Message, Remarks, Rule, type_name};
@@ -12,6 +12,8 @@ use crate::value::field_mask::FieldMask;
 pub(crate) struct Operation {
     pub(super) path: Pointer,
     pub(super) action: Action,
+    /// Whether its `value` is null beside keys that no operation has, as when a map is indented too little.
+    pub(super) has_slipped_value: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ impl Operation {
     /// What a whole patch can change.
     pub(crate) fn field_mask_of_all(operations: &[Self]) -> FieldMask {
         let mut mask = FieldMask::nothing();
-        for Self { path, action } in operations {
+        for Self { path, action, .. } in operations {
             mask.add(path.steps.iter().map(String::as_str));
             if let Action::Move { from } = action {
                 mask.add(from.steps.iter().map(String::as_str));
@@ -89,7 +91,10 @@ impl Operation {
                 return Err(Message::new(format!("unknown op {op:?}"), "use add, remove, replace, move, copy or test"));
             }
         };
-        Ok(Self { path, action })
+        let mut keys = written.as_object().into_iter().flat_map(Map::keys);
+        let has_slipped_value = matches!(action, Action::Add(Value::Null) | Action::Replace(Value::Null))
+            && keys.any(|key| !["op", "path", "from", "value"].contains(&key.as_str()));
+        Ok(Self { path, action, has_slipped_value })
     }
 }
 

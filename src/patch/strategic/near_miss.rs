@@ -6,6 +6,7 @@ use super::directives::deletes_itself;
 use crate::diagnostics::{Help, Remark, Remarks, Rule};
 use crate::schema::Schema;
 use crate::value::is_misspelling;
+use crate::yaml::Dialect;
 
 type Fields = Map<String, Value>;
 
@@ -53,6 +54,9 @@ pub(super) fn refuse_misspelt_keys(base: &Fields, patch: &Fields, schema: Schema
         if base.is_empty() || base.contains_key(key) || key.starts_with('$') || schema.has_field(key) {
             continue;
         }
+        if refuse_boolean_twin(base, key, |name| patch.contains_key(name), remarks) {
+            continue;
+        }
         let removes = value.is_null() || deletes_itself(value);
         let consequence = if removes { "there is no such key to remove" } else { NEW_KEY };
         let others = base.keys().take(KEYS_COMPARED).filter(|key| !patch.contains_key(*key));
@@ -61,6 +65,20 @@ pub(super) fn refuse_misspelt_keys(base: &Fields, patch: &Fields, schema: Schema
             remark.at(key);
         }
     }
+}
+
+/// A resource's plain `on:` is the key `true`, as to kubectl. A patch's `on` would be written beside it.
+fn refuse_boolean_twin(base: &Fields, key: &str, is_listed: impl Fn(&str) -> bool, remarks: &mut Remarks) -> bool {
+    let twin = Dialect::Kubectl.boolean_key(key).filter(|twin| base.contains_key(*twin) && !is_listed(twin));
+    if let Some(twin) = twin {
+        remarks
+            .wrong_result(Rule::NearMiss, format!("the base has this key only as {twin}, so the patch would miss it"))
+            .note(format!("without quotes, kubectl reads the key {key} as {twin}"))
+            .help(format!("put the base's key in quotes, or call it \"{twin}\" in the patch"))
+            .help(Help::skip("if it is another key", Rule::NearMiss))
+            .at(key);
+    }
+    twin.is_some()
 }
 
 /// For a JSON Merge Patch, which merges maps and nothing else.
@@ -84,7 +102,7 @@ pub(crate) fn refuse_misspelt_key(
     schema: Schema<'_>,
     remarks: &mut Remarks,
 ) {
-    if base.contains_key(key) || schema.has_field(key) {
+    if base.contains_key(key) || schema.has_field(key) || refuse_boolean_twin(base, key, &is_listed, remarks) {
         return;
     }
     let mut unlisted = Unlisted::new(base.keys().take(KEYS_COMPARED).filter(|key| !is_listed(key)));
