@@ -138,6 +138,13 @@ fn the_help_for_a_wiped_command_line_keeps_kubeadms_values_and_the_rest_of_the_p
 }
 
 #[test]
+fn the_help_for_a_command_without_its_executable_has_the_first_flag_too() {
+    let patch = "spec: {containers: [{name: kube-controller-manager, command: [--controllers=-ttl, --v=2]}]}";
+    run(&[("kube-controller-manager.yaml", patch)], "")
+        .refusal(&[r#"addItems: ["--controllers=-ttl"], set: ["--v=2"]"#]);
+}
+
+#[test]
 fn another_list_is_never_offered_a_merge_and_an_exported_one_is_meant() {
     let files = [("kubeletconfiguration.yaml", "clusterDNS: [192.0.2.53]")];
     let refusal = run(&files, "").refusal(&["[list-replaced]", "{lists: replace}"]);

@@ -58,10 +58,22 @@ impl FailedAttempt<'_> {
         Some(format!("{{target: {{kind: {kind}, name: {name}}}{container}{operations}}}"))
     }
 
+    /// The flags that the patch leaves. A `command` of nothing but flags has one in the executable's place.
+    fn flags_meant(&self) -> Vec<Flag> {
+        let mut after = self.after.clone();
+        if let Some(container) = self.file.target.container_path().find_mut(&mut after)
+            && let Some(Value::Array(command)) = container.get_mut("command")
+            && command.first().and_then(Value::as_str).and_then(Flag::parse).is_some()
+        {
+            command.insert(0, json!(self.file.target.program_name()));
+        }
+        self.file.target.flags(&after)
+    }
+
     /// The quoted words of each of Args' operations.
     fn operations(&self) -> BTreeMap<&'static str, Vec<String>> {
         let target = self.file.target;
-        let (old, new) = (target.flags(self.before), target.flags(self.after));
+        let (old, new) = (target.flags(self.before), self.flags_meant());
         let dropped: Vec<&Flag> = old.iter().filter(|flag| new.iter().all(|it| it.name != flag.name)).collect();
         // A patch that restates most of the command line gives each value whole.
         let restates = dropped.len() * 2 < old.len();
@@ -75,7 +87,7 @@ impl FailedAttempt<'_> {
             operations.entry(operation).or_default().push(json!(word).to_string());
         }
         // Beside another change, a missing flag is as likely to be one that the patch's author never saw.
-        if restates && operations.is_empty() {
+        if restates && operations.is_empty() && !dropped.is_empty() {
             operations.insert("remove", dropped.iter().map(|flag| json!(flag.to_string()).to_string()).collect());
         }
         operations
@@ -134,10 +146,12 @@ fn operation_for(flag: &Flag, generated: &Flag, target: PatchTarget) -> &'static
         let urls = flag.value.as_deref().unwrap_or_default();
         ["0.0.0.0", "[::]"].iter().any(|everywhere| urls.contains(&format!("//{everywhere}:{port}")))
     };
+    let only_turns_off = || flag.value.iter().flat_map(|list| list.split(',')).all(|it| it.starts_with(['-', '*']));
     match (flag.name.as_str(), target.program().and_then(|program| program.flag_kind(&flag.name))) {
         (_, Some(FlagKind::Repeatable)) => "add",
         ("enable-admission-plugins" | "feature-gates", _) | (_, Some(FlagKind::Map)) => "addItems",
         ("listen-metrics-urls" | "listen-client-urls", _) if !takes_over_port() => "addItems",
+        ("controllers", _) if only_turns_off() => "addItems",
         _ => "set",
     }
 }
