@@ -19,6 +19,7 @@ use super::cursor::Cursor;
 use super::violations::Violations;
 use crate::diagnostics::{Message, Rule, Severity};
 use crate::flags::{Flag, Program, Release, known_program_of};
+use crate::schema::COMMAND_LINE;
 use crate::schema::placeholders::is_unresolved_text;
 use serde_json::Value;
 
@@ -96,6 +97,8 @@ pub(super) fn check_container(container: &Cursor<'_>, violations: &mut Violation
     let Some((program, flags)) = container.value.as_object().and_then(known_program_of) else { return };
     let invocation = Invocation { program, release: container.text("image").and_then(Release::of_image), flags };
     let mut faults = invocation.faults();
+    let words = COMMAND_LINE.into_iter().flat_map(|list| elements(&container.value[list])).filter_map(Value::as_str);
+    faults.extend(names::check_words(program, &words.collect::<Vec<_>>()));
     if Program::of_pod(container.resource().value) == Some(program) {
         faults.extend(paths::check_container(&invocation, container.value));
         faults.extend(probes::check(&invocation, container.value));

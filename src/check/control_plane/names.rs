@@ -36,6 +36,18 @@ pub(super) fn check(invocation: &Invocation, flag: &Flag) -> Option<Fault> {
     })
 }
 
+/// `profiling=false` and `"--profiling false"` are no flags, and no known program takes another kind of word.
+pub(super) fn check_words(program: Program, words: &[&str]) -> Vec<Fault> {
+    let takes_next = |word: &str| Flag::parse(word).is_some_and(|flag| flag.value.is_none());
+    let strays = words.array_windows().filter(|[previous, word]| !takes_next(previous) && Flag::parse(word).is_none());
+    let names = strays.filter_map(|[_, word]| Some(word.trim_start_matches('-').split_once(['=', ' '])?.0));
+    let fault = |name| {
+        let text = format!("{} does not read the word with {name} as a flag", program.name());
+        Fault::error(Rule::UnknownFlag, text, format!("write --{name}=VALUE"))
+    };
+    names.filter(|name| program.flag_kind(name).is_some()).map(fault).collect()
+}
+
 /// `-v2` is `-v=2`.
 fn is_verbosity(program: Program, flag: &Flag) -> bool {
     let has_level = flag.name.strip_prefix('v').is_some_and(|level| level.parse::<u32>().is_ok());

@@ -74,6 +74,16 @@ fn a_misspelt_or_removed_flag_is_an_error_and_any_other_warns() {
 }
 
 #[test]
+fn a_flag_without_its_dashes_or_its_equals_sign_is_an_error() {
+    for word in ["profiling=false", "--profiling false"] {
+        let mut pod = static_pod("kube-scheduler --v=2");
+        pod["spec"]["containers"][0]["args"] = json!([word]);
+        assert_eq!(findings(&pod), ["error unknown-flag"], "{word}");
+    }
+    assert_each_gives(&[], &["kube-scheduler --vmodule config=2"]);
+}
+
+#[test]
 fn a_value_must_have_its_flags_type() {
     assert_each_gives(
         &["error flag-value"],
