@@ -66,7 +66,7 @@ fn ends_inside_word(piece: &str, after: &str) -> bool {
 fn is_in_comment(before: &str, after: &str) -> bool {
     let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches(['\u{feff}', ' ', '\t']);
     let is_whole_line = !line.starts_with("#!") && ["#", ";", "//", "-- "].iter().any(|sign| line.starts_with(sign));
-    let is_trailing = [" # ", "\t# ", " // "].iter().any(|sign| {
+    let is_trailing = [" # ", "\t# ", " // ", ";#", "; #", ";\t#", "; //"].iter().any(|sign| {
         let is_outside_quotes = |code: &str| ['"', '\''].iter().all(|quote| code.matches(*quote).count() % 2 == 0);
         line.split_once(sign).is_some_and(|(code, _)| is_outside_quotes(code))
     });

@@ -298,6 +298,8 @@ mod tests {
             ("cache 600", json!([{"old": "cache 30", "new": "cache 60"}]), "holds new only"),
             ("cache 3000", json!([{"old": "cache 30", "new": "cache 300"}]), "holds new only"),
             ("# gzip on;", json!([{"old": "#gzip on;", "new": "gzip on;"}]), "very like it"),
+            ("a; #b on;", json!([{"old": "b off;", "new": "b on;"}]), "holds new only"),
+            ("a;# b off;", json!([{"old": "b off;", "new": "b on;"}]), "only in a comment"),
             ("a; # b on;", json!([{"old": "b off;", "new": "b on;"}]), "holds new only"),
             ("<!--\n<b/>\n-->", json!([{"old": "<a/>", "new": "<b/>"}]), "holds new only"),
             ("  gzip  on;\n", json!([{"old": "gzip on;\n", "new": ""}]), "very like it"),
