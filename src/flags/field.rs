@@ -13,8 +13,8 @@ use super::argv::WordSource;
 use super::container::{edit_words, words_of};
 use super::edit::FlagEdit;
 use super::flag::{Flag, names};
-use super::word::WordList;
-use crate::diagnostics::{Message, Remarks, Rule, type_name};
+use super::word::{Word, WordList};
+use crate::diagnostics::{Help, Message, Remarks, Rule, type_name};
 use crate::value::scalar_text;
 
 const FORMS: &str = "lead `path` to a list of words, a list of {name, value}, or a map of name to value";
@@ -40,10 +40,26 @@ pub(crate) fn edit_field(field: &mut Value, edit: &FlagEdit, remarks: &mut Remar
 
 fn edit_list_of_words(values: &[Value], edit: &FlagEdit, remarks: &mut Remarks) -> Option<Value> {
     let before = words_of(values, WordList::Args, remarks);
+    refuse_names_without_dashes(&before, edit, remarks);
     let after = edit_words(&before, WordSource::Container { image: None }, None, edit, remarks);
     // The words are the field itself, and no `args` inside it.
     remarks.0.iter_mut().for_each(|remark| remark.path.0.clear());
     Some(after.into_iter().map(|word| word.value).collect())
+}
+
+/// Some charts put the dashes before each word themselves, and take `[v=2]`.
+fn refuse_names_without_dashes(words: &[Word], edit: &FlagEdit, remarks: &mut Remarks) {
+    if words.iter().any(|word| word.text.starts_with('-')) {
+        return;
+    }
+    let edited = names(edit.entries());
+    if let Some((name, _)) = words.iter().find_map(|word| word.text.split_once('=').filter(|it| edited.contains(it.0)))
+    {
+        remarks
+            .wrong_result(Rule::FlagSpelling, format!("the list has {name} without dashes, which is no flag to Args"))
+            .help("if it is the same flag, change the list with a Patch")
+            .help(Help::skip("if it is another", Rule::FlagSpelling));
+    }
 }
 
 fn edit_entries(entries: &[Value], edit: &FlagEdit, remarks: &mut Remarks) -> Option<Value> {

@@ -28,8 +28,7 @@ pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program
         let respelt = unnamed.iter().find(|other| differs_in_spelling(flag, other));
         // A new flag may well be two letters from another, as `--confirm` is from `--config`.
         let is_slip = |other: &str| !given.contains(flag.name.as_str()) || strsim::osa_distance(&flag.name, other) == 1;
-        let misspelt =
-            || unnamed.iter().find(|other| !is_known && is_near(&flag.name, &other.name) && is_slip(&other.name));
+        let misspelt = || unnamed.iter().find(|other| !is_known && is_near(flag, other) && is_slip(&other.name));
         let found = respelt.map(|near| (Rule::FlagSpelling, near)).or_else(|| Some((Rule::NearMiss, misspelt()?)));
         if let Some((rule, near)) = found {
             remarks
@@ -49,6 +48,19 @@ pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program
                 .missing(near)
                 .help("correct the value in `remove`")
                 .help(Help::skip("if it is another", Rule::NearMiss));
+        } else if names_only_an_item(flag, edit, present) {
+            remarks
+                .wrong_result(Rule::NearMiss, format!("that is only an item or a key of {flag}, not its whole value"))
+                .help("use `removeItems` in place of `remove`")
+                .help(Help::skip("if it is to stay", Rule::NearMiss));
+        }
+    }
+    for flag in edit.remove.iter().filter(|flag| !there.contains(flag.name.as_str())) {
+        if unnamed.iter().any(|other| has_number_attached(other, flag)) {
+            remarks
+                .wrong_result(Rule::NearMiss, format!("{flag} is there only with a number attached, and would stay"))
+                .help("write the whole word in `remove`, with its number")
+                .help(Help::skip("if it is another flag", Rule::NearMiss));
         }
     }
     for flag in &edit.remove_items {
@@ -56,12 +68,34 @@ pub(super) fn refuse(edit: &FlagEdit, present: &[&Flag], program: Option<Program
     }
 }
 
+/// `remove: [--gates=A]` beside `--gates=A,B`. An item that the edit gives may be an earlier run's work.
+fn names_only_an_item(removal: &Flag, edit: &FlagEdit, present: &[&Flag]) -> bool {
+    let of_name = |flag: &&Flag| flag.name == removal.name;
+    let is_keyed = edit.is_keyed(&removal.name);
+    let holds_it = |flag: &Flag| item_names(flag, is_keyed).iter().any(|name| Some(*name) == removal.value.as_deref());
+    let mut there = present.iter().copied().filter(of_name).take(MOST_COMPARED);
+    there.clone().all(|flag| flag.value != removal.value)
+        && there.any(holds_it)
+        && !edit.given().chain(&edit.remove_items).filter(of_name).any(holds_it)
+}
+
+/// `-m64` for `-m`, and `-Xmx1g` for `-Xmx` where nothing shows that the program is Java.
+fn has_number_attached(word: &Flag, short: &Flag) -> bool {
+    let is_short = short.has_one_dash() && (short.name.len() == 1 || short.tunes_java());
+    let attached = word.name.strip_prefix(&short.name).filter(|_| word.has_one_dash() && word.value.is_none());
+    let is_number = |text: &str| text.trim_end_matches(char::is_alphabetic).parse::<u64>().is_ok();
+    is_short && short.value.is_none() && attached.is_some_and(is_number)
+}
+
+/// The entries of `removeItems` that would take something from this occurrence.
+fn item_names(flag: &Flag, is_keyed: bool) -> Vec<&str> {
+    if is_keyed { keyed::names_for(flag).collect() } else { items::of(flag).flat_map(items::names_for).collect() }
+}
+
 fn refuse_items<'a>(removal: &'a Flag, edit: &'a FlagEdit, present: &[&'a Flag], remarks: &mut Remarks) {
     let is_keyed = edit.is_keyed(&removal.name);
     let of_name = |flag: &&Flag| flag.name == removal.name;
-    let names_in = |flag: &'a Flag| -> Vec<&'a str> {
-        if is_keyed { keyed::names_for(flag).collect() } else { items::of(flag).flat_map(items::names_for).collect() }
-    };
+    let names_in = |flag: &'a Flag| item_names(flag, is_keyed);
     let there: Vec<&str> = present.iter().copied().filter(of_name).flat_map(names_in).collect();
     let stated = edit.entries().filter(of_name).flat_map(names_in).collect();
     let unwanted: Vec<&str> =
@@ -95,7 +129,9 @@ fn differs_in_spelling(one: &Flag, other: &Flag) -> bool {
 }
 
 /// A short name may be a cluster of options, in which each letter counts: `-vv` and `-vvv`.
-fn is_near(written: &str, present: &str) -> bool {
+/// The size is no part of a name, so `-Xms1g` is no slip for `-Xmx1g`.
+fn is_near(written: &Flag, present: &Flag) -> bool {
     const LONGEST_CLUSTER: usize = 3;
-    written.len().max(present.len()) > LONGEST_CLUSTER && is_misspelling(written, present)
+    let [written, present] = [written, present].map(|flag| flag.clone().parsed_by_java().name);
+    written.len().max(present.len()) > LONGEST_CLUSTER && is_misspelling(&written, &present)
 }

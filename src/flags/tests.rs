@@ -258,11 +258,18 @@ fn a_slip_of_the_hand_is_refused() {
             ("| --source=ingress", "remove --source=ingres", "very like it"),
             ("| --gates=Sidecars=true", "removeItems --gates=Sidecar", "did you mean Sidecars?"),
             ("postgres -c work_mem=1 |", "removeItems -c=workmem", "did you mean work_mem?"),
+            ("postgres -c work_mem=1 |", "remove -c=work_mem", "only an item or a key"),
+            ("| --gates=A=true,B=true", "remove --gates=A=true", "only an item or a key"),
+            ("memcached -m64 |", "remove -m", "a number attached"),
+            ("| -Xmx1g --a=1", "remove -Xmx", "a number attached"),
         ],
     );
     assert_results(&[
         ("| -p=1 -vv", "set -P=2 -vvv", "| -p=1 -vv -P=2 -vvv"),
         ("| --config=a", "set --confirm", "| --config=a --confirm"),
+        ("| -Xmx1g", "set -Xms1g", "| -Xmx1g -Xms1g"),
+        ("| -m64 -s3.url=a", "remove -m64 -s", "| -s3.url=a"),
+        ("| --s=a,b", "remove --s=a; add --s=a,b", "| --s=a,b"),
         ("| --min-size=1", "set --max-size=2", "| --min-size=1 --max-size=2"),
         ("| --label=a", "set --label=a --labels=b", "| --label=a --labels=b"),
         ("| --s=ingres", "remove --s=ingres; add --s=ingress", "| --s=ingress"),

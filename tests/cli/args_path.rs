@@ -22,6 +22,13 @@ fn values_after(edit: &str, values: &str) -> Value {
 }
 
 #[test]
+fn a_flag_that_the_list_has_without_dashes_is_refused() {
+    let edit = "path: /spec/values/args, remove: [--v]";
+    run(edit, &release("shop", "{args: [v=2, debug]}")).reports(1, &["error flag-spelling"]);
+    assert_eq!(values_after(edit, "{args: [--set, v=2]}")["args"], json!(["--set", "v=2"]));
+}
+
+#[test]
 fn all_six_operations_work_in_each_form() {
     let edit = "path: /spec/values/args, remove: [--debug], removeItems: [--gates=A], set: [--v=2, --quiet], \
                 prepend: [--first=a], add: [--peer=b], addItems: [--gates=C=true]";
