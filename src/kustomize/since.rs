@@ -58,10 +58,9 @@ impl Session<'_> {
 }
 
 impl Deployment {
-    /// Whether the build may read one of these real paths, or takes a patch from it.
+    /// Whether the build may read one of these real paths, or takes a setting from it.
     pub(crate) fn reads_any(&self, files: &[PathBuf], disk: &dyn Disk) -> bool {
-        self.added_patches().iter().any(|patch| files.contains(&patch.file))
-            || BuildPlan::of(self, disk).reads_any(files.iter())
+        self.setting_files().any(|file| files.contains(file)) || BuildPlan::of(self, disk).reads_any(files.iter())
     }
 }
 

@@ -7,9 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::deployer::Deployer;
 use super::fields::{KustomizationFields, components, elements};
-use crate::diagnostics::Lines;
-use crate::krm::Input;
-use crate::kustomize::{Disk, folders_below};
+use crate::kustomize::{Disk, folders_below, holds_kustomization};
 
 /// In an override of an image, it stands for the part that the kustomization already sets.
 const AS_BEFORE: &str = "*";
@@ -43,18 +41,6 @@ pub(super) fn kustomization(
         }
     }
     fields
-}
-
-/// An Application's source, with the overrides that Argo CD reads from the folder, and that its image updater writes.
-pub(in crate::kustomize) fn with_source_files(mut source: Value, name: &str, folder: &Path, disk: &dyn Disk) -> Value {
-    for file in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{name}.yaml")] {
-        let input = disk.read(&folder.join(&file)).and_then(|read| Input::parse(&file, read.text, Lines::OWN));
-        let overrides = input.ok().and_then(|input| input.documents().next()?.value().ok());
-        if let Some(overrides) = overrides.filter(Value::is_object) {
-            json_patch::merge(&mut source, &overrides);
-        }
-    }
-    source
 }
 
 /// `image` is `[NAME=]NEW_NAME[:TAG][@DIGEST]`.
@@ -108,8 +94,22 @@ fn add_pairs(fields: &mut KustomizationFields, key: &str, pairs: &Value) {
     }
 }
 
-/// `directory` is the source's map with `recurse`, `include` and `exclude`.
 fn listing_manifests(directory: &Value, folder: &Path, disk: &dyn Disk) -> KustomizationFields {
+    let manifests =
+        selected_files(directory, folder, disk).into_iter().filter(|path| is_manifest(&folder.join(path), disk));
+    let resources = manifests.map(|path| format!("./{}", path.display())).collect();
+    KustomizationFields(Map::from_iter([("resources".to_owned(), resources)]))
+}
+
+/// Whether Argo CD evaluates Jsonnet files beside the folder's manifests.
+pub(super) fn has_jsonnet(deployer: &Deployer, folder: &Path, disk: &dyn Disk) -> bool {
+    let is_jsonnet = |path: &PathBuf| path.extension().is_some_and(|it| it == "jsonnet");
+    !holds_kustomization(folder, disk)
+        && selected_files(&deployer.settings["directory"], folder, disk).iter().any(is_jsonnet)
+}
+
+/// The paths from `folder`. `directory` is the source's map with `recurse`, `include` and `exclude`.
+fn selected_files(directory: &Value, folder: &Path, disk: &dyn Disk) -> Vec<PathBuf> {
     let glob =
         |key: &str| Some(Glob::new(directory[key].as_str().filter(|it| !it.is_empty())?).ok()?.compile_matcher());
     let (include, exclude) = (glob("include"), glob("exclude"));
@@ -120,11 +120,8 @@ fn listing_manifests(directory: &Value, folder: &Path, disk: &dyn Disk) -> Kusto
     let folders =
         if directory["recurse"] == true { folders_below(folder.to_owned(), disk) } else { vec![folder.to_owned()] };
     let mut files: Vec<PathBuf> = folders.iter().flat_map(|folder| disk.children(folder)).collect();
-    files.retain(|file| is_manifest(file, disk));
     files.sort();
-    let paths = files.iter().filter_map(|file| file.strip_prefix(folder).ok()).filter(is_selected);
-    let resources = paths.map(|path| format!("./{}", path.display())).collect();
-    KustomizationFields(Map::from_iter([("resources".to_owned(), resources)]))
+    files.iter().filter_map(|file| file.strip_prefix(folder).ok()).filter(is_selected).map(Path::to_owned).collect()
 }
 
 /// Argo CD passes over a file that does not look like a resource, such as a chart's values.

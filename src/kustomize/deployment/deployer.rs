@@ -30,6 +30,8 @@ pub(in crate::kustomize) struct Deployer {
     pub(in crate::kustomize) root: PathBuf,
     /// Flux's `spec`, or Argo CD's `source`, after the patches of overlays and parents.
     pub(in crate::kustomize) settings: Value,
+    /// The real paths of Argo CD's `.argocd-source` files, which `settings` has taken in.
+    pub(in crate::kustomize) override_files: Vec<PathBuf>,
     /// The `spec.ignore` of Flux's source, which takes the place of Flux's default patterns.
     pub(in crate::kustomize) source_ignore: Option<String>,
     pub(in crate::kustomize) patches: Vec<AddedPatch>,

@@ -8,7 +8,6 @@ mod flux;
 mod source_ignore;
 mod unit;
 
-pub(super) use self::argo::with_source_files;
 pub(crate) use self::deployer::AddedPatch;
 pub(super) use self::deployer::{Deployer, Tool};
 pub(super) use self::encrypted::encrypted_patches;

@@ -27,8 +27,8 @@ const DEFAULTS: [&str; 12] = [
 
 pub(super) struct SourceIgnore<'a> {
     root: &'a Path,
-    /// The source's `spec.ignore`.
-    of_source: Option<&'a str>,
+    /// The source's `spec.ignore`, which follows the patterns of all files.
+    of_source: Option<Vec<IgnorePattern>>,
     disk: &'a dyn Disk,
     /// The patterns of each folder that was asked about.
     read: RefCell<HashMap<PathBuf, Vec<IgnorePattern>>>,
@@ -42,7 +42,8 @@ struct IgnorePattern {
 }
 
 impl<'a> SourceIgnore<'a> {
-    pub(super) fn new(root: &'a Path, of_source: Option<&'a str>, disk: &'a dyn Disk) -> Self {
+    pub(super) fn new(root: &'a Path, of_source: Option<&str>, disk: &'a dyn Disk) -> Self {
+        let of_source = of_source.map(patterns);
         Self { root, of_source, disk, read: RefCell::default() }
     }
 
@@ -62,14 +63,17 @@ impl<'a> SourceIgnore<'a> {
                 is_excluded = !pattern.is_negated;
             }
         }
-        is_excluded
+        let of_source = self.of_source.iter().flatten().rfind(|pattern| pattern.matches(from_root, is_folder));
+        of_source.map_or(is_excluded, |pattern| !pattern.is_negated)
     }
 
     fn patterns_in(&self, folder: &Path) -> Vec<IgnorePattern> {
-        let file = self.disk.read(&folder.join(".sourceignore")).map(|file| file.text).unwrap_or_default();
-        let of_source = self.of_source.filter(|_| folder == self.root).unwrap_or_default();
-        file.lines().chain(of_source.lines()).filter_map(IgnorePattern::parse).collect()
+        self.disk.read(&folder.join(".sourceignore")).map(|file| patterns(&file.text)).unwrap_or_default()
     }
+}
+
+fn patterns(text: &str) -> Vec<IgnorePattern> {
+    text.lines().filter_map(IgnorePattern::parse).collect()
 }
 
 impl IgnorePattern {

@@ -96,12 +96,21 @@ impl Deployment {
         self.deployer.as_ref().is_some_and(|it| it.tool == Tool::Flux && it.settings["decryption"].is_object())
     }
 
+    pub(in crate::kustomize) fn has_jsonnet(&self, disk: &dyn Disk) -> bool {
+        self.deployer.as_ref().is_some_and(|it| it.tool == Tool::Argo && argo::has_jsonnet(it, &self.folder, disk))
+    }
+
     pub(in crate::kustomize) fn flags(&self, given: &Flags) -> Flags {
         let mut flags = given.clone();
         if self.is_under_flux {
             flags.lift_restriction();
         }
         flags
+    }
+
+    /// The real paths of the files that hold its object's patches and overrides, which kustomize does not read.
+    pub(in crate::kustomize) fn setting_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.deployer.iter().flat_map(|it| it.patches.iter().map(|patch| &patch.file).chain(&it.override_files))
     }
 
     pub(in crate::kustomize) fn added_patches(&self) -> Vec<AddedPatch> {

@@ -20,7 +20,7 @@ pub(super) fn applications(spec: &Value, folders: &[PathBuf]) -> Vec<Value> {
     for generator in spec["generators"].as_array().into_iter().flatten() {
         let mut template = spec["template"].clone();
         for (_, own) in generator.as_object().into_iter().flatten().filter(|(_, own)| own["template"].is_object()) {
-            json_patch::merge(&mut template, &own["template"]);
+            json_patch::merge(&mut template, &without_blanks(&own["template"]));
         }
         applications.extend(parameters(generator, folders).iter().map(|parameters| rendered(&template, parameters)));
     }
@@ -30,10 +30,41 @@ pub(super) fn applications(spec: &Value, folders: &[PathBuf]) -> Vec<Value> {
     applications
 }
 
-/// One set for each Application. Any other generator gives one empty set.
+/// A generator's template has to state some fields. Argo CD takes those that it leaves empty from the set's template.
+fn without_blanks(template: &Value) -> Value {
+    let Value::Object(fields) = template else { return template.clone() };
+    let filled = fields.iter().filter(|(_, value)| !value.is_null() && *value != "");
+    filled.map(|(key, value)| (key.clone(), without_blanks(value))).collect()
+}
+
+/// One set for each Application.
 fn parameters(generator: &Value, folders: &[PathBuf]) -> Vec<Parameters> {
+    let mut sets = generated(generator, folders);
+    sets.retain(|parameters| may_select(&generator["selector"], parameters));
+    sets
+}
+
+/// A parameter that is not known here rules nothing out, as the cluster may have it.
+fn may_select(selector: &Value, parameters: &Parameters) -> bool {
+    let mut labels = selector["matchLabels"].as_object().into_iter().flatten();
+    let may_hold = |expression: &Value| {
+        let Some(value) = expression["key"].as_str().and_then(|key| parameters.get(key)) else { return true };
+        let is_listed = expression["values"].as_array().into_iter().flatten().any(|listed| listed == value);
+        match expression["operator"].as_str() {
+            Some("In") => is_listed,
+            Some("NotIn") => !is_listed,
+            operator => operator != Some("DoesNotExist"),
+        }
+    };
+    labels.all(|(key, wanted)| parameters.get(key).is_none_or(|value| wanted == value))
+        && selector["matchExpressions"].as_array().into_iter().flatten().all(may_hold)
+}
+
+/// Any other generator gives one empty set, and so does a list's `elementsYaml`.
+fn generated(generator: &Value, folders: &[PathBuf]) -> Vec<Parameters> {
     if let Some(elements) = generator["list"]["elements"].as_array() {
-        return elements.iter().map(|element| flattened("", element)).collect();
+        let unknown = generator["list"]["elementsYaml"].as_str().filter(|it| !it.is_empty()).map(|_| Parameters::new());
+        return elements.iter().map(|element| flattened("", element)).chain(unknown).collect();
     }
     if let Some(directories) = generator["git"]["directories"].as_array() {
         let selected = selected_folders(directories, folders);

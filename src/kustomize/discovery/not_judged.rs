@@ -28,9 +28,12 @@ pub(super) enum NotJudgedReason {
     ArgoPlugin,
     /// With the key of a setting that we do not apply.
     Setting(&'static str),
+    /// With the name of Argo CD's file of overrides.
+    UnreadableOverrides(String),
     /// A setting that Flux applies to the finished build.
     AfterBuild,
     EncryptedPatch,
+    Jsonnet,
     UnusedComponent,
 }
 
@@ -43,8 +46,8 @@ impl NotJudged {
 
     /// Whether it stands for a whole deployment, rather than for a part of one.
     pub(crate) fn is_deployment(&self) -> bool {
-        use NotJudgedReason::{AfterBuild, EncryptedPatch, UnusedComponent};
-        !matches!(self.reason, AfterBuild | EncryptedPatch | UnusedComponent)
+        use NotJudgedReason::{AfterBuild, EncryptedPatch, Jsonnet, UnusedComponent};
+        !matches!(self.reason, AfterBuild | EncryptedPatch | Jsonnet | UnusedComponent)
     }
 
     /// Whether it stands for an object with the name of the deployment's.
@@ -81,8 +84,12 @@ impl NotJudged {
             }
             NotJudgedReason::ArgoPlugin => ("a plugin of Argo CD builds it".to_owned(), None),
             NotJudgedReason::Setting(key) => (format!("krm-patch does not apply its {key}"), None),
+            NotJudgedReason::UnreadableOverrides(file) => {
+                (format!("the {file} in its folder is no YAML map"), Some("correct that file, or remove it"))
+            }
             NotJudgedReason::AfterBuild => ("Flux applies it after the build".to_owned(), None),
             NotJudgedReason::EncryptedPatch => ("it is encrypted, so the build went without it".to_owned(), None),
+            NotJudgedReason::Jsonnet => ("Argo CD evaluates it, so the build went without it".to_owned(), None),
             NotJudgedReason::UnusedComponent => (
                 "no deployment uses it".to_owned(),
                 Some("list it in one, also name a folder that holds its users, or remove it"),

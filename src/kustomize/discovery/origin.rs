@@ -98,9 +98,14 @@ impl ObjectOrigins {
         self.objects.iter().filter(|node| node.document.text(&["kind"]) == Some(&built.kind)).rev().max_by_key(likeness)
     }
 
-    /// Where `value` is written under `key`: in the object's own file, else in a patch.
-    pub(super) fn find(&self, object: Option<&WrittenNode>, key: &str, value: &Value) -> Option<WrittenNode> {
-        object.into_iter().chain(&self.patches).find_map(|node| node.find(key, value))
+    /// Where `value` is written under `key`: in one of the object's own documents, else in a patch.
+    pub(super) fn find<'a>(
+        &'a self,
+        own: impl IntoIterator<Item = &'a WrittenNode>,
+        key: &str,
+        value: &Value,
+    ) -> Option<WrittenNode> {
+        own.into_iter().chain(&self.patches).find_map(|node| node.find(key, value))
     }
 }
 

@@ -103,6 +103,7 @@ impl Repository {
         for (deployment, own_graph) in deployed.deployments.iter().zip(&graphs) {
             if deployment.holders.iter().any(is_followed) || scope.concerns(deployment, own_graph) {
                 not_judged.extend(encrypted_in(deployment, own_graph, disk));
+                not_judged.extend(deployment.has_jsonnet(disk).then(|| jsonnet_of(deployment)));
                 graph.add(&own_graph.folders().map(Path::to_owned).collect::<Vec<_>>(), disk);
                 deployments.push(deployment.clone());
             }
@@ -203,7 +204,7 @@ impl Scope<'_> {
     fn concerns(&self, deployment: &Deployment, graph: &Graph) -> bool {
         graph.folders().chain([deployment.folder.as_path()]).any(|folder| self.has(folder))
             || self.has_shown(&deployment.location.file)
-            || deployment.added_patches().iter().any(|patch| self.has(&patch.file))
+            || deployment.setting_files().any(|file| self.has(file))
             || self.has_input_of(deployment)
     }
 
@@ -243,6 +244,11 @@ fn encrypted_in(deployment: &Deployment, graph: &Graph, disk: &dyn Disk) -> Vec<
     let in_layer =
         |layer| encrypted_patches(&layer, disk).into_iter().filter_map(move |entry| not_judged(&layer, entry));
     written.flat_map(in_layer).collect()
+}
+
+fn jsonnet_of(deployment: &Deployment) -> NotJudged {
+    let (subject, inputs) = (format!("the Jsonnet of {}", deployment.name), vec![deployment.folder.clone()]);
+    NotJudged { location: deployment.location.clone(), subject, reason: NotJudgedReason::Jsonnet, inputs }
 }
 
 fn unused(component: &Kustomization) -> NotJudged {

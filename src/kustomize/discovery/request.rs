@@ -11,9 +11,9 @@ use super::files::ObjectKind;
 use super::not_judged::{NotJudged, NotJudgedReason};
 use super::origin::{ObjectOrigins, WrittenNode, standing_at};
 use super::sources::{Source, SourceMatch};
-use crate::diagnostics::Location;
-use crate::krm::{Document, Identity};
-use crate::kustomize::deployment::{Deployer, Tool, with_source_files};
+use crate::diagnostics::{Lines, Location};
+use crate::krm::{Document, Identity, Input};
+use crate::kustomize::deployment::{Deployer, Tool};
 use crate::kustomize::{AddedPatch, Deployment, Disk, holds_kustomization};
 
 /// Settings of earlier versions of Flux's API.
@@ -126,20 +126,19 @@ impl BuildRequest<'_> {
         disk: &dyn Disk,
     ) -> Result<Deployment, Box<NotJudged>> {
         let identity = Identity::of_value(&self.object.value);
-        let trace = SettingTrace::new(self, &identity);
+        let mut trace = SettingTrace::new(self, &identity);
         let not_judged = |reason, folder: Option<PathBuf>| {
             let subject = format!("{}/{}", identity.kind, identity.name);
             let inputs = folder.into_iter().chain([trace.file.clone()]).collect();
             Box::new(NotJudged { location: trace.location.clone(), subject, reason, inputs })
         };
         let (root, folder) = self.folder_here(root, source_match, disk).map_err(|reason| not_judged(reason, None))?;
-        let settings = match self.tool {
-            Tool::Flux => self.settings.clone(),
-            Tool::Argo => with_source_files(self.settings.clone(), &self.name, &folder, disk),
-        };
+        let (settings, overrides) =
+            self.with_overrides(&folder, disk).map_err(|reason| not_judged(reason, Some(folder.clone())))?;
         if let Some(reason) = self.obstacle(&settings, &folder, disk) {
             return Err(not_judged(reason, Some(folder)));
         }
+        trace.overrides = overrides;
         let options = self.tool.options(&settings);
         let has_options = self.tool == Tool::Flux || holds_kustomization(&folder, disk);
         let deployer = Deployer {
@@ -147,6 +146,7 @@ impl BuildRequest<'_> {
             name: self.name.clone(),
             namespace: identity.namespace.clone(),
             root,
+            override_files: trace.overrides.iter().map(|node| node.file.clone()).collect(),
             source_ignore: self.source.ignore.clone(),
             patches: if has_options { trace.patches(options) } else { Vec::new() },
             written_settings: trace.settings(self.tool, options),
@@ -160,6 +160,27 @@ impl BuildRequest<'_> {
             holders: vec![self.object.holder.clone()],
             is_under_flux: self.tool == Tool::Flux,
         })
+    }
+
+    /// The settings with the overrides that Argo CD reads from the folder, and that its image updater writes. Also those
+    /// overrides, of which the last wins.
+    fn with_overrides(&self, folder: &Path, disk: &dyn Disk) -> Result<(Value, Vec<WrittenNode>), NotJudgedReason> {
+        let (mut settings, mut overrides) = (self.settings.clone(), Vec::new());
+        if self.tool == Tool::Flux {
+            return Ok((settings, overrides));
+        }
+        for name in [".argocd-source.yaml".to_owned(), format!(".argocd-source-{}.yaml", self.name)] {
+            let Some(file) = disk.real_path(&folder.join(&name)) else { continue };
+            let unreadable = || NotJudgedReason::UnreadableOverrides(name.clone());
+            let parsed = disk
+                .read(&file)
+                .and_then(|read| Input::parse(&disk.shown(&file).to_string_lossy(), read.text, Lines::OWN));
+            let input = parsed.map_err(|_| unreadable())?;
+            let Some(document) = input.documents().next() else { continue };
+            json_patch::merge(&mut settings, &document.value().ok().filter(Value::is_object).ok_or_else(unreadable)?);
+            overrides.push(WrittenNode::in_file(&document, &file));
+        }
+        Ok((settings, overrides))
     }
 
     /// The real paths of the source's root and of the folder.
@@ -222,6 +243,8 @@ fn has_placeholder(value: &Value) -> bool {
 struct SettingTrace<'a> {
     origins: &'a ObjectOrigins,
     object: Option<&'a WrittenNode>,
+    /// Argo CD's `.argocd-source` files, of which the last wins.
+    overrides: Vec<WrittenNode>,
     /// The line of the `path`, else of the object.
     location: Location,
     /// The real path of that line's file.
@@ -235,11 +258,15 @@ impl<'a> SettingTrace<'a> {
         let path = origins.find(object, "path", &request.settings["path"]);
         let place = path.as_ref().or(object).map(|node| (node.document.location(), node.file.clone()));
         let (location, file) = place.unwrap_or_else(|| origins.fallback.clone());
-        Self { origins, object, location, file }
+        Self { origins, object, overrides: Vec::new(), location, file }
+    }
+
+    fn find(&self, key: &str, value: &Value) -> Option<WrittenNode> {
+        self.origins.find(self.overrides.iter().rev().chain(self.object), key, value)
     }
 
     fn patches(&self, options: &Value) -> Vec<AddedPatch> {
-        let patch = |entry: &Value| match self.origins.find(self.object, "patches", entry) {
+        let patch = |entry: &Value| match self.find("patches", entry) {
             Some(node) => Some(AddedPatch { written: node.document, file: node.file, is_editable: !node.is_inline }),
             None => {
                 let written = standing_at(entry, &self.location)?;
@@ -253,8 +280,7 @@ impl<'a> SettingTrace<'a> {
         let mut written = Vec::new();
         for (goes_to, key) in tool.settings() {
             let values = options[key].as_array().map_or(std::slice::from_ref(&options[key]), Vec::as_slice);
-            let found =
-                values.iter().filter(|it| !it.is_null()).filter_map(|it| self.origins.find(self.object, key, it));
+            let found = values.iter().filter(|it| !it.is_null()).filter_map(|it| self.find(key, it));
             written.extend(found.map(|node| (*goes_to, node.document)));
         }
         written

@@ -11,10 +11,14 @@ fn scale(count: usize) -> String {
     SCALE.replace("COUNT", &count.to_string())
 }
 
-/// Without the labels by which Flux knows what it applied.
 fn built_by_flux(folder: &Folder, path: &str) -> Vec<Value> {
+    built_by_flux_with(folder, &["--path", path])
+}
+
+/// Without the labels by which Flux knows what it applied.
+fn built_by_flux_with(folder: &Folder, flags: &[&str]) -> Vec<Value> {
     let arguments =
-        ["build", "kustomization", "shop", "--dry-run", "--kustomization-file", "../shop.yaml", "--path", path];
+        [&["build", "kustomization", "shop", "--dry-run", "--kustomization-file", "../shop.yaml"], flags].concat();
     let mut resources = documents(&folder.run("flux", &arguments).success());
     for metadata in resources.iter_mut().map(|resource| resource["metadata"].as_object_mut().unwrap()) {
         let labels = metadata["labels"].as_object_mut().unwrap();
@@ -170,4 +174,45 @@ fn a_change_of_what_flux_does_after_the_build_is_named() {
     folder.write("cluster/shop.yaml", object.replace("small", "large"));
     let ran = folder.krm_patch_line("diff HEAD").reports(0, &["advice not-judged"]);
     assert!(ran.stderr.contains("the postBuild of shop was not judged"), "{}", ran.stderr);
+}
+
+/// Flux 2.8 has no such setting. Later ones write it into the folder's kustomization, so the judge gets it there.
+#[test]
+#[ignore = "needs flux, kustomize and git"]
+fn build_metadata_takes_the_place_of_the_folder_s_own() {
+    let own = |option: &str| format!("resources: [web.yaml]\nnamePrefix: a-\nbuildMetadata: [{option}]\n");
+    let object = flux_kustomization("shop", "path: ./app\nbuildMetadata: [originAnnotations]");
+    let folder = checkout(&[
+        ("cluster/shop.yaml", &object),
+        ("app/web.yaml", WEB),
+        ("app/kustomization.yaml", &own("transformerAnnotations")),
+    ]);
+    let ours = built_by("shop", &folder);
+    assert_eq!(ours[0]["metadata"]["annotations"]["config.kubernetes.io/origin"], "path: web.yaml\n");
+
+    folder.write("../shop.yaml", &object);
+    folder.write("app/kustomization.yaml", own("originAnnotations"));
+    assert_eq!(ours, built_by_flux(&folder, "app"));
+}
+
+/// `flux build` reads no source, and takes such patterns as `--ignore-paths`.
+#[test]
+#[ignore = "needs flux, kustomize and git"]
+fn the_source_s_ignore_overrules_every_sourceignore() {
+    let object = flux_kustomization("shop", "path: ./app");
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: flux-system, namespace: flux-system}\n\
+                  spec: {ignore: \"draft.yaml\\n!kept.yaml\"}\n";
+    let folder = checkout(&[
+        ("cluster/shop.yaml", &object),
+        ("cluster/source.yaml", source),
+        ("app/.sourceignore", "kept.yaml\nold.yaml\n!draft.yaml\n"),
+        ("app/web.yaml", WEB),
+        ("app/draft.yaml", &config_map("draft")),
+        ("app/kept.yaml", &config_map("kept")),
+        ("app/old.yaml", &config_map("old")),
+    ]);
+    folder.write("../shop.yaml", &object);
+    let ours = built_by("shop", &folder);
+    assert_eq!(names(&ours), ["kept", "web"]);
+    assert_eq!(ours, built_by_flux_with(&folder, &["--path", "app", "--ignore-paths", "draft.yaml,!kept.yaml"]));
 }
