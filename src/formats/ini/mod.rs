@@ -106,7 +106,10 @@ impl<'a> Writer<'a> {
             });
             outcome.map_err(|error| error.under_key(key))?;
         }
-        self.splices.extend(by_key.into_values().flatten().map(|entry| Splice::remove(entry.lines.clone())));
+        for entry in entries().filter(|entry| by_key.contains_key(entry.key)) {
+            self.check_is_alone(entry).map_err(|error| error.under_key(entry.key))?;
+            self.splices.push(Splice::remove(entry.lines.clone()));
+        }
         if let Some(last) = parts.last().filter(|_| !added.is_empty()) {
             self.splices.push(if last.lines.is_empty() {
                 self.first_keys(added)
@@ -152,6 +155,7 @@ impl<'a> Writer<'a> {
             let text = "the old value ends in a backslash, and readers differ on whether the next line belongs to it";
             return Err(Error::new(Message::new(text, USE_TEXT)));
         }
+        self.check_is_alone(entry)?;
         let written = self.quoted(entry.key, old, value)?;
         let usual = self.usual_separator(self.model(std::iter::empty()));
         let is_like_usual =
@@ -160,6 +164,14 @@ impl<'a> Writer<'a> {
         self.check_reads_back(entry.key, separator, &written)?;
         let range = entry.written.start - entry.separator.len()..entry.written.end;
         self.splices.push(Splice { range, text: format!("{separator}{written}") });
+        Ok(())
+    }
+
+    /// In `export A=1 B=2`, what we take for the value of `A` also sets `B`.
+    fn check_is_alone(&self, entry: &Assignment<'_>) -> Result<(), Error> {
+        if entry.lead.contains("export") && shell::sets_another_variable(self.lines.slice(entry.written.clone())) {
+            return Err(Error::new(Message::new("its line sets another variable too, which would be lost", USE_TEXT)));
+        }
         Ok(())
     }
 

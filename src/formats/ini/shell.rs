@@ -6,6 +6,11 @@ pub(super) fn needs_quotes(value: &str) -> bool {
         || without_references(value).contains(|it: char| it.is_whitespace() || "\"'`\\$;&|<>()".contains(it))
 }
 
+/// Whether a shell reads a further assignment in what follows an `=`.
+pub(super) fn sets_another_variable(written: &str) -> bool {
+    shlex::split(written).is_some_and(|words| words.iter().skip(1).any(|word| word.contains('=')))
+}
+
 /// The quote in which a shell reads the value as it is: `preferred`, if that can hold it.
 pub(super) fn quote_for(value: &str, preferred: Option<char>) -> Option<char> {
     let literal = without_references(value);

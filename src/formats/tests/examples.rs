@@ -104,6 +104,7 @@ fn an_ini_value_in_quotes_goes_with_all_its_lines() {
 /// A text, a value for `A` in YAML, the line that comes of it, and what a shell reads from that.
 const SHELL_VALUES: [(&str, &str, &str, &str); 10] = [
     ("export A=x\n", "~/a", "export A=\"~/a\"\n", "~/a"),
+    ("export A='-a b=c'\n", "x y", "export A='x y'\n", "x y"),
     ("export A=x\n", "corner shop", "export A=\"corner shop\"\n", "corner shop"),
     ("export A=x\n", "http://a/?b=1&c=2", "export A=\"http://a/?b=1&c=2\"\n", "http://a/?b=1&c=2"),
     ("export A=x\n", "it's", "export A=\"it's\"\n", "it's"),
@@ -178,6 +179,8 @@ fn what_a_format_cannot_hold_is_refused_at_its_key() {
         ("a.ini", "", "a: [b]", "a", "a list"),
         ("a.env", "", "A: \"b\\nC=d\"", "A", "line break"),
         ("a.env", "export A=x\n", "A: it's $5", "A", "no quotes"),
+        ("a.env", "export A=1 B=2\n", "A: 3", "A", "another variable"),
+        ("a.env", "export A=1; B=2\n", "A: null", "A", "another variable"),
         ("a.env", "A=x\\\nB=y\n", "A: z", "A", "ends in a backslash"),
         ("a.conf", "# none\n", "a: 1", "", "does not show its format"),
         ("a.properties", "a=1\n#---\na=2\n", "a: 2", "a", "several of the documents"),
