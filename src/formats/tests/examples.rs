@@ -102,7 +102,7 @@ fn an_ini_value_in_quotes_goes_with_all_its_lines() {
 }
 
 /// A text, a value for `A` in YAML, the line that comes of it, and what a shell reads from that.
-const SHELL_VALUES: [(&str, &str, &str, &str); 10] = [
+const SHELL_VALUES: [(&str, &str, &str, &str); 11] = [
     ("export A=x\n", "~/a", "export A=\"~/a\"\n", "~/a"),
     ("export A='-a b=c'\n", "x y", "export A='x y'\n", "x y"),
     ("export A=x\n", "corner shop", "export A=\"corner shop\"\n", "corner shop"),
