@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::repeats::RepeatSearch;
 use crate::schema::{Schema, dependents, is_set, one_of_groups};
 use crate::value::pointer_step;
 
@@ -16,6 +17,8 @@ const MOST_RIVALS_NAMED: usize = 4;
 pub(crate) struct PatchGuards {
     /// Without these, kustomize's result could come to differ from ours.
     pub(crate) before: Vec<Value>,
+    /// It runs between `before` and the patch.
+    pub(crate) repeats: RepeatSearch,
     pub(crate) after: Vec<Value>,
     /// These only notice a change that is likely a mistake, so they may be left out.
     pub(crate) optional: Vec<Value>,

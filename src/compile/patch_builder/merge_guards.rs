@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::guards::{PatchGuards, exists, has_no_misfits, has_no_rivals, join, test};
 use super::intent::{Intent, ResourceChange};
+use super::repeats;
 use super::stated::Stated;
 use crate::kustomize::stock;
 use crate::patch::json::EVERY_ELEMENT;
@@ -23,10 +24,14 @@ pub(super) fn of(patch: &Value, change: &ResourceChange, intent: &Intent, schema
     if may_rename || stock::merge(&change.before, patch, schema)? != change.after {
         return None;
     }
-    let mut walk = Walk { intent, guards: PatchGuards::default() };
+    let mut walk = Walk { intent, guards: PatchGuards::default(), searched_pod_spec: None };
     let (old, new) = (&change.before, &change.after);
     let root = MergePlace { old, new, schema, path_before: Some(String::new()), path_after: String::new() };
     walk.map(patch.as_object()?, &root)?;
+    if let Some(pod_spec) = &walk.searched_pod_spec {
+        walk.guards.before.extend(repeats::make_copy(pod_spec));
+        walk.guards.after.splice(0..0, repeats::judge_copy());
+    }
     Some(walk.guards)
 }
 
@@ -51,6 +56,7 @@ impl MergePlace<'_> {
 struct Walk<'a> {
     intent: &'a Intent,
     guards: PatchGuards,
+    searched_pod_spec: Option<String>,
 }
 
 impl Walk<'_> {
@@ -108,6 +114,10 @@ impl Walk<'_> {
         let is_replaced = written.is_empty() || self.intent.has_option("type", "merge");
         if would_move || is_replaced || written.iter().any(|element| element[key] == EVERY_ELEMENT) {
             return None;
+        }
+        if let Some(pod_spec) = repeats::pod_spec_of(&place.path_after).filter(|_| !listed.is_empty()) {
+            listed.iter().try_for_each(|element| self.guards.repeats.add(&place.path_after, key, &element[key]))?;
+            self.searched_pod_spec = Some(pod_spec);
         }
         listed.into_iter().enumerate().try_for_each(|(index, element)| self.element(element, index, key, place))
     }

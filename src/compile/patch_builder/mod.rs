@@ -12,6 +12,7 @@ mod maps;
 mod merge_guards;
 mod pointers;
 mod program;
+mod repeats;
 mod restated;
 mod stated;
 #[cfg(test)]
@@ -23,6 +24,7 @@ pub(super) use self::intent::{FlagMention, Intent, Reliance, ResourceChange, Wri
 pub(super) use self::merge_guards::{GUARD_AFTER, GUARD_BEFORE};
 use self::program::{Addressing, Program};
 pub(super) use self::program::{DerivedPatch, FieldCopy, StockStep, quoted_by};
+pub(super) use self::repeats::{RepeatSearch, SEARCHES_FOR_REPEATS, marked_resources};
 pub(super) use self::written_operations::{is_plain_json_patch, needs_guards, reached_elements};
 use crate::schema::Schema;
 

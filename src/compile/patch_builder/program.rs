@@ -6,11 +6,12 @@
 use serde_json::{Value, json};
 
 use super::guards::{REMEDY, add, copy, remove};
+use super::repeats::RepeatSearch;
 
 /// The element that each pattern matches, since kustomize fails if a replacement finds no target.
-const SENTINEL: &str = "END";
+pub(super) const SENTINEL: &str = "END";
 
-const SCRATCH: &str = "tmp-run-krm-patch-compile";
+pub(super) const SCRATCH: &str = "tmp-run-krm-patch-compile";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Addressing {
@@ -25,6 +26,7 @@ pub(super) enum Addressing {
 pub(crate) enum StockStep {
     Operations(&'static str, Vec<Value>),
     Copies(&'static str, Vec<FieldCopy>),
+    Search(RepeatSearch),
     /// A strategic patch, without the resource's identity.
     Merge(Value),
 }
@@ -244,6 +246,7 @@ impl StockStep {
         match self {
             Self::Operations(_, operations) => operations.is_empty(),
             Self::Copies(_, copies) => copies.is_empty(),
+            Self::Search(search) => search.is_empty(),
             Self::Merge(fields) => fields.as_object().is_some_and(serde_json::Map::is_empty),
         }
     }

@@ -11,8 +11,10 @@ use super::entry::{ConfigEntry, EntryTarget, patch_value};
 use super::replay::{EditTask, Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
-use super::solution::{Forms, Solution};
-use crate::compile::patch_builder::{self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, WrittenPatch, quoted_by, the_same};
+use super::solution::{Forms, NamedGuards, Solution};
+use crate::compile::patch_builder::{
+    self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, RepeatSearch, WrittenPatch, quoted_by, the_same,
+};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
 use crate::krm::{Document, Identity};
@@ -97,13 +99,18 @@ impl AsWritten<'_> {
         SharedGuards::of(&guards, target, self.replay)
     }
 
-    /// The guards before and after the patch, each for the resources that it names.
-    fn guards_by_name(&self, target: &EntryTarget) -> Option<[SharedGuards; 2]> {
+    fn repeats(&self) -> RepeatSearch {
+        let mut all = RepeatSearch::default();
+        self.guards.iter().for_each(|guards| all.extend(&guards.repeats));
+        all
+    }
+
+    fn guards_by_name(&self, target: &EntryTarget) -> Option<NamedGuards> {
         let (mut before, _) = self.by_name(target, |guards| &guards.optional);
         let (needed, is_complete) = self.by_name(target, |guards| &guards.before);
         let (after, is_after_complete) = self.by_name(target, |guards| &guards.after);
         before.extend(needed);
-        (is_complete && is_after_complete).then_some([before, after])
+        (is_complete && is_after_complete).then(|| NamedGuards { before, repeats: self.repeats(), after })
     }
 
     fn with_target(&self, document: &Document, target: &EntryTarget, solution: &mut Solution) -> Option<()> {
@@ -115,7 +122,7 @@ impl AsWritten<'_> {
             return None;
         }
         let selects = sparing_sources(target.selects.clone());
-        let shared = the_same(self.guards.iter().map(|guards| (&guards.before, &guards.after)));
+        let shared = the_same(self.guards.iter().map(|guards| (&guards.before, &guards.repeats, &guards.after)));
         let shared = shared.filter(|_| !target.is_one_name());
         let intent = entry.intent(document);
         // A resource of another kind has other lists and groups.
@@ -129,19 +136,22 @@ impl AsWritten<'_> {
         let selection = if is_fixed { selection::fixed(entry, target, self.replay).ok()? } else { Vec::new() };
 
         let mut guards = match shared {
-            Some(_) => [self.by_name(target, |guards| &guards.optional).0, SharedGuards::default()],
+            Some(_) => {
+                NamedGuards { before: self.by_name(target, |guards| &guards.optional).0, ..NamedGuards::default() }
+            }
             None => self.guards_by_name(target)?,
         };
         if !deletes && !entry.may_match_nothing() {
-            guards[0].extend(self.require_a_match(target, solution));
+            guards.before.extend(self.require_a_match(target, solution));
         }
         let guard = |operations: &[Value], comment| {
             (!operations.is_empty()).then(|| Action::operations(selects.clone(), operations).commented(&[comment]))
         };
         let mut patches = selection;
-        patches.extend(shared.and_then(|(before, _)| guard(before, GUARD_BEFORE)));
+        patches.extend(shared.and_then(|(before, ..)| guard(before, GUARD_BEFORE)));
+        patches.extend(shared.and_then(|(_, repeats, _)| (!repeats.is_empty()).then(|| solution.search(repeats))));
         patches.push(self.targeted(document, patch, selects.clone(), solution).commented(&[&entry.label]));
-        patches.extend(shared.and_then(|(_, after)| guard(after, GUARD_AFTER)));
+        patches.extend(shared.and_then(|(.., after)| guard(after, GUARD_AFTER)));
 
         // A pattern may come to select a resource that a neighbouring patch is for.
         if !target.is_one_name() {

@@ -92,8 +92,8 @@ impl Deriver<'_, '_> {
         let patch = self.best_patch(round, false)?;
 
         let address = Address::of(self.replay.resource(keys[0]).identity().clone());
-        let selects = sparing_sources(target.selects.clone());
-        let transformers = self.transformers(patch.steps, &self.entry.label, &address, &selects, &keys, false);
+        let (label, selects) = (&self.entry.label, sparing_sources(target.selects.clone()));
+        let transformers = self.transformers(patch.steps, label, &address, &selects, &keys, false);
         self.solution.push(transformers);
         if !self.entry.may_match_nothing() {
             keys.iter().any(|key| self.solution.try_to_require(*key, target, self.replay));
@@ -196,7 +196,7 @@ impl Deriver<'_, '_> {
 
     /// `is_by_name` says that `target` is the address's own, so that a strategic patch may do without it.
     fn transformers(
-        &self,
+        &mut self,
         steps: Vec<StockStep>,
         label: &str,
         address: &Address,
@@ -213,6 +213,7 @@ impl Deriver<'_, '_> {
                 Action::Replacements(copies.iter().map(|copy| replacement(copy, address)).collect())
                     .commented(&[label, comment])
             }
+            StockStep::Search(search) => self.solution.search(&search),
             StockStep::Merge(fields) => {
                 // Without a target it is far faster, and fails by itself once the resource is gone.
                 let needs_target =

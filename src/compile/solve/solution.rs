@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::address::Address;
 use super::entry::EntryTarget;
@@ -10,8 +10,10 @@ use super::replay::{Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
 use crate::compile::indexes::IndexRecord;
-use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE};
-use crate::compile::transformer::Transformer;
+use crate::compile::patch_builder::{
+    GUARD_AFTER, GUARD_BEFORE, REMEDY, RepeatSearch, SEARCHES_FOR_REPEATS, marked_resources,
+};
+use crate::compile::transformer::{Action, Transformer};
 use crate::krm::Document;
 
 /// The forms of transformer to choose from. A build in which kustomize does otherwise than our model of it, as with an
@@ -34,43 +36,60 @@ pub(crate) struct Solution {
     pub(crate) reached: Vec<(IndexRecord, Document)>,
     /// The sources of the resources whose absence must fail the build.
     required: Vec<Value>,
+    /// A replacement's source that every build has.
+    anchor: Value,
+    has_searched: bool,
     batch: Batch,
 }
 
 /// Patches in a row that are each for other resources. Their guards can stand before and after them all.
 #[derive(Default)]
 struct Batch {
-    before: SharedGuards,
+    guards: NamedGuards,
     patches: Vec<Transformer>,
-    after: SharedGuards,
     resources: HashSet<ResourceKey>,
 }
 
+/// The guards around a patch, each for the resources that it names.
+#[derive(Default)]
+pub(super) struct NamedGuards {
+    pub(super) before: SharedGuards,
+    pub(super) repeats: RepeatSearch,
+    pub(super) after: SharedGuards,
+}
+
 impl Solution {
+    pub(super) fn new(sources: &str) -> Self {
+        Self { anchor: json!({"kind": "ConfigMap", "name": sources}), ..Self::default() }
+    }
+
+    pub(super) fn search(&mut self, search: &RepeatSearch) -> Transformer {
+        self.has_searched = true;
+        Action::Replacements(vec![search.replacement(&self.anchor)]).commented(&[SEARCHES_FOR_REPEATS])
+    }
+
     pub(super) fn push(&mut self, transformers: impl IntoIterator<Item = Transformer>) {
         self.end_batch();
         self.transformers.extend(transformers);
     }
 
     /// Adds patches for `resources`, with their guards.
-    pub(super) fn push_batched(
-        &mut self,
-        patches: Vec<Transformer>,
-        [before, after]: [SharedGuards; 2],
-        resources: &[ResourceKey],
-    ) {
+    pub(super) fn push_batched(&mut self, patches: Vec<Transformer>, guards: NamedGuards, resources: &[ResourceKey]) {
         if resources.iter().any(|key| self.batch.resources.contains(key)) {
             self.end_batch();
         }
-        self.batch.before.extend(before);
+        self.batch.guards.before.extend(guards.before);
+        self.batch.guards.repeats.extend(&guards.repeats);
+        self.batch.guards.after.extend(guards.after);
         self.batch.patches.extend(patches);
-        self.batch.after.extend(after);
         self.batch.resources.extend(resources);
     }
 
     pub(super) fn end_batch(&mut self) {
-        let Batch { before, patches, after, .. } = std::mem::take(&mut self.batch);
+        let Batch { guards: NamedGuards { before, repeats, after }, patches, .. } = std::mem::take(&mut self.batch);
         self.transformers.extend(before.into_transformers(GUARD_BEFORE));
+        let search = (!repeats.is_empty()).then(|| self.search(&repeats));
+        self.transformers.extend(search);
         self.transformers.extend(patches);
         self.transformers.extend(after.into_transformers(GUARD_AFTER));
     }
@@ -94,6 +113,11 @@ impl Solution {
     pub(super) fn finish(mut self) -> Self {
         self.end_batch();
         self.transformers.splice(0..0, selection::required(std::mem::take(&mut self.required)));
+        // A resource that a patch takes out of its own target would keep the copy that was searched.
+        if self.has_searched {
+            let fails = json!({"op": "remove", "path": format!("/{REMEDY}")});
+            self.transformers.push(Action::operations(marked_resources(), &[fails]).commented(&[]));
+        }
         self
     }
 }

@@ -84,20 +84,73 @@ fn each_kind_of_guard_names_the_remedy() {
 }
 
 #[test]
-#[ignore = "needs kustomize"]
-fn check_reports_a_variable_that_the_base_comes_to_repeat_and_compile_then_derives_the_patch() {
-    let with = |env: &str| deployment("web", &format!("{{containers: [{{name: app, image: a, env: [{env}]}}]}}"));
-    let folder = with_patch_file("options: {order: kustomize}", &with("{name: A, value: new}"));
-    folder.write("base.yaml", with("{name: A, value: old}"));
-    compile_alike(&folder, &["."]);
-    assert!(folder.read("config.compiled.yaml").contains("path: p.yaml"));
+#[ignore = "needs kustomize and kubectl"]
+fn a_variable_that_the_base_comes_to_repeat_fails_the_build_and_compile_then_derives_the_patch() {
+    let with = |env: &str| {
+        let other = "{name: other, image: b, env: [{name: A, value: own}]}";
+        let app = format!("{{name: app, image: a, livenessProbe: {{tcpSocket: {{port: 1}}}}, env: [{env}]}}");
+        deployment("web", &format!("{{containers: [{app}, {other}]}}"))
+    };
+    let set = "env: [{name: A, value: new}, {name: N, value: added}]";
+    let entries = [
+        ("", format!("{{name: app, {set}}}")),
+        ("target: {kind: Deployment},", format!("{{name: app, {set}}}")),
+        // A switch of its probe makes this one a restated patch.
+        ("", format!("{{name: app, {set}, livenessProbe: {{httpGet: {{port: 1}}}}}}")),
+    ];
+    for (target, container) in entries {
+        let patch = deployment("web", &format!("{{containers: [{container}]}}"));
+        let folder = with_patch_file(&format!("{target} options: {{order: kustomize}}"), &patch);
+        folder.write("base.yaml", with("{name: A, value: old}"));
+        compile_alike(&folder, &["."]);
+        assert_eq!(folder.read("config.compiled.yaml").contains("\npath: p.yaml"), !container.contains("Probe"));
 
-    folder.write("base.yaml", with("{name: B}, {name: A, value: old}"));
-    assert!(stock(&folder, ".").contains("value: new"));
-    folder.write("base.yaml", with("{name: A, value: first}, {name: B}, {name: A, value: old}"));
-    assert_eq!(folder.krm_patch(&["compile", "--check"]).status, Some(3));
-    folder.krm_patch(&["compile"]).success();
-    assert!(stock(&folder, ".").contains("value: new"));
+        folder.write("base.yaml", with("{name: AA}, {name: A, value: old}, {name: N}, {name: Z}"));
+        assert!(stock(&folder, ".").contains("value: new"));
+        for repeated in [
+            "{name: A, value: old}, {name: N}, {name: N}",
+            r#"{name: A, value: "two\n\nparagraphs\n"}, {name: B}, {value: old, name: A}"#,
+        ] {
+            folder.write("base.yaml", with(repeated));
+            fails_with_the_remedy(&folder);
+        }
+        folder.krm_patch(&["compile"]).success();
+        assert!(stock(&folder, ".").contains("value: new"));
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
+fn a_host_alias_that_the_base_comes_to_repeat_fails_the_build() {
+    let alias = |name: &str| format!("{{ip: 10.0.0.1, hostnames: [{name}]}}");
+    let patch = deployment("web", &format!("{{hostAliases: [{}]}}", alias("new")));
+    let folder = with_patch_file("options: {lists: replace}", &patch);
+    folder.write(
+        "base.yaml",
+        deployment("web", &format!("{{containers: [{{name: a, image: a}}], hostAliases: [{}]}}", alias("old"))),
+    );
+    compile_alike(&folder, &["."]);
+    assert!(folder.read("config.compiled.yaml").contains("\npath: p.yaml"));
+    edit(&folder, "base.yaml", &alias("old"), &[alias("old"), alias("more")].join(", "));
+    fails_with_the_remedy(&folder);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn check_reports_a_repeat_that_the_patch_does_not_name_and_compile_then_keeps_both() {
+    let repeats = [
+        "env: [{name: A, value: first}, {name: A, value: last}]",
+        "ports: [{name: first, containerPort: 53, protocol: UDP}, {name: last, containerPort: 53}]",
+    ];
+    for repeat in repeats {
+        let folder = with_patch_file("", &deployment("web", "{containers: [{name: app, image: next}]}"));
+        folder.krm_patch(&["compile"]).success();
+        edit(&folder, "base.yaml", "image: a", &format!("image: a, {repeat}"));
+        assert_eq!(folder.krm_patch(&["compile", "--check"]).status, Some(3));
+        folder.krm_patch(&["compile"]).success();
+        let built = stock(&folder, ".");
+        assert!(["first", "last", "image: next"].iter().all(|text| built.contains(text)), "{built}");
+    }
 }
 
 #[test]

@@ -29,6 +29,12 @@
 - pod: {containers: [{name: shop, env: [{name: NEW, value: a}, {name: PORT, value: "7"}]}]}
   options: {order: kustomize}
   places: [/containers, /containers/0/env]
+- pod: {containers: [{name: shop, env: [{name: PORT, value: "7"}]}]}
+  target: {kind: Deployment}
+  options: {order: kustomize}
+  places: [/containers/0/env]
+- pod: {containers: [{name: shop, image: "shop:7", env: [{name: PORT, $patch: delete}]}]}
+  places: [/containers/0/env]
 - pod: {containers: [{name: shop, env: [{name: HOST, $patch: delete}, {name: NEW, $patch: delete}, {name: PORT, value: "7"}]}]}
   places: [/containers/0/env]
 - pod: {containers: [{name: metrics, env: [{name: NEW, value: seven}]}]}

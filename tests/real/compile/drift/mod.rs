@@ -3,8 +3,6 @@
 
 mod changes;
 
-use std::collections::HashSet;
-
 use serde_json::{Value, json};
 
 use self::changes::{Dice, drift, routine_update};
@@ -88,12 +86,6 @@ fn comparable(text: &str) -> Vec<Value> {
     sorted(resources)
 }
 
-fn repeats_a_variable(resource: &Value) -> bool {
-    let containers = resource["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
-    let mut lists = containers.filter_map(|container| container["env"].as_array());
-    lists.any(|list| list.iter().map(|variable| &variable["name"]).collect::<HashSet<_>>().len() < list.len())
-}
-
 struct Tally {
     drifted: Vec<Result<bool, String>>,
     updated: Result<bool, String>,
@@ -102,15 +94,12 @@ struct Tally {
 
 fn try_out(number: u64, entry: &Value, trials: u64) -> Tally {
     let subject = Subject::compile(entry);
-    let is_merged_by_kustomize = entry["options"]["order"] == "kustomize" && entry["pod"].is_object();
     let trial = |seed: u64| {
         let mut base = documents(BASE);
         drift(&mut base, &subject.places, &mut Dice(seed));
-        // The one limit that docs/compile.md names: kustomize's own merge loses a patch's value for such a variable.
-        let is_beyond_guards = is_merged_by_kustomize && base.iter().any(repeats_a_variable);
-        (!is_beyond_guards).then(|| subject.builds(&base, &format!("seed {seed}")))
+        subject.builds(&base, &format!("seed {seed}"))
     };
-    let drifted = (0..trials).filter_map(|own| trial(number * 1000 + own)).collect();
+    let drifted = (0..trials).map(|own| trial(number * 1000 + own)).collect();
 
     let mut base = documents(BASE);
     routine_update(&mut base);
