@@ -14,6 +14,7 @@ mod pointers;
 mod program;
 mod repeats;
 mod restated;
+mod set_field;
 mod stated;
 #[cfg(test)]
 mod tests;
@@ -33,7 +34,7 @@ pub(super) fn as_written(change: &ResourceChange, intent: &Intent, schema: Schem
     match &intent.patch {
         WrittenPatch::Fields(fields) => merge_guards::of(fields, change, intent, schema),
         WrittenPatch::Operations(operations) if change.is_made_by(operations) => {
-            written_operations::guards(operations, change, intent)
+            written_operations::guards(operations, change, intent, schema)
         }
         _ => None,
     }
@@ -71,7 +72,7 @@ pub(super) fn derived(
 
 fn program(change: &ResourceChange, intent: &Intent, schema: Schema<'_>, addressing: Addressing) -> Option<Program> {
     match &intent.patch {
-        WrittenPatch::Operations(operations) => pointers::translate(operations, change, intent, addressing),
+        WrittenPatch::Operations(operations) => pointers::translate(operations, change, intent, schema, addressing),
         _ if intent.replaces_the_resource() => None,
         _ => Some(maps::between(change, intent, schema, addressing)),
     }

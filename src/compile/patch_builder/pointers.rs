@@ -8,21 +8,23 @@ use serde_json::{Value, json};
 use super::guards::{add, exists, has_length, is_absent, join, test};
 use super::intent::{Intent, ResourceChange};
 use super::program::{Addressing, KeyPath, Program, name_line, twice};
+use super::set_field::SetField;
 use super::written_operations::{annotations_one_by_one, is_testable, may_drop, pointers, reached_elements};
 use crate::kustomize::stock;
 use crate::patch::json::{EVERY_ELEMENT, selector};
-use crate::schema::CONTAINER_LISTS;
+use crate::schema::{CONTAINER_LISTS, Schema};
 use crate::value::{pointer_steps, scalar_text};
 
 pub(super) fn translate(
     operations: &[Value],
     change: &ResourceChange,
     intent: &Intent,
+    schema: Schema<'_>,
     addressing: Addressing,
 ) -> Option<Program> {
     let mut program = Program::default();
     program.operations.extend(reached_elements(change, intent).into_iter().map(|element| element.guard));
-    let mut translator = Translator { program, current: change.before.clone(), after: &change.after, intent };
+    let mut translator = Translator { program, current: change.before.clone(), after: &change.after, intent, schema };
     let takes_out = addressing == Addressing::ByKey && can_take_out(operations);
     for operation in operations {
         let parts = annotations_one_by_one(operation, &translator.current, intent);
@@ -74,6 +76,7 @@ struct Translator<'a> {
     current: Value,
     after: &'a Value,
     intent: &'a Intent,
+    schema: Schema<'a>,
 }
 
 impl Translator<'_> {
@@ -124,6 +127,8 @@ impl Translator<'_> {
             }
             stock::apply_operation(&mut self.current, &actual).then_some(())?;
             self.program.operations.push(written);
+            let field = SetField::of(&actual, &self.current, self.schema);
+            self.program.operations.extend(field.iter().flat_map(|field| field.guards(&place.written)));
         }
         Some(())
     }

@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use super::guards::{PatchGuards, add, exists, join, test};
 use super::intent::{Intent, ResourceChange, WrittenPatch};
+use super::set_field::SetField;
 use crate::kustomize::stock;
 use crate::patch::json::{EVERY_ELEMENT, selector};
+use crate::schema::Schema;
 use crate::value::identity::ListIdentity;
 use crate::value::{Segment, pointer_steps};
 
@@ -56,7 +58,12 @@ pub(super) fn annotations_one_by_one(operation: &Value, resource: &Value, intent
 }
 
 /// `None` if no guard can keep the patch right.
-pub(super) fn guards(operations: &[Value], change: &ResourceChange, intent: &Intent) -> Option<PatchGuards> {
+pub(super) fn guards(
+    operations: &[Value],
+    change: &ResourceChange,
+    intent: &Intent,
+    schema: Schema<'_>,
+) -> Option<PatchGuards> {
     let mut guards = PatchGuards::default();
     let mut current = change.before.clone();
     for operation in operations {
@@ -75,8 +82,28 @@ pub(super) fn guards(operations: &[Value], change: &ResourceChange, intent: &Int
         let source = operation["from"].as_str().filter(|from| operation["op"] == "copy" && is_in_base(from));
         guards.before.extend(source.map(exists));
         stock::apply_operation(&mut current, operation);
+        let on_rivals = guards_on_rivals(operation, &current, change, schema)?;
+        if !on_rivals.iter().all(|guard| guards.after.contains(guard)) {
+            guards.after.extend(on_rivals);
+        }
     }
     Some(guards)
+}
+
+/// They stand after the whole patch, so this is `None` if a later operation moves the field.
+fn guards_on_rivals(
+    operation: &Value,
+    current: &Value,
+    change: &ResourceChange,
+    schema: Schema<'_>,
+) -> Option<Vec<Value>> {
+    let (path, field_in) = (operation["path"].as_str()?, |resource| SetField::of(operation, resource, schema));
+    // A patch that removes today's rival fails by itself once the base has another.
+    let is_switch = field_in(&change.before).is_some_and(|field| field.has_a_rival());
+    let Some(set) = field_in(current).filter(|field| !is_switch && !field.guards(path).is_empty()) else {
+        return Some(Vec::new());
+    };
+    field_in(&change.after).filter(|last| last.value() == set.value()).map(|last| last.guards(path))
 }
 
 /// Whether a place is free of kustomize's own notes.

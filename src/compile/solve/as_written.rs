@@ -128,8 +128,9 @@ impl AsWritten<'_> {
         // A resource of another kind has other lists and groups.
         let fits_any_kind =
             patch.is_array() || matches!(&intent.patch, WrittenPatch::Fields(fields) if has_only_metadata(fields));
+        let is_unguarded = self.guards.iter().all(|guards| guards.after.is_empty());
         let fits_newcomers = deletes
-            || !patch_builder::needs_guards(&intent)
+            || (is_unguarded && !patch_builder::needs_guards(&intent))
             || (target.is_one_name() && !self.tasks.is_empty())
             || (shared.is_some() && (fits_any_kind || target.literal("kind").is_some()));
         let is_fixed = !fits_newcomers || entry.counts_matches();

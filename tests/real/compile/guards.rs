@@ -154,6 +154,37 @@ fn check_reports_a_repeat_that_the_patch_does_not_name_and_compile_then_keeps_bo
 }
 
 #[test]
+#[ignore = "needs kustomize and kubectl"]
+fn a_json_patch_fails_the_build_once_the_base_has_a_rival_of_the_field_that_it_sets() {
+    let pod = "{containers: [{name: app, image: a, env: [{name: A, value: old}]}]}";
+    let set = |element: &str| {
+        format!("- {{op: replace, path: '/spec/template/spec/containers/0/env/{element}/value', value: new}}\n")
+    };
+    let insert = "- {op: add, path: /spec/template/spec/containers/0/env/0, value: {name: B, value: b}}\n";
+    for (patch, is_as_written) in [(set("0"), true), (set("[name=A]"), false), (set("0") + insert, false)] {
+        let folder = with_patch_file("target: {kind: Deployment}", &patch);
+        folder.write("base.yaml", deployment("web", pod));
+        compile_alike(&folder, &["."]);
+        assert_eq!(folder.read("config.compiled.yaml").contains("\npath: p.yaml"), is_as_written);
+        edit(&folder, "base.yaml", "value: old", "value: older");
+        assert!(stock(&folder, ".").contains("value: new"));
+        edit(&folder, "base.yaml", "value: older", "valueFrom: {fieldRef: {fieldPath: metadata.name}}");
+        fails_with_the_remedy(&folder);
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
+fn a_json_patch_fails_the_build_once_the_base_has_a_field_that_its_type_rules_out() {
+    let folder =
+        with_patch_file("target: {kind: Deployment}", "- {op: replace, path: /spec/strategy/type, value: Recreate}");
+    edit(&folder, "base.yaml", "template:", "strategy: {type: RollingUpdate}, template:");
+    compile_alike(&folder, &["."]);
+    edit(&folder, "base.yaml", "type: RollingUpdate", "type: RollingUpdate, rollingUpdate: {maxSurge: 1}");
+    fails_with_the_remedy(&folder);
+}
+
+#[test]
 #[ignore = "needs kustomize"]
 fn a_copy_follows_its_source_and_fails_without_it() {
     let containers = "/spec/template/spec/containers";

@@ -120,3 +120,11 @@
   - {op: replace, path: /spec/replicas, value: 7}
   target: {kind: Deployment}
   places: [/containers/1/args, /containers/0/livenessProbe]
+- file: [{op: add, path: /spec/template/spec/containers/0/livenessProbe/tcpSocket, value: {port: 7}}]
+  target: {kind: Deployment}
+  places: [/containers/0/livenessProbe]
+- file:
+  - {op: remove, path: "/spec/template/spec/volumes/[name=data]/emptyDir"}
+  - {op: add, path: "/spec/template/spec/volumes/[name=data]/persistentVolumeClaim", value: {claimName: seven}}
+  target: {kind: Deployment, name: shop}
+  places: [/volumes]
