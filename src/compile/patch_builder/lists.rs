@@ -9,12 +9,10 @@ use serde_json::{Value, json};
 
 use super::guards::{add, has_length, join, remove, test};
 use super::program::{Program, name_line, name_pattern, twice};
+use super::repeats::may_repeat;
 use super::stated::{PatchPlace, Stated};
 use crate::schema::{ListRule, Matching, SchemaTrust};
 use crate::value::identity::ListIdentity;
-
-/// The API server refuses a name twice in these lists of a built-in kind, so no guard needs to.
-const NEVER_REPEATED: [&str; 2] = ["volumes", "volumeMounts"];
 
 /// Writes the operations inside an element, given its old and its new value and the list's key.
 pub(super) type ElementEdit = fn(&mut Program, &PatchPlace<'_>, [&Value; 2], &str);
@@ -76,7 +74,7 @@ impl<'a> NamedList<'a> {
             || (is_reordered && !puts_listed_first);
         let finding = match (is_fixed, can_use_keys) {
             (false, true) => ElementFinding::ByKey,
-            (false, false) if absent.is_empty() => ElementFinding::ByIndex,
+            (false, false) if absent.is_empty() && !may_repeat(&place.name) => ElementFinding::ByIndex,
             _ => ElementFinding::InFixedList,
         };
         Some(Self {
@@ -135,7 +133,7 @@ impl<'a> NamedList<'a> {
     fn forbid_namesakes(&self, program: &mut Program) {
         let line = |name: &Value| name_line(self.key, name);
         let mut patterns: Vec<_> = self.absent.iter().copied().filter_map(line).collect();
-        if self.place.schema.trust() != SchemaTrust::Builtin || !NEVER_REPEATED.contains(&self.place.name.as_str()) {
+        if self.place.schema.trust() != SchemaTrust::Builtin || may_repeat(&self.place.name) {
             let edited = (0..self.old.len()).filter(|index| !self.stated(*index).is_silent());
             let lines = edited.filter_map(|index| line(&self.old[index][self.key]));
             patterns.extend(lines.map(|line| twice(&line)));

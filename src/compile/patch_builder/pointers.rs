@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::guards::{add, exists, has_length, is_absent, join, test};
 use super::intent::{Intent, ResourceChange};
 use super::program::{Addressing, KeyPath, Program, name_line, twice};
+use super::repeats::may_repeat;
 use super::set_field::SetField;
 use super::written_operations::{annotations_one_by_one, is_testable, may_drop, pointers, reached_elements};
 use crate::kustomize::stock;
@@ -24,7 +25,8 @@ pub(super) fn translate(
 ) -> Option<Program> {
     let mut program = Program::default();
     program.operations.extend(reached_elements(change, intent).into_iter().map(|element| element.guard));
-    let mut translator = Translator { program, current: change.before.clone(), after: &change.after, intent, schema };
+    let mut translator =
+        Translator { program, current: change.before.clone(), after: &change.after, intent, schema, addressing };
     let takes_out = addressing == Addressing::ByKey && can_take_out(operations);
     for operation in operations {
         let parts = annotations_one_by_one(operation, &translator.current, intent);
@@ -77,6 +79,7 @@ struct Translator<'a> {
     after: &'a Value,
     intent: &'a Intent,
     schema: Schema<'a>,
+    addressing: Addressing,
 }
 
 impl Translator<'_> {
@@ -182,17 +185,26 @@ impl Translator<'_> {
             };
         };
         let name_test = |element: &Found, index: usize| test(&join(&element.written, key), &list[index][key]);
-        let Some(index) = list.iter().position(|it| scalar_text(&it[key]).is_some_and(|text| text == name)) else {
+        let has_todays_names = || {
             let names = (0..list.len()).map(|index| name_test(&child("", &index.to_string()), index));
-            self.program.operations.extend(names.chain(has_length(&at.written, list.len())));
+            names.chain(has_length(&at.written, list.len()))
+        };
+        let Some(index) = list.iter().position(|it| scalar_text(&it[key]).is_some_and(|text| text == name)) else {
+            self.program.operations.extend(has_todays_names());
             return Some(Vec::new());
         };
 
+        // We refuse a name that fits two elements.
+        if at.actual.rsplit('/').next().is_some_and(may_repeat) {
+            match name_line(key, &list[index][key]).filter(|_| self.addressing == Addressing::ByKey) {
+                Some(line) => drop(self.program.forbid(&at.written, 0, &[twice(&line)])),
+                None => self.program.operations.extend(has_todays_names()),
+            }
+        }
         let key_path = at.key_path.as_ref().and_then(|path| path.element(key, &list[index][key]));
         let holds_containers = CONTAINER_LISTS.iter().any(|name| at.actual.ends_with(&format!("/{name}")));
         let (actual, from_end) = (index.to_string(), list.len() - index);
         if let Some(key_path) = key_path.clone().filter(|_| goal.is_none() && !holds_containers) {
-            self.program.forbid(&at.written, 0, &[twice(&name_line(key, &list[index][key])?)]);
             let written = self.program.take_out(&key_path);
             return Some(vec![Found { written, key_path: Some(key_path), ..child(&actual, "") }]);
         }

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::guards::{REMEDY, add, copy, remove};
 use super::program::{SCRATCH, SENTINEL, name_pattern};
+use crate::schema::CONTAINER_LISTS;
 
-/// In the other lists that kustomize merges, the API server refuses a repeated key, or a repeat means nothing.
-const MAY_REPEAT: [&str; 2] = ["env", "hostAliases"];
+/// The API server refuses a key twice in these lists and among containers, or else the two say the same.
+const NEVER_REPEATED: [&str; 3] = ["volumes", "volumeMounts", "imagePullSecrets"];
 
 pub(crate) const SEARCHES_FOR_REPEATS: &str =
     "Guard: no name that is set below stands twice in one list, where kustomize's merge would lose the new value.";
@@ -48,9 +49,14 @@ impl RepeatSearch {
     }
 }
 
+/// Whether a list of this name needs a guard against a repeated key.
+pub(super) fn may_repeat(list: &str) -> bool {
+    !NEVER_REPEATED.contains(&list) && !CONTAINER_LISTS.contains(&list)
+}
+
 /// The pointer to the pod spec that holds the list at `pointer`, if that list may repeat a key.
 pub(super) fn pod_spec_of(pointer: &str) -> Option<String> {
-    pointer.rsplit('/').next().filter(|list| MAY_REPEAT.contains(list))?;
+    pointer.rsplit('/').next().filter(|list| may_repeat(list))?;
     let mut steps: Vec<&str> = pointer.split('/').take_while(|step| !is_index(step)).collect();
     steps.pop();
     Some(steps.join("/"))

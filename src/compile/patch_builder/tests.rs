@@ -40,7 +40,8 @@ fn a_patch_of_variables_stays_as_written_only_in_kustomize_s_order() {
     assert_eq!(as_written(&change, &stating(with("new"), json!({})), schema.root()), None);
 
     let guards = as_written(&change, &stating(with("new"), json!({"order": "kustomize"})), schema.root()).unwrap();
-    assert_eq!(lines(&guards.after)[0], "test /containers/0/env/0/valueFrom null");
+    assert!(lines(&guards.after).contains(&"test /containers/0/env/0/valueFrom null".to_owned()));
+    assert!(!guards.repeats.is_empty());
 }
 
 #[test]

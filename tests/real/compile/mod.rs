@@ -5,6 +5,7 @@ mod drift;
 mod guards;
 mod projects;
 mod refusals;
+mod rivals;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 

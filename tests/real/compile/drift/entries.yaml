@@ -128,3 +128,9 @@
   - {op: add, path: "/spec/template/spec/volumes/[name=data]/persistentVolumeClaim", value: {claimName: seven}}
   target: {kind: Deployment, name: shop}
   places: [/volumes]
+- file: [{op: remove, path: "/spec/template/spec/containers/[name=shop]/env/[name=PORT]"}, {op: replace, path: /spec/replicas, value: 7}]
+  target: {kind: Deployment}
+  places: [/containers/0/env]
+- pod: {containers: [{name: shop, env: [{name: PORT, valueFrom: {secretKeyRef: {name: seven, key: k}}}]}, {name: metrics, env: [{name: PORT, value: a}]}]}
+  options: {order: kustomize}
+  places: [/containers, /containers/0/env, /containers/1/env]
