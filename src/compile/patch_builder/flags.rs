@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::guards::{add, exists, join, remove, test};
 use super::intent::FlagMention;
-use super::program::{Program, twice};
+use super::patterns::twice;
+use super::program::Program;
 use super::stated::PatchPlace;
 
 /// A word that is no flag, as a line of YAML. No `]` may stand before a dot, where kustomize would end the pattern.

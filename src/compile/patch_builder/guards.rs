@@ -2,7 +2,6 @@
 
 use serde_json::{Map, Value, json};
 
-use super::repeats::RepeatSearch;
 use crate::schema::{Schema, dependents, is_set, one_of_groups};
 use crate::value::pointer_step;
 
@@ -11,18 +10,6 @@ pub(crate) const REMEDY: &str = "run-krm-patch-compile";
 
 /// With more rivals than this, it is shorter to say which fields a map may have.
 const MOST_RIVALS_NAMED: usize = 4;
-
-/// The guards under which kustomize may apply a patch by itself.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct PatchGuards {
-    /// Without these, kustomize's result could come to differ from ours.
-    pub(crate) before: Vec<Value>,
-    /// It runs between `before` and the patch.
-    pub(crate) repeats: RepeatSearch,
-    pub(crate) after: Vec<Value>,
-    /// These only notice a change that is likely a mistake, so they may be left out.
-    pub(crate) optional: Vec<Value>,
-}
 
 /// The first item, if all are equal.
 pub(crate) fn the_same<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::guards::{add, has_length, join, remove, test};
-use super::program::{Program, name_line, name_pattern, twice};
+use super::patterns::{name_line, name_pattern, twice};
+use super::program::Program;
 use super::repeats::may_repeat;
 use super::stated::{PatchPlace, Stated};
 use crate::schema::{ListRule, Matching, SchemaTrust};

@@ -5,8 +5,9 @@
 
 use serde_json::{Map, Value};
 
-use super::guards::{PatchGuards, exists, has_no_misfits, has_no_rivals, join, test};
+use super::guards::{exists, has_no_misfits, has_no_rivals, join, test};
 use super::intent::{Intent, ResourceChange};
+use super::patch_guards::PatchGuards;
 use super::repeats;
 use super::stated::Stated;
 use crate::kustomize::stock;

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::guards::{add, exists, has_length, is_absent, join, test};
 use super::intent::{Intent, ResourceChange};
-use super::program::{Addressing, KeyPath, Program, name_line, twice};
+use super::patterns::{name_line, twice};
+use super::program::{Addressing, KeyPath, Program};
 use super::repeats::may_repeat;
 use super::set_field::SetField;
 use super::written_operations::{annotations_one_by_one, is_testable, may_drop, pointers, reached_elements};

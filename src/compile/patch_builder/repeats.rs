@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::guards::{REMEDY, add, copy, remove};
-use super::program::{SCRATCH, SENTINEL, name_pattern};
+use super::patterns::{SCRATCH, SENTINEL, name_pattern};
 use crate::schema::CONTAINER_LISTS;
 
 /// The API server refuses a key twice in these lists and among containers, or else the two say the same.

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::guards::{PatchGuards, add, exists, join, test};
+use super::guards::{add, exists, join, test};
 use super::intent::{Intent, ResourceChange, WrittenPatch};
+use super::patch_guards::PatchGuards;
 use super::set_field::SetField;
 use crate::kustomize::stock;
 use crate::patch::json::{EVERY_ELEMENT, selector};
