@@ -1,7 +1,7 @@
 //! The guard against a base that comes to repeat a variable or a host alias that a strategic patch sets.
 //!
 //! kustomize's merge keeps only the last of the two, and leaves that unpatched. Afterwards nothing shows it, so a copy of
-//! the pod spec is searched before the merge. One replacement searches all the copies, as each costs a pass over the build.
+//! the pod spec is searched before the merge.
 
 use std::collections::BTreeSet;
 
@@ -13,6 +13,10 @@ use crate::schema::CONTAINER_LISTS;
 
 /// The API server refuses a key twice in these lists and among containers, or else the two say the same.
 const NEVER_REPEATED: [&str; 3] = ["volumes", "volumeMounts", "imagePullSecrets"];
+
+/// A search costs kustomize a pass over the build, so resources share one. But it parses all of a search's patterns again
+/// for each resource, so one search for 200 names doubled the time of a build.
+const NAMES_IN_A_FULL_SEARCH: usize = 16;
 
 pub(crate) const SEARCHES_FOR_REPEATS: &str =
     "Guard: no name that is set below stands twice in one list, where kustomize's merge would lose the new value.";
@@ -41,11 +45,18 @@ impl RepeatSearch {
         self.patterns.is_empty()
     }
 
-    /// Writes a word from the resource `source` over each copy that has a repeat.
+    pub(crate) fn has_room_for(&self, more: &Self) -> bool {
+        self.patterns.len() < NAMES_IN_A_FULL_SEARCH || more.patterns.is_subset(&self.patterns)
+    }
+
+    /// Writes a word from the resource `source` over each copy that has a repeat. It also writes over the mark, so that
+    /// later searches pass these resources by.
     pub(crate) fn replacement(&self, source: &Value) -> Value {
         let patterns: Vec<&str> = self.patterns.iter().map(String::as_str).collect();
-        let path = format!("{SCRATCH}.[=(?m){}|^{SENTINEL}$]", patterns.join("|"));
-        json!({"source": source, "targets": [{"select": marked_resources(), "fieldPaths": [path]}]})
+        let repeating_copy = format!("{SCRATCH}.[=(?m){}|^{SENTINEL}$]", patterns.join("|"));
+        let unsearched = json!({"annotationSelector": format!("{REMEDY}={SENTINEL}")});
+        let paths = [repeating_copy, format!("metadata.annotations.{REMEDY}")];
+        json!({"source": source, "targets": [{"select": unsearched, "fieldPaths": paths}]})
     }
 }
 

@@ -12,9 +12,7 @@ use super::replay::{EditTask, Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
 use super::solution::{Forms, NamedGuards, Solution};
-use crate::compile::patch_builder::{
-    self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, RepeatSearch, WrittenPatch, quoted_by, the_same,
-};
+use crate::compile::patch_builder::{self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, WrittenPatch, quoted_by, the_same};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
 use crate::krm::{Document, Identity};
@@ -99,18 +97,15 @@ impl AsWritten<'_> {
         SharedGuards::of(&guards, target, self.replay)
     }
 
-    fn repeats(&self) -> RepeatSearch {
-        let mut all = RepeatSearch::default();
-        self.guards.iter().for_each(|guards| all.extend(&guards.repeats));
-        all
-    }
-
     fn guards_by_name(&self, target: &EntryTarget) -> Option<NamedGuards> {
         let (mut before, _) = self.by_name(target, |guards| &guards.optional);
-        let (needed, is_complete) = self.by_name(target, |guards| &guards.before);
+        let (mut needed, is_complete) = self.by_name(target, |guards| &guards.before);
         let (after, is_after_complete) = self.by_name(target, |guards| &guards.after);
+        for (key, guards) in self.keys.iter().zip(&self.guards) {
+            needed.add_search(*key, &guards.repeats);
+        }
         before.extend(needed);
-        (is_complete && is_after_complete).then(|| NamedGuards { before, repeats: self.repeats(), after })
+        (is_complete && is_after_complete).then_some(NamedGuards { before, after })
     }
 
     fn with_target(&self, document: &Document, target: &EntryTarget, solution: &mut Solution) -> Option<()> {

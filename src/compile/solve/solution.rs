@@ -54,7 +54,6 @@ struct Batch {
 #[derive(Default)]
 pub(super) struct NamedGuards {
     pub(super) before: SharedGuards,
-    pub(super) repeats: RepeatSearch,
     pub(super) after: SharedGuards,
 }
 
@@ -79,17 +78,18 @@ impl Solution {
             self.end_batch();
         }
         self.batch.guards.before.extend(guards.before);
-        self.batch.guards.repeats.extend(&guards.repeats);
         self.batch.guards.after.extend(guards.after);
         self.batch.patches.extend(patches);
         self.batch.resources.extend(resources);
     }
 
     pub(super) fn end_batch(&mut self) {
-        let Batch { guards: NamedGuards { before, repeats, after }, patches, .. } = std::mem::take(&mut self.batch);
-        self.transformers.extend(before.into_transformers(GUARD_BEFORE));
-        let search = (!repeats.is_empty()).then(|| self.search(&repeats));
-        self.transformers.extend(search);
+        let Batch { guards: NamedGuards { before, after }, patches, .. } = std::mem::take(&mut self.batch);
+        for (guards, repeats) in before.into_searched_runs(GUARD_BEFORE) {
+            self.transformers.extend(guards);
+            let search = (!repeats.is_empty()).then(|| self.search(&repeats));
+            self.transformers.extend(search);
+        }
         self.transformers.extend(patches);
         self.transformers.extend(after.into_transformers(GUARD_AFTER));
     }

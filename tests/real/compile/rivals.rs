@@ -41,6 +41,30 @@ fn a_variable_that_the_base_comes_to_repeat_fails_the_build_and_compile_then_der
 
 #[test]
 #[ignore = "needs kustomize and kubectl"]
+fn many_variables_get_several_searches_and_each_resource_is_searched_for_its_own() {
+    let workloads = |repeating: Option<usize>, value: &str| {
+        let workload = |number: usize| {
+            let variable = format!("{{name: V{number}, value: {value}}}");
+            let env = vec![variable; if repeating == Some(number) { 2 } else { 1 }].join(", ");
+            deployment(&format!("web-{number}"), &format!("{{containers: [{{name: app, image: a, env: [{env}]}}]}}"))
+        };
+        (0..40).map(workload).collect::<Vec<_>>().join("\n---\n")
+    };
+    let folder = with_patch_file("options: {order: kustomize}", &workloads(None, "new"));
+    folder.write("base.yaml", workloads(None, "old"));
+    compile_alike(&folder, &["."]);
+    let compiled = folder.read("config.compiled.yaml");
+    assert_eq!(compiled.matches("stands twice").count(), 3);
+    assert_eq!(compiled.matches("V39").count(), 2, "only one search names it");
+
+    for repeating in [0, 15, 16, 39] {
+        folder.write("base.yaml", workloads(Some(repeating), "old"));
+        fails_with_the_remedy(&folder);
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
 fn a_host_alias_that_the_base_comes_to_repeat_fails_the_build() {
     let alias = |name: &str| format!("{{ip: 10.0.0.1, hostnames: [{name}]}}");
     let patch = deployment("web", &format!("{{hostAliases: [{}]}}", alias("new")));
