@@ -130,6 +130,12 @@ impl Finding {
         self
     }
 
+    /// For an error that stops only a part of a command's work.
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
     /// A wrong result that nobody has skipped is an error like any other.
     pub(super) fn unwaived(mut self) -> Self {
         if self.severity == Severity::WrongResult {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::diagnostics::{Finding, Lines};
+use crate::diagnostics::{Finding, Lines, Report};
 use crate::krm::{Input, sops};
 use crate::kustomize::{Kustomization, PatchEntry, Session};
 
@@ -26,7 +26,25 @@ const AFTER_ENCRYPTED: &str = "it must follow an encrypted patch, which may be f
 const IGNORED: &str = "git ignores its file, and would not ignore a copy";
 
 impl<'a> PatchedLayer<'a> {
-    pub(crate) fn of(kustomization: &'a Kustomization, session: Session<'_>) -> Result<Self, Finding> {
+    /// The layers that have patches. One whose entries kustomize would refuse does not hold up the others.
+    pub(crate) fn all_of(kustomizations: &'a [Kustomization], session: Session<'_>, report: &mut Report) -> Vec<Self> {
+        let (mut layers, mut refusals) = (Vec::new(), Vec::new());
+        for kustomization in kustomizations {
+            match Self::of(kustomization, session) {
+                Ok(layer) if layer.patches.is_empty() => {}
+                Ok(layer) => layers.push(layer),
+                Err(refusal) => refusals.push(refusal),
+            }
+        }
+        if layers.is_empty() {
+            report.extend(refusals);
+        } else {
+            report.extend(refusals.into_iter().map(|it| it.note("this kustomization is not migrated").into_warning()));
+        }
+        layers
+    }
+
+    fn of(kustomization: &'a Kustomization, session: Session<'_>) -> Result<Self, Finding> {
         let (entries, disk) = (kustomization.patches()?, session.disk);
         let file_of = |entry: &PatchEntry| match entry.value["path"].as_str() {
             Some(path) => disk.real_path(&kustomization.folder.join(path)),

@@ -25,8 +25,7 @@ pub(super) fn migrate(arguments: &Migrate, restrictor: LoadRestrictor, report: &
     let machine = Machine::new(&arguments.build_flags, restrictor)?;
     let (session, disk) = (machine.session(), &machine.disk);
     let kustomizations = kustomizations(arguments, disk)?;
-    let mut layers: Vec<_> = kustomizations.iter().filter_map(|it| report.ok(PatchedLayer::of(it, session))).collect();
-    layers.retain(|layer| !layer.patches.is_empty());
+    let mut layers = PatchedLayer::all_of(&kustomizations, session, report);
     if report.has_errors() {
         return Ok(());
     }
@@ -76,6 +75,7 @@ fn kustomizations(arguments: &Migrate, disk: &UserFiles) -> Result<Vec<Kustomiza
     }
     let (graph, folder) = (Graph::below(dir, disk), disk.real_path(&arguments.dir));
     let is_inside = |real: &Path| folder.as_ref().is_some_and(|folder| real.starts_with(folder));
+    // Nothing tells which layers it uses, so its build could not be compared.
     if let Some((_, why)) = graph.unreadable().find(|(real, _)| is_inside(real)) {
         return Err(why.clone());
     }
