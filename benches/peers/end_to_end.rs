@@ -26,10 +26,7 @@ pub(crate) fn against_patches(scratch: &Path) -> Result<()> {
     let [built_in, ours @ .., _cat, compile] = &jobs;
     Job::new(&[BINARY, "install", "kustomize", "--dir", &plugins]).run(&[], Stdio::null())?;
     compile.run(&[], Stdio::null())?;
-    let wanted = built_in.run(&[], Stdio::piped())?.stdout;
-    for job in ours {
-        ensure!(job.run(&[], Stdio::piped())?.stdout == wanted, "{:?} did not do the work of `patches:`", job.words);
-    }
+    ensure_same_output(built_in, ours)?;
 
     let figures = measure(&jobs)?;
     heading("`kustomize build`, 1000 resources, 200 patches", "built-in");
@@ -53,13 +50,20 @@ fn without_variables(workload: Workload, scratch: &Path) -> Result<()> {
         Job::kustomize(&workload, &compiled, Patcher::Plugin)?,
     ];
     Job::new(&[BINARY, "compile", &compiled.display().to_string()]).run(&[], Stdio::null())?;
-    let [built_in, ours] = &jobs;
-    let is_equal = built_in.run(&[], Stdio::piped())?.stdout == ours.run(&[], Stdio::piped())?.stdout;
-    ensure!(is_equal, "the compiled files did not do the work of `patches:`");
+    let [built_in, ours @ ..] = &jobs;
+    ensure_same_output(built_in, ours)?;
 
     let figures = measure(&jobs)?;
     heading("The same, with patches that set no variable", "built-in");
     row("built-in `patches:`", &figures[0], &figures[0]);
     row("the compiled files", &figures[1], &figures[0]);
+    Ok(())
+}
+
+fn ensure_same_output(built_in: &Job, ours: &[Job]) -> Result<()> {
+    let wanted = built_in.run(&[], Stdio::piped())?.stdout;
+    for job in ours {
+        ensure!(job.run(&[], Stdio::piped())?.stdout == wanted, "{:?} did not do the work of `patches:`", job.words);
+    }
     Ok(())
 }

@@ -114,12 +114,12 @@ fn a_build_that_already_fails_stops_only_the_layers_that_it_uses() {
 #[ignore = "needs kustomize"]
 fn an_entry_that_kustomize_refuses_stops_only_the_layers_that_its_build_uses() {
     let folder: Folder = overlay(HOST, &[]);
-    let old_style = "resources: [../shared]\npatches: [host.yaml]\n";
+    let old_style = "resources: [../common]\npatches: [host.yaml]\n";
     folder.write("old/kustomization.yaml", old_style);
-    folder.write("shared/kustomization.yaml", format!("resources: [../base]\n{HOST}"));
-    folder.write("shared/host.yaml", pod("{hostname: shared}"));
+    folder.write("common/kustomization.yaml", format!("resources: [../base]\n{HOST}"));
+    folder.write("common/host.yaml", pod("{hostname: common}"));
     let run = migrate(&folder, &["--recursive", "--move", "."]);
     let said = run.reports(0, &["warning invalid-kustomization", "warning not-built"]).stdout.clone();
-    assert_says(&said, &["Moved 1 patch from overlays/prod", "shared/kustomization.yaml:3: the patch stays"]);
+    assert_says(&said, &["Moved 1 patch from overlays/prod", "common/kustomization.yaml:3: the patch stays"]);
     assert_eq!(folder.read("old/kustomization.yaml"), old_style);
 }
