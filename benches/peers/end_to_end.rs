@@ -39,24 +39,6 @@ pub(crate) fn against_patches(scratch: &Path) -> Result<()> {
         "`krm-patch compile` itself",
     ];
     names.into_iter().zip(&figures).for_each(|(name, its)| row(name, its, &figures[0]));
-    without_variables(workload, scratch)
-}
-
-/// Such patches compile without the search for a repeated variable, which is most of what the guards cost.
-fn without_variables(workload: Workload, scratch: &Path) -> Result<()> {
-    let (workload, compiled) = (workload.without_variables(), scratch.join("compiled-without-variables"));
-    let jobs = [
-        Job::kustomize(&workload, &scratch.join("built-in-without-variables"), Patcher::BuiltIn)?,
-        Job::kustomize(&workload, &compiled, Patcher::Plugin)?,
-    ];
-    Job::new(&[BINARY, "compile", &compiled.display().to_string()]).run(&[], Stdio::null())?;
-    let [built_in, ours @ ..] = &jobs;
-    ensure_same_output(built_in, ours)?;
-
-    let figures = measure(&jobs)?;
-    heading("The same, with patches that set no variable", "built-in");
-    row("built-in `patches:`", &figures[0], &figures[0]);
-    row("the compiled files", &figures[1], &figures[0]);
     Ok(())
 }
 

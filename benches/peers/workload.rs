@@ -197,16 +197,6 @@ impl Workload {
         Self { resources: vec![pod("old", 1)], patches: vec![(String::new(), pod("new", 2))] }
     }
 
-    /// The same, less the variables that the patches set.
-    pub(crate) fn without_variables(mut self) -> Self {
-        for (_, patch) in &mut self.patches {
-            if let (Some(start), Some(end)) = (patch.find("env:"), patch.find("resources:")) {
-                patch.replace_range(start..end, "");
-            }
-        }
-        self
-    }
-
     pub(crate) fn stream(&self) -> String {
         self.resources.join("---\n")
     }

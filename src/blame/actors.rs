@@ -85,7 +85,8 @@ fn patch_entries(config: &Document) -> Vec<PatchEntry> {
     let entry = |written: &Document, value: Value| PatchEntry { written: written.clone(), value };
     let of_path = |path: &Document| entry(path, serde_json::json!({"path": path.text(&[])}));
     let mut entries: Vec<PatchEntry> = config.elements_of("paths").iter().map(of_path).collect();
-    let own = ["path", "patch", "target"].into_iter().filter_map(|key| Some((key.to_owned(), value.get(key)?.clone())));
+    let fields = [("path", "path"), ("patch", "patch"), ("patch", "jsonOp"), ("target", "target")];
+    let own = fields.into_iter().filter_map(|(key, written)| Some((key.to_owned(), value.get(written)?.clone())));
     entries.push(entry(config, own.collect::<Map<_, _>>().into()));
     entries
 }

@@ -133,8 +133,8 @@ impl<'a> Translation<'a> {
             match part {
                 Part::Foreign(written) => documents.push(copy_of(written)?),
                 Part::Config(Config { written, invocations, .. }) => {
-                    let (home, sources) = (&self.home.kustomization.shown, self.config_map_name());
-                    let solution = solve::solve(invocations, &self.files, home, &sources, self.forms)?;
+                    let home = &self.home.kustomization.shown;
+                    let solution = solve::solve(invocations, &self.files, home, self.forms)?;
                     documents.extend(texts_of(&solution.transformers, &name_of(written))?);
                     solutions.push(solution);
                 }

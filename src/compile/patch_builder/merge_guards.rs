@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::guards::{exists, has_no_misfits, has_no_rivals, join, test};
 use super::intent::{Intent, ResourceChange};
 use super::patch_guards::PatchGuards;
-use super::repeats;
+use super::repeats::{MarkPath, is_filled, may_repeat, unmark};
 use super::stated::Stated;
 use crate::kustomize::stock;
 use crate::patch::json::EVERY_ELEMENT;
@@ -25,14 +25,10 @@ pub(super) fn of(patch: &Value, change: &ResourceChange, intent: &Intent, schema
     if may_rename || stock::merge(&change.before, patch, schema)? != change.after {
         return None;
     }
-    let mut walk = Walk { intent, guards: PatchGuards::default(), searched_pod_spec: None };
-    let (old, new) = (&change.before, &change.after);
-    let root = MergePlace { old, new, schema, path_before: Some(String::new()), path_after: String::new() };
+    let mut walk = Walk { intent, guards: PatchGuards::default() };
+    let (old, new, by_keys) = (&change.before, &change.after, MarkPath::default());
+    let root = MergePlace { old, new, schema, path_before: Some(String::new()), path_after: String::new(), by_keys };
     walk.map(patch.as_object()?, &root)?;
-    if let Some(pod_spec) = &walk.searched_pod_spec {
-        walk.guards.before.extend(repeats::make_copy(pod_spec));
-        walk.guards.after.splice(0..0, repeats::judge_copy());
-    }
     Some(walk.guards)
 }
 
@@ -43,6 +39,7 @@ struct MergePlace<'a> {
     /// Below a field that the base lacks, this stays that field's pointer. It is `None` inside a new element.
     path_before: Option<String>,
     path_after: String,
+    by_keys: MarkPath,
 }
 
 impl MergePlace<'_> {
@@ -57,7 +54,6 @@ impl MergePlace<'_> {
 struct Walk<'a> {
     intent: &'a Intent,
     guards: PatchGuards,
-    searched_pod_spec: Option<String>,
 }
 
 impl Walk<'_> {
@@ -76,7 +72,7 @@ impl Walk<'_> {
         for (key, value) in written {
             let (path_before, path_after) = place.paths_of(key);
             let (old, new, schema) = (&place.old[key], &place.new[key], schema.field(key));
-            let field = MergePlace { old, new, schema, path_before, path_after };
+            let field = MergePlace { old, new, schema, path_before, path_after, by_keys: place.by_keys.field(key) };
             // Where we make nothing, kustomize would make an empty map or list.
             if !value.is_null() && only_removes(value) && !["metadata", "annotations"].contains(&key.as_str()) {
                 self.guard_before(&field, exists);
@@ -116,11 +112,22 @@ impl Walk<'_> {
         if would_move || is_replaced || written.iter().any(|element| element[key] == EVERY_ELEMENT) {
             return None;
         }
-        if let Some(pod_spec) = repeats::pod_spec_of(&place.path_after).filter(|_| !listed.is_empty()) {
-            listed.iter().try_for_each(|element| self.guards.repeats.add(&place.path_after, key, &element[key]))?;
-            self.searched_pod_spec = Some(pod_spec);
+        if place.path_after.rsplit('/').next().is_some_and(may_repeat) {
+            self.guard_against_repeats(&listed, key, place)?;
         }
         listed.into_iter().enumerate().try_for_each(|(index, element)| self.element(element, index, key, place))
+    }
+
+    fn guard_against_repeats(&mut self, listed: &[&Value], key: &str, list: &MergePlace<'_>) -> Option<()> {
+        for (index, element) in listed.iter().enumerate() {
+            let pointer = format!("{}/{index}", list.path_after);
+            self.guards.marks.push(list.by_keys.element(key, &element[key])?);
+            self.guards.after.push(unmark(&pointer));
+            if index + 1 == listed.len() {
+                self.guards.after.push(is_filled(&pointer, element.as_object()?, key)?);
+            }
+        }
+        Some(())
     }
 
     fn element(&mut self, written: &Value, index: usize, key: &str, list: &MergePlace<'_>) -> Option<()> {
@@ -136,7 +143,8 @@ impl Walk<'_> {
         });
         let old = position.map_or(&Value::Null, |position| &base[position]);
         let path_after = format!("{}/{index}", list.path_after);
-        let place = MergePlace { old, new: &list.new[index], schema, path_before, path_after };
+        let by_keys = list.by_keys.element(key, &written[key])?;
+        let place = MergePlace { old, new: &list.new[index], schema, path_before, path_after, by_keys };
 
         let first_guard = self.guards.before.len();
         self.map(written.as_object()?, &place)?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::guards::{REMEDY, add, copy, remove};
 use super::patterns::{SCRATCH, SENTINEL, name_pattern};
-use super::repeats::RepeatSearch;
+use super::repeats::MarkPath;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Addressing {
@@ -22,7 +22,7 @@ pub(super) enum Addressing {
 pub(crate) enum StockStep {
     Operations(&'static str, Vec<Value>),
     Copies(&'static str, Vec<FieldCopy>),
-    Search(RepeatSearch),
+    Marks(Vec<MarkPath>),
     /// A strategic patch, without the resource's identity.
     Merge(Value),
 }
@@ -225,7 +225,7 @@ impl StockStep {
         match self {
             Self::Operations(_, operations) => operations.is_empty(),
             Self::Copies(_, copies) => copies.is_empty(),
-            Self::Search(search) => search.is_empty(),
+            Self::Marks(marks) => marks.is_empty(),
             Self::Merge(fields) => fields.as_object().is_some_and(serde_json::Map::is_empty),
         }
     }

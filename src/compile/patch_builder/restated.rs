@@ -23,14 +23,14 @@ pub(super) fn patch(changes: &[&ResourceChange], intent: &Intent, schema: Schema
 
     let guards = changes.iter().map(|change| merge_guards::of(&fields, change, intent, schema));
     let guards: Vec<_> = guards.collect::<Option<_>>()?;
-    let (before, repeats, after) = the_same(guards.iter().map(|it| (&it.before, &it.repeats, &it.after)))?;
+    let (before, marks, after) = the_same(guards.iter().map(|it| (&it.before, &it.marks, &it.after)))?;
     let optional = the_same(guards.iter().map(|guards| &guards.optional)).cloned().unwrap_or_default();
     let before = [optional, before.clone()].concat();
 
     let quoted = [quoted_by(&before), vec![fields.clone()], quoted_by(after)].concat();
     let mut steps = vec![
         StockStep::Operations(merge_guards::GUARD_BEFORE, before),
-        StockStep::Search(repeats.clone()),
+        StockStep::Marks(marks.clone()),
         StockStep::Merge(fields),
         StockStep::Operations(merge_guards::GUARD_AFTER, after.clone()),
     ];

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Map, Value, json};
 
-use super::{Intent, Means, ResourceChange, StockStep, as_written, derived, with_remedy};
+use super::{Intent, MarkPath, Means, ResourceChange, StockStep, as_written, derived, with_remedy};
 use crate::kustomize::stock;
 use crate::schema::KindSchema;
 
@@ -41,7 +41,8 @@ fn a_patch_of_variables_stays_as_written_only_in_kustomize_s_order() {
 
     let guards = as_written(&change, &stating(with("new"), json!({"order": "kustomize"})), schema.root()).unwrap();
     assert!(lines(&guards.after).contains(&"test /containers/0/env/0/valueFrom null".to_owned()));
-    assert!(!guards.repeats.is_empty());
+    let marks: Vec<_> = guards.marks.iter().map(MarkPath::field_path).collect();
+    assert_eq!(marks, ["spec/containers/[name=app]/env/[name=A]/run-krm-patch-compile"]);
 }
 
 #[test]

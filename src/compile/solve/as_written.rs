@@ -10,7 +10,7 @@ use super::address::{Address, under};
 use super::entry::{ConfigEntry, EntryTarget, patch_value};
 use super::replay::{EditTask, Replay, ResourceKey};
 use super::selection;
-use super::shared_guards::SharedGuards;
+use super::shared_guards::{Guard, SharedGuards};
 use super::solution::{Forms, NamedGuards, Solution};
 use crate::compile::patch_builder::{self, GUARD_AFTER, GUARD_BEFORE, PatchGuards, WrittenPatch, quoted_by, the_same};
 use crate::compile::source_guard::sparing_sources;
@@ -55,9 +55,17 @@ fn guards_of(entry: &ConfigEntry, task: &EditTask<'_>, replay: &Replay<'_>) -> O
     let intent = entry.intent(&task.edit.by);
     let mut guards = patch_builder::as_written(change, &intent, task.edit.schema.root())?;
     guards.optional.extend(patch_builder::reached_elements(change, &intent).into_iter().map(|element| element.guard));
+    if may_escape(entry, &guards) {
+        guards.mark_the_resource();
+    }
     let leaks = |operations: &[Value]| replay.would_leak(task, &quoted_by(operations));
     guards.optional.retain(|guard| !leaks(std::slice::from_ref(guard)));
     (!leaks(&guards.before) && !leaks(&guards.after)).then_some(guards)
+}
+
+/// Whether an edit of the patch could change a label so that the guard after it passes a marked resource by.
+fn may_escape(entry: &ConfigEntry, guards: &PatchGuards) -> bool {
+    !guards.marks.is_empty() && entry.target.as_ref().is_some_and(EntryTarget::has_selectors)
 }
 
 struct AsWritten<'a> {
@@ -92,18 +100,20 @@ impl AsWritten<'_> {
         }
     }
 
-    fn by_name(&self, target: &EntryTarget, part: impl Fn(&PatchGuards) -> &[Value]) -> (SharedGuards, bool) {
+    fn by_name(&self, target: &EntryTarget, part: impl Fn(&PatchGuards) -> Guard<'_>) -> (SharedGuards, bool) {
         let guards: Vec<_> = self.keys.iter().copied().zip(self.guards.iter().map(part)).collect();
         SharedGuards::of(&guards, target, self.replay)
     }
 
+    fn optional_guards(&self, target: &EntryTarget) -> SharedGuards {
+        self.by_name(target, |guards| Guard::of(&guards.optional)).0
+    }
+
     fn guards_by_name(&self, target: &EntryTarget) -> Option<NamedGuards> {
-        let (mut before, _) = self.by_name(target, |guards| &guards.optional);
-        let (mut needed, is_complete) = self.by_name(target, |guards| &guards.before);
-        let (after, is_after_complete) = self.by_name(target, |guards| &guards.after);
-        for (key, guards) in self.keys.iter().zip(&self.guards) {
-            needed.add_search(*key, &guards.repeats);
-        }
+        let mut before = self.optional_guards(target);
+        let (needed, is_complete) = self.by_name(target, |guards| Guard::of(&guards.before));
+        let (after, is_after_complete) =
+            self.by_name(target, |guards| Guard { operations: &guards.after, marks: &guards.marks });
         before.extend(needed);
         (is_complete && is_after_complete).then_some(NamedGuards { before, after })
     }
@@ -117,7 +127,7 @@ impl AsWritten<'_> {
             return None;
         }
         let selects = sparing_sources(target.selects.clone());
-        let shared = the_same(self.guards.iter().map(|guards| (&guards.before, &guards.repeats, &guards.after)));
+        let shared = the_same(self.guards.iter().map(|guards| (&guards.before, &guards.marks, &guards.after)));
         let shared = shared.filter(|_| !target.is_one_name());
         let intent = entry.intent(document);
         // A resource of another kind has other lists and groups.
@@ -132,9 +142,7 @@ impl AsWritten<'_> {
         let selection = if is_fixed { selection::fixed(entry, target, self.replay).ok()? } else { Vec::new() };
 
         let mut guards = match shared {
-            Some(_) => {
-                NamedGuards { before: self.by_name(target, |guards| &guards.optional).0, ..NamedGuards::default() }
-            }
+            Some(_) => NamedGuards { before: self.optional_guards(target), ..NamedGuards::default() },
             None => self.guards_by_name(target)?,
         };
         if !deletes && !entry.may_match_nothing() {
@@ -145,7 +153,9 @@ impl AsWritten<'_> {
         };
         let mut patches = selection;
         patches.extend(shared.and_then(|(before, ..)| guard(before, GUARD_BEFORE)));
-        patches.extend(shared.and_then(|(_, repeats, _)| (!repeats.is_empty()).then(|| solution.search(repeats))));
+        let marks = shared.into_iter().flat_map(|(_, marks, _)| marks);
+        patches.extend(Transformer::marking(marks.map(|mark| (selects.clone(), mark.clone()))));
+        solution.marks_resources |= self.guards.iter().any(|guards| may_escape(entry, guards));
         patches.push(self.targeted(document, patch, selects.clone(), solution).commented(&[&entry.label]));
         patches.extend(shared.and_then(|(.., after)| guard(after, GUARD_AFTER)));
 
@@ -171,7 +181,7 @@ impl AsWritten<'_> {
             .tasks
             .iter()
             .filter(|task| self.replay.resource(task.key).identity() == self.replay.resource(witness.key).identity());
-        let guards: Vec<_> = in_each.map(|task| (task.key, tests.as_slice())).collect();
+        let guards: Vec<_> = in_each.map(|task| (task.key, Guard::of(&tests))).collect();
         SharedGuards::of(&guards, target, self.replay).0
     }
 

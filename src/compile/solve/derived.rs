@@ -9,7 +9,7 @@ use super::entry::{ConfigEntry, EntryTarget};
 use super::replay::{EditTask, Replay, ResourceKey};
 use super::selection;
 use super::solution::{Forms, Solution};
-use crate::compile::patch_builder::{self, DerivedPatch, FieldCopy, Means, StockStep};
+use crate::compile::patch_builder::{self, DerivedPatch, FieldCopy, GUARD_MARKS, Means, StockStep};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
 use crate::diagnostics::{Finding, Rule};
@@ -196,7 +196,7 @@ impl Deriver<'_, '_> {
 
     /// `is_by_name` says that `target` is the address's own, so that a strategic patch may do without it.
     fn transformers(
-        &mut self,
+        &self,
         steps: Vec<StockStep>,
         label: &str,
         address: &Address,
@@ -213,7 +213,8 @@ impl Deriver<'_, '_> {
                 Action::Replacements(copies.iter().map(|copy| replacement(copy, address)).collect())
                     .commented(&[label, comment])
             }
-            StockStep::Search(search) => self.solution.search(&search),
+            StockStep::Marks(marks) => Action::Marks(marks.into_iter().map(|mark| (target.clone(), mark)).collect())
+                .commented(&[label, GUARD_MARKS]),
             StockStep::Merge(fields) => {
                 // Without a target it is far faster, and fails by itself once the resource is gone.
                 let needs_target =

@@ -27,15 +27,14 @@ use crate::krm::Identity;
 /// The result of any other kind follows from other resources or from a folder's listing, which no guard can see.
 const GUARDED_KINDS: [&str; 3] = ["Patch", "Args", "Check"];
 
-/// `home` is the folder from which comments name files. `sources` names the ConfigMap of the compiled file's sources.
+/// `home` is the folder from which comments name files.
 pub(super) fn solve(
     invocations: &[ConfigInvocation],
     files: &ConfigFiles<'_>,
     home: &Path,
-    sources: &str,
     forms: Forms,
 ) -> Result<Solution, Finding> {
-    let (mut replay, mut solution) = (Replay::new(invocations), Solution::new(sources));
+    let (mut replay, mut solution) = (Replay::new(invocations), Solution::default());
     for (index, logged) in invocations.first().into_iter().flat_map(|first| first.entries.iter().enumerate()) {
         refuse_unguarded_kind(logged)?;
         let (entry, tasks) = (ConfigEntry::read(logged, files, home, &replay.now), replay.tasks(index));

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::entry::{ConfigEntry, EntryTarget};
 use super::replay::Replay;
-use super::shared_guards::SharedGuards;
+use super::shared_guards::{Guard, SharedGuards};
 use crate::compile::patch_builder::{REMEDY, test};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
@@ -34,7 +34,7 @@ pub(super) fn fixed(
     }
 
     let unmark = [remove.clone()];
-    let guards: Vec<_> = known.iter().map(|key| (*key, unmark.as_slice())).collect();
+    let guards: Vec<_> = known.iter().map(|key| (*key, Guard::of(&unmark))).collect();
     let (known, is_complete) = SharedGuards::of(&guards, target, replay);
     if !is_complete || target.excludes.iter().any(|excluded| excluded.get("exclude").is_some()) {
         let refusal =
@@ -46,7 +46,7 @@ pub(super) fn fixed(
     for excluded in &target.excludes {
         transformers.push(on(excluded, &[add.clone(), remove.clone()]).commented(&["Unmarks those that it excludes."]));
     }
-    transformers.extend(known.into_transformers("Unmarks those that are known."));
+    transformers.extend(known.transformers("Unmarks those that are known."));
     transformers
         .push(on(&target.selects, &[test(&mark, &Value::Null)]).commented(&["None may be left with the mark."]));
     Ok(transformers)

@@ -9,42 +9,44 @@ use serde_json::Value;
 use super::address::Address;
 use super::entry::EntryTarget;
 use super::replay::{Replay, ResourceKey};
-use crate::compile::patch_builder::RepeatSearch;
+use crate::compile::patch_builder::MarkPath;
 use crate::compile::transformer::{Action, Transformer};
 
-#[derive(Default)]
-pub(super) struct SharedGuards(Vec<ResourceGuard>);
-
-struct ResourceGuard {
-    address: Address,
-    /// The resources that the address selects.
-    keys: Vec<ResourceKey>,
-    operations: Vec<Value>,
-    /// What to look for in the copy that the operations make.
-    repeats: RepeatSearch,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Guard<'a> {
+    pub(super) operations: &'a [Value],
+    /// The marks that the operations take away. They get the same address, so that no resource can keep one.
+    pub(super) marks: &'a [MarkPath],
 }
 
-/// Guards whose targets differ only in the name.
-struct GuardGroup {
-    nameless_target: Value,
-    names: Vec<String>,
+impl<'a> Guard<'a> {
+    pub(super) fn of(operations: &'a [Value]) -> Self {
+        Self { operations, marks: &[] }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct SharedGuards(Vec<AddressedGuard>);
+
+struct AddressedGuard {
+    address: Address,
     operations: Vec<Value>,
-    repeats: RepeatSearch,
+    marks: Vec<MarkPath>,
 }
 
 impl SharedGuards {
-    /// Finds for each resource an address that matches only resources with the same operations. It also returns
-    /// whether each has one.
-    pub(super) fn of(guards: &[(ResourceKey, &[Value])], target: &EntryTarget, replay: &Replay<'_>) -> (Self, bool) {
-        let mut waiting: HashMap<ResourceKey, &[Value]> = guards.iter().copied().collect();
+    /// Finds for each resource an address that matches only resources with the same guard. It also returns whether each
+    /// has one.
+    pub(super) fn of(guards: &[(ResourceKey, Guard<'_>)], target: &EntryTarget, replay: &Replay<'_>) -> (Self, bool) {
+        let mut waiting: HashMap<ResourceKey, Guard<'_>> = guards.iter().copied().collect();
         let (mut found, mut is_complete) = (Vec::new(), true);
-        for (key, operations) in guards.iter().filter(|(_, operations)| !operations.is_empty()) {
+        for (key, guard) in guards.iter().filter(|(_, guard)| !guard.operations.is_empty()) {
             if !waiting.contains_key(key) {
                 continue;
             }
             let fitting = Address::all_of(replay.resource(*key), target).into_iter().find_map(|address| {
                 let keys = replay.selected_by(&address.target());
-                let fits = keys.contains(key) && keys.iter().all(|other| waiting.get(other) == Some(operations));
+                let fits = keys.contains(key) && keys.iter().all(|other| waiting.get(other) == Some(guard));
                 fits.then_some((address, keys))
             });
             let Some((address, keys)) = fitting else {
@@ -52,16 +54,9 @@ impl SharedGuards {
                 continue;
             };
             waiting.retain(|key, _| !keys.contains(key));
-            let (operations, repeats) = (operations.to_vec(), RepeatSearch::default());
-            found.push(ResourceGuard { address, keys, operations, repeats });
+            found.push(AddressedGuard { address, operations: guard.operations.to_vec(), marks: guard.marks.to_vec() });
         }
         (Self(found), is_complete)
-    }
-
-    pub(super) fn add_search(&mut self, key: ResourceKey, repeats: &RepeatSearch) {
-        for guard in self.0.iter_mut().filter(|guard| guard.keys.contains(&key)) {
-            guard.repeats.extend(repeats);
-        }
     }
 
     pub(super) fn extend(&mut self, more: Self) {
@@ -69,59 +64,45 @@ impl SharedGuards {
             match self.0.iter_mut().find(|known| known.address == guard.address) {
                 Some(known) => {
                     known.operations.extend(guard.operations);
-                    known.repeats.extend(&guard.repeats);
+                    known.marks.extend(guard.marks);
                 }
                 None => self.0.push(guard),
             }
         }
     }
 
-    pub(super) fn into_transformers(self, comment: &str) -> Vec<Transformer> {
-        self.into_groups().iter().map(|group| group.transformer(comment)).collect()
-    }
-
-    /// The transformers, in runs that each share the search for repeats which must follow them.
-    pub(super) fn into_searched_runs(self, comment: &str) -> Vec<(Vec<Transformer>, RepeatSearch)> {
-        let mut runs: Vec<(Vec<Transformer>, RepeatSearch)> = Vec::new();
-        for group in self.into_groups() {
-            let transformer = group.transformer(comment);
-            match runs.last_mut().filter(|(_, search)| search.has_room_for(&group.repeats)) {
-                Some((transformers, search)) => {
-                    transformers.push(transformer);
-                    search.extend(&group.repeats);
-                }
-                None => runs.push((vec![transformer], group.repeats)),
-            }
-        }
-        runs
-    }
-
-    fn into_groups(self) -> Vec<GuardGroup> {
-        let mut groups: Vec<GuardGroup> = Vec::new();
-        for ResourceGuard { address, operations, repeats, .. } in self.0 {
-            let mut nameless_target = address.target();
-            let name = nameless_target["name"].take().as_str().unwrap_or_default().to_owned();
-            let is_alike =
-                |group: &GuardGroup| group.nameless_target == nameless_target && group.operations == operations;
-            match groups.iter_mut().find(|group| is_alike(group) && group.repeats.has_room_for(&repeats)) {
-                Some(group) => {
-                    group.names.push(name);
-                    group.repeats.extend(&repeats);
-                }
-                None => groups.push(GuardGroup { nameless_target, names: vec![name], operations, repeats }),
-            }
-        }
+    pub(super) fn transformers(&self, comment: &str) -> Vec<Transformer> {
+        let groups = with_shared_targets(self.0.iter().map(|guard| (&guard.address, &guard.operations)));
         groups
+            .map(|(target, operations)| Action::operations_by_name(target, operations).commented(&[comment]))
+            .collect()
+    }
+
+    /// The transformer that sets the marks.
+    pub(super) fn marking(&self) -> Option<Transformer> {
+        let marks = self.0.iter().flat_map(|guard| guard.marks.iter().map(|mark| (&guard.address, mark.clone())));
+        Transformer::marking(with_shared_targets(marks))
     }
 }
 
-impl GuardGroup {
-    fn transformer(&self, comment: &str) -> Transformer {
-        let mut target = self.nameless_target.clone();
-        target["name"] = match &self.names[..] {
+/// Gives one target to equal items whose addresses differ only in the name.
+fn with_shared_targets<'a, T: PartialEq>(
+    items: impl Iterator<Item = (&'a Address, T)>,
+) -> impl Iterator<Item = (Value, T)> {
+    let mut groups: Vec<(Value, T, Vec<String>)> = Vec::new();
+    for (address, item) in items {
+        let mut nameless = address.target();
+        let name = nameless["name"].take().as_str().unwrap_or_default().to_owned();
+        match groups.iter_mut().find(|(target, shared, _)| *shared == item && *target == nameless) {
+            Some((.., names)) => names.push(name),
+            None => groups.push((nameless, item, vec![name])),
+        }
+    }
+    groups.into_iter().map(|(mut target, item, names)| {
+        target["name"] = match &names[..] {
             [name] => name.clone().into(),
             names => format!("({})", names.join("|")).into(),
         };
-        Action::operations(target, &self.operations).commented(&[comment])
-    }
+        (target, item)
+    })
 }

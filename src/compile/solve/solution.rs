@@ -10,9 +10,7 @@ use super::replay::{Replay, ResourceKey};
 use super::selection;
 use super::shared_guards::SharedGuards;
 use crate::compile::indexes::IndexRecord;
-use crate::compile::patch_builder::{
-    GUARD_AFTER, GUARD_BEFORE, REMEDY, RepeatSearch, SEARCHES_FOR_REPEATS, marked_resources,
-};
+use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE, REMEDY};
 use crate::compile::transformer::{Action, Transformer};
 use crate::krm::Document;
 
@@ -36,9 +34,8 @@ pub(crate) struct Solution {
     pub(crate) reached: Vec<(IndexRecord, Document)>,
     /// The sources of the resources whose absence must fail the build.
     required: Vec<Value>,
-    /// A replacement's source that every build has.
-    anchor: Value,
-    has_searched: bool,
+    /// Whether a guard marks the resources themselves.
+    pub(super) marks_resources: bool,
     batch: Batch,
 }
 
@@ -58,15 +55,6 @@ pub(super) struct NamedGuards {
 }
 
 impl Solution {
-    pub(super) fn new(sources: &str) -> Self {
-        Self { anchor: json!({"kind": "ConfigMap", "name": sources}), ..Self::default() }
-    }
-
-    pub(super) fn search(&mut self, search: &RepeatSearch) -> Transformer {
-        self.has_searched = true;
-        Action::Replacements(vec![search.replacement(&self.anchor)]).commented(&[SEARCHES_FOR_REPEATS])
-    }
-
     pub(super) fn push(&mut self, transformers: impl IntoIterator<Item = Transformer>) {
         self.end_batch();
         self.transformers.extend(transformers);
@@ -85,13 +73,10 @@ impl Solution {
 
     pub(super) fn end_batch(&mut self) {
         let Batch { guards: NamedGuards { before, after }, patches, .. } = std::mem::take(&mut self.batch);
-        for (guards, repeats) in before.into_searched_runs(GUARD_BEFORE) {
-            self.transformers.extend(guards);
-            let search = (!repeats.is_empty()).then(|| self.search(&repeats));
-            self.transformers.extend(search);
-        }
+        self.transformers.extend(before.transformers(GUARD_BEFORE));
+        self.transformers.extend(after.marking());
         self.transformers.extend(patches);
-        self.transformers.extend(after.into_transformers(GUARD_AFTER));
+        self.transformers.extend(after.transformers(GUARD_AFTER));
     }
 
     pub(super) fn require(&mut self, address: &Address) {
@@ -113,10 +98,10 @@ impl Solution {
     pub(super) fn finish(mut self) -> Self {
         self.end_batch();
         self.transformers.splice(0..0, selection::required(std::mem::take(&mut self.required)));
-        // A resource that a patch takes out of its own target would keep the copy that was searched.
-        if self.has_searched {
+        // A resource that a patch takes out of its own target would keep its marks.
+        if self.marks_resources {
             let fails = json!({"op": "remove", "path": format!("/{REMEDY}")});
-            self.transformers.push(Action::operations(marked_resources(), &[fails]).commented(&[]));
+            self.transformers.push(Action::operations(json!({"annotationSelector": REMEDY}), &[fails]).commented(&[]));
         }
         self
     }

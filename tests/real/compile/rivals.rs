@@ -2,6 +2,7 @@
 
 use super::guards::{edit, fails_with_the_remedy, with_patch_file};
 use super::{compile_alike, deployment, stock};
+use crate::support::documents;
 
 #[test]
 #[ignore = "needs kustomize and kubectl"]
@@ -41,26 +42,84 @@ fn a_variable_that_the_base_comes_to_repeat_fails_the_build_and_compile_then_der
 
 #[test]
 #[ignore = "needs kustomize and kubectl"]
-fn many_variables_get_several_searches_and_each_resource_is_searched_for_its_own() {
+fn resources_share_a_mark_and_each_keeps_its_own() {
     let workloads = |repeating: Option<usize>, value: &str| {
         let workload = |number: usize| {
             let variable = format!("{{name: V{number}, value: {value}}}");
-            let env = vec![variable; if repeating == Some(number) { 2 } else { 1 }].join(", ");
-            deployment(&format!("web-{number}"), &format!("{{containers: [{{name: app, image: a, env: [{env}]}}]}}"))
+            let own = vec![variable; if repeating == Some(number) { 2 } else { 1 }].join(", ");
+            let env = format!("[{{name: SHARED, value: {value}}}, {own}]");
+            deployment(&format!("web-{number}"), &format!("{{containers: [{{name: app, image: a, env: {env}}}]}}"))
         };
-        (0..40).map(workload).collect::<Vec<_>>().join("\n---\n")
+        (0..3).map(workload).collect::<Vec<_>>().join("\n---\n")
     };
     let folder = with_patch_file("options: {order: kustomize}", &workloads(None, "new"));
     folder.write("base.yaml", workloads(None, "old"));
     compile_alike(&folder, &["."]);
     let compiled = folder.read("config.compiled.yaml");
-    assert_eq!(compiled.matches("stands twice").count(), 3);
-    assert_eq!(compiled.matches("V39").count(), 2, "only one search names it");
+    assert_eq!(["ValueAddTransformer", "SHARED", "V2"].map(|word| compiled.matches(word).count()), [1, 1, 1]);
 
-    for repeating in [0, 15, 16, 39] {
+    for repeating in 0..3 {
         folder.write("base.yaml", workloads(Some(repeating), "old"));
         fails_with_the_remedy(&folder);
     }
+}
+
+/// A Deployment whose one container has these variables.
+fn with_variables(variables: &str) -> String {
+    deployment("web", &format!("{{containers: [{{name: app, image: a, env: [{variables}]}}]}}"))
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
+fn a_mark_finds_or_makes_a_variable_of_any_name_in_every_kustomize() {
+    let names = ["a.b/c", "123", "yes", "null", "a:b", "a b", "${NAME}", "[x]"];
+    let all = |value: &str| names.map(|name| format!("{{name: '{name}', value: {value}}}")).join(", ");
+    let folder = with_patch_file("options: {order: kustomize}", &with_variables(&all("new")));
+    folder.write("base.yaml", with_variables(&all("old")));
+    compile_alike(&folder, &["."]);
+    assert!(folder.read("config.compiled.yaml").contains("\npath: p.yaml"));
+    let meant = documents(&stock(&folder, "."));
+
+    for base in [with_variables(&all("old")), deployment("web", "{containers: [{name: app, image: a}]}")] {
+        folder.write("base.yaml", base);
+        assert_eq!(documents(&stock(&folder, ".")), meant);
+        for program in ["kubectl", "kubectl-1.25"] {
+            assert_eq!(documents(&folder.run(program, &["kustomize", "."]).success()), meant, "{program}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
+fn an_edit_of_the_patch_takes_effect_or_fails_and_never_leaves_what_a_mark_made() {
+    let [a, b, c] = ["A", "B", "C"].map(|name| format!("{{name: {name}, value: new}}"));
+    let folder = with_patch_file("options: {order: kustomize}", &with_variables(&format!("{a}, {b}")));
+    folder.write("base.yaml", deployment("web", "{containers: [{name: app, image: a}]}"));
+    compile_alike(&folder, &["."]);
+
+    for variables in [format!("{a}, {{name: B, value: edited}}"), format!("{b}, {a}"), format!("{a}, {b}, {c}")] {
+        folder.write("p.yaml", with_variables(&variables));
+        assert_eq!(documents(&stock(&folder, ".")), documents(&with_variables(&variables)));
+    }
+    for variables in [&a, &b, "", &format!("{a}, {c}"), &format!("{c}, {a}, {b}")] {
+        folder.write("p.yaml", with_variables(variables));
+        fails_with_the_remedy(&folder);
+    }
+}
+
+#[test]
+#[ignore = "needs kustomize and kubectl"]
+fn a_patch_that_comes_to_take_a_marked_resource_out_of_its_target_fails_the_build() {
+    let labelled =
+        |text: String, tier: &str| text.replace("name: web", &format!("name: web, labels: {{tier: {tier}}}"));
+    let patch = with_variables("{name: A, value: new}");
+    let entry = "target: {kind: Deployment, labelSelector: tier=front}, options: {order: kustomize}";
+    let folder = with_patch_file(entry, &patch);
+    folder.write("base.yaml", labelled(with_variables("{name: A, value: old}"), "front"));
+    compile_alike(&folder, &["."]);
+    assert!(folder.read("config.compiled.yaml").contains("\npath: p.yaml"));
+    folder.write("p.yaml", labelled(patch, "back"));
+    fails_with_the_remedy(&folder);
 }
 
 #[test]
@@ -82,7 +141,7 @@ fn a_host_alias_that_the_base_comes_to_repeat_fails_the_build() {
 #[test]
 #[ignore = "needs kustomize and kubectl"]
 fn a_derived_patch_fails_the_build_once_the_base_repeats_the_name_that_it_looks_for() {
-    let with = |env: &str| deployment("web", &format!("{{containers: [{{name: app, image: a, env: [{env}]}}]}}"));
+    let with = with_variables;
     // No replacement can look for the second name.
     for name in ["A", "a:b"] {
         let variable = format!("{{name: '{name}', value: old}}");
