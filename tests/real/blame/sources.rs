@@ -113,6 +113,15 @@ fn inline_transformers_run_before_those_in_files() {
 
 #[test]
 #[ignore = "needs kustomize"]
+fn an_operation_in_a_json_6902_transformer_has_its_own_line() {
+    let transformer = "apiVersion: builtin\nkind: PatchJson6902Transformer\nmetadata: {name: p}\ntarget: {name: web}\n\
+        jsonOp: |\n  - {op: add, path: /spec/paused, value: true}\n  - {op: replace, path: /spec/replicas, value: 2}\n";
+    let folder = app("resources: [web.yaml]\ntransformers: [t.yaml]\n", &[("app/t.yaml", transformer)]);
+    assert_eq!(history(&folder, &["app", "Deployment/web", "spec.replicas"]), ["1 app/web.yaml:6", "2 app/t.yaml:7"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
 fn each_patch_of_one_file_has_its_place_in_the_history() {
     let patch = |count: u8| {
         format!("apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: web}}\nspec: {{replicas: {count}}}\n")

@@ -141,18 +141,17 @@ fn a_host_alias_that_the_base_comes_to_repeat_fails_the_build() {
 #[test]
 #[ignore = "needs kustomize and kubectl"]
 fn a_derived_patch_fails_the_build_once_the_base_repeats_the_name_that_it_looks_for() {
-    let with = with_variables;
     // No replacement can look for the second name.
     for name in ["A", "a:b"] {
         let variable = format!("{{name: '{name}', value: old}}");
         let removal = format!("- {{op: remove, path: '/spec/template/spec/containers/0/env/[name={name}]'}}");
-        for patch in [removal, with(&variable.replace("old", "new"))] {
+        for patch in [removal, with_variables(&variable.replace("old", "new"))] {
             let folder = with_patch_file("target: {kind: Deployment}", &patch);
-            folder.write("base.yaml", with(&format!("{variable}, {{name: B}}")));
+            folder.write("base.yaml", with_variables(&format!("{variable}, {{name: B}}")));
             compile_alike(&folder, &["."]);
             for env in [format!("{variable}, {variable}, {{name: B}}"), format!("{variable}, {{name: B}}, {variable}")]
             {
-                folder.write("base.yaml", with(&env));
+                folder.write("base.yaml", with_variables(&env));
                 fails_with_the_remedy(&folder);
             }
         }
