@@ -86,7 +86,8 @@ fn patch_entries(config: &Document) -> Vec<PatchEntry> {
     let of_path = |path: &Document| entry(path, serde_json::json!({"path": path.text(&[])}));
     let mut entries: Vec<PatchEntry> = config.elements_of("paths").iter().map(of_path).collect();
     let fields = [("path", "path"), ("patch", "patch"), ("patch", "jsonOp"), ("target", "target")];
-    let own = fields.into_iter().filter_map(|(key, written)| Some((key.to_owned(), value.get(written)?.clone())));
-    entries.push(entry(config, own.collect::<Map<_, _>>().into()));
+    let own = fields.into_iter().filter_map(|(key, own)| Some((key.to_owned(), value.get(own)?.clone())));
+    let written = field(config, "jsonOp").unwrap_or_else(|| config.clone());
+    entries.push(entry(&written, own.collect::<Map<_, _>>().into()));
     entries
 }

@@ -79,7 +79,7 @@ impl Walk<'_> {
             }
             match (value, stock::merge_key(key, schema)) {
                 (Value::Object(fields), _) => self.map(fields, &field)?,
-                (Value::Array(elements), Some(merge_key)) => self.keyed_list(elements, merge_key, &field)?,
+                (Value::Array(elements), Some(merge_key)) => self.keyed_list(key, elements, merge_key, &field)?,
                 (Value::Array(_), None) => self.replaced_list(key, value, &field)?,
                 _ => {}
             }
@@ -104,7 +104,7 @@ impl Walk<'_> {
         Some(())
     }
 
-    fn keyed_list(&mut self, written: &[Value], key: &str, place: &MergePlace<'_>) -> Option<()> {
+    fn keyed_list(&mut self, name: &str, written: &[Value], key: &str, place: &MergePlace<'_>) -> Option<()> {
         let listed: Vec<_> = written.iter().filter(|element| element[PATCH_DIRECTIVE] != "delete").collect();
         let is_ordered = matches!(place.schema.list_rule(), ListRule::Keyed(keys) if keys.order_has_meaning);
         let would_move = is_ordered && !listed.is_empty() && !self.intent.puts_listed_first();
@@ -112,7 +112,7 @@ impl Walk<'_> {
         if would_move || is_replaced || written.iter().any(|element| element[key] == EVERY_ELEMENT) {
             return None;
         }
-        if place.path_after.rsplit('/').next().is_some_and(may_repeat) {
+        if may_repeat(name) {
             self.guard_against_repeats(&listed, key, place)?;
         }
         listed.into_iter().enumerate().try_for_each(|(index, element)| self.element(element, index, key, place))

@@ -28,7 +28,7 @@ pub(super) use self::merge_guards::{GUARD_AFTER, GUARD_BEFORE};
 pub(super) use self::patch_guards::PatchGuards;
 use self::program::{Addressing, Program};
 pub(super) use self::program::{DerivedPatch, FieldCopy, StockStep, quoted_by};
-pub(super) use self::repeats::{GUARD_MARKS, MarkPath};
+pub(super) use self::repeats::{GUARD_MARKS, MarkPath, unmark};
 pub(super) use self::written_operations::{is_plain_json_patch, needs_guards, reached_elements};
 use crate::schema::Schema;
 

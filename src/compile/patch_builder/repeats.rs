@@ -11,7 +11,8 @@ use crate::schema::CONTAINER_LISTS;
 /// The API server refuses a key twice in these lists and among containers, or else the two say the same.
 const NEVER_REPEATED: [&str; 3] = ["volumes", "volumeMounts", "imagePullSecrets"];
 
-pub(crate) const GUARD_MARKS: &str = "Guard: marks what is set below. If the base repeats a name, kustomize's merge loses both the mark and the new value.";
+pub(crate) const GUARD_MARKS: &str = "Guard: marks what is set below. If the base repeats a name, \
+    kustomize's merge loses both the mark and the new value.";
 
 /// Whether a list of this name needs a guard against a repeated key.
 pub(super) fn may_repeat(list: &str) -> bool {
@@ -19,13 +20,13 @@ pub(super) fn may_repeat(list: &str) -> bool {
 }
 
 /// The way to a place by keys, as a ValueAddTransformer reads it. That takes the first element with a key, and makes
-/// one if there is none.
+/// one if there is none. Each step ends in a slash.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct MarkPath(Vec<String>);
+pub(crate) struct MarkPath(String);
 
 impl MarkPath {
     pub(super) fn field(&self, key: &str) -> Self {
-        Self([&self.0[..], &[key.replace('/', r"\/")]].concat())
+        Self(format!("{}{}/", self.0, key.replace('/', r"\/")))
     }
 
     pub(super) fn element(&self, key: &str, name: &Value) -> Option<Self> {
@@ -35,7 +36,7 @@ impl MarkPath {
 
     /// The field that marks the map at this place.
     pub(crate) fn field_path(&self) -> String {
-        self.field(REMEDY).0.join("/")
+        format!("{}{REMEDY}", self.0)
     }
 
     /// A mark here lets a target find the resource.
@@ -45,7 +46,7 @@ impl MarkPath {
 }
 
 /// Takes the mark from the map at `pointer`, and fails if it has none.
-pub(super) fn unmark(pointer: &str) -> Value {
+pub(crate) fn unmark(pointer: &str) -> Value {
     remove(&join(pointer, REMEDY))
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::entry::{ConfigEntry, EntryTarget};
 use super::replay::Replay;
 use super::shared_guards::{Guard, SharedGuards};
-use crate::compile::patch_builder::{REMEDY, test};
+use crate::compile::patch_builder::{REMEDY, test, unmark};
 use crate::compile::source_guard::sparing_sources;
 use crate::compile::transformer::{Action, Transformer};
 use crate::diagnostics::{Finding, Rule};
@@ -21,7 +21,7 @@ pub(super) fn fixed(
     replay: &Replay<'_>,
 ) -> Result<Vec<Transformer>, Finding> {
     let mark = format!("/{REMEDY}");
-    let (add, remove) = (json!({"op": "add", "path": mark, "value": true}), json!({"op": "remove", "path": mark}));
+    let (add, remove) = (json!({"op": "add", "path": mark, "value": true}), unmark(""));
     let on = |target: &Value, operations: &[Value]| Action::operations(sparing_sources(target.clone()), operations);
     let label = &entry.label;
 
@@ -33,8 +33,7 @@ pub(super) fn fixed(
         return Ok(vec![on(&target.selects, &[remove]).commented(&[&comment])]);
     }
 
-    let unmark = [remove.clone()];
-    let guards: Vec<_> = known.iter().map(|key| (*key, Guard::of(&unmark))).collect();
+    let guards: Vec<_> = known.iter().map(|key| (*key, Guard::of(std::slice::from_ref(&remove)))).collect();
     let (known, is_complete) = SharedGuards::of(&guards, target, replay);
     if !is_complete || target.excludes.iter().any(|excluded| excluded.get("exclude").is_some()) {
         let refusal =

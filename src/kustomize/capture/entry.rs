@@ -111,8 +111,7 @@ impl StockEntry {
         let real = value["path"].as_str().and_then(|path| disk.real_path(&folder.join(path)));
         let read = |real: &PathBuf| Some((disk.shown(real).display().to_string(), disk.read(real).ok()?.text));
         let file = real.as_ref().and_then(read);
-        let own_field = || ["patch", "jsonOp"].into_iter().find_map(|key| field(&written, key));
-        let inline = value.get("patch").map(|_| own_field().unwrap_or_else(|| written.clone()));
+        let inline = value.get("patch").map(|_| field(&written, "patch").unwrap_or_else(|| written.clone()));
         let input = match (&file, &inline) {
             (Some((name, text)), _) => {
                 Input::parse(name, text.clone(), Lines::OWN).ok().map(|input| input.named_by(&written))
