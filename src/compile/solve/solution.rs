@@ -14,6 +14,8 @@ use crate::compile::patch_builder::{GUARD_AFTER, GUARD_BEFORE, REMEDY};
 use crate::compile::transformer::{Action, Transformer};
 use crate::krm::Document;
 
+const NONE_KEEPS_A_MARK: &str = "Guard: no patch took a resource out of its own target, where it would keep its marks.";
+
 /// The forms of transformer to choose from. A build in which kustomize does otherwise than our model of it, as with an
 /// `openapi:` file, gets the next one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,10 +100,11 @@ impl Solution {
     pub(super) fn finish(mut self) -> Self {
         self.end_batch();
         self.transformers.splice(0..0, selection::required(std::mem::take(&mut self.required)));
-        // A resource that a patch takes out of its own target would keep its marks.
         if self.marks_resources {
             let fails = json!({"op": "remove", "path": format!("/{REMEDY}")});
-            self.transformers.push(Action::operations(json!({"annotationSelector": REMEDY}), &[fails]).commented(&[]));
+            self.transformers.push(
+                Action::operations(json!({"annotationSelector": REMEDY}), &[fails]).commented(&[NONE_KEEPS_A_MARK]),
+            );
         }
         self
     }
